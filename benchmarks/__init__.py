@@ -1,0 +1,1 @@
+"""Benchmarks against peers. Run `python -m benchmarks --help` from the checkout."""

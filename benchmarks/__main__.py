@@ -1,0 +1,15 @@
+import argparse
+
+from benchmarks import codecs, shapes
+
+MODES = {"codecs": codecs, "shapes": shapes}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+modes = parser.add_subparsers(required=True)
+for name, module in MODES.items():
+    mode = modes.add_parser(name, help=module.__doc__, description=module.__doc__)
+    mode.add_argument("--rounds", type=int, default=5, help="turns that each job gets (default: 5)")
+    module.add_arguments(mode)
+    mode.set_defaults(run=module.run)
+args = parser.parse_args()
+args.run(args)

@@ -1,0 +1,3 @@
+from bpecompress.cli.bpe import main
+
+raise SystemExit(main())

@@ -1,0 +1,62 @@
+"""Memory for the kernels, owned by Python objects so that no error path can leak it."""
+
+from cpython.buffer cimport (
+    PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
+)
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdlib cimport calloc, free, malloc, realloc
+
+
+cdef class View:
+    """The bytes of a contiguous buffer, pinned for as long as the view lives."""
+
+    def __cinit__(self, source, bint writable=False):
+        PyObject_GetBuffer(source, &self.buffer, PyBUF_WRITABLE if writable else PyBUF_SIMPLE)
+        self.data = <uint8_t*>self.buffer.buf
+        self.size = self.buffer.len
+
+    def __dealloc__(self):
+        PyBuffer_Release(&self.buffer)
+
+
+cdef class Arena:
+    """Scratch allocations that are freed together."""
+
+    cdef void* take(self, size_t nbytes) except NULL:
+        return self.keep(malloc(nbytes or 1))
+
+    cdef void* take_zeroed(self, size_t nbytes) except NULL:
+        return self.keep(calloc(nbytes or 1, 1))
+
+    cdef void* keep(self, void* allocation) except NULL:
+        if allocation == NULL:
+            raise MemoryError
+        cdef void** grown = <void**>realloc(self.allocations, (self.count + 1) * sizeof(void*))
+        if grown == NULL:
+            free(allocation)
+            raise MemoryError
+        self.allocations = grown
+        self.allocations[self.count] = allocation
+        self.count += 1
+        return allocation
+
+    def __dealloc__(self):
+        cdef size_t i
+        for i in range(self.count):
+            free(self.allocations[i])
+        free(self.allocations)
+
+
+cdef class BlankBytes:
+    """A writable buffer over a new `bytes` object, whose pages stay untouched until written.
+
+    `value` may be handed on only after every byte has been written.
+    """
+
+    cdef readonly bytes value
+
+    def __cinit__(self, Py_ssize_t size):
+        self.value = PyBytes_FromStringAndSize(NULL, size)
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        PyBuffer_FillInfo(view, self, PyBytes_AS_STRING(self.value), len(self.value), False, flags)

@@ -1,0 +1,30 @@
+from libc.stdint cimport uint8_t, uint16_t
+
+
+cdef enum:
+    # Bytes that a kernel may touch past the end of a scratch buffer.
+    KERNEL_SLACK = 32
+
+
+cdef struct ByteSet:
+    uint8_t rows[32]
+
+
+cdef inline void add_to_set(ByteSet* values, uint8_t value) noexcept nogil:
+    # The layout suits a byte shuffle, which looks at an index's low nibble and top bit.
+    values.rows[(value & 15) | (value >> 7 << 4)] |= 1 << (value >> 4 & 7)
+
+
+cdef inline bint in_set(const ByteSet* values, uint8_t value) noexcept nogil:
+    return values.rows[(value & 15) | (value >> 7 << 4)] >> (value >> 4 & 7) & 1
+
+
+cdef size_t merge_pairs(
+    const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
+) noexcept nogil
+cdef size_t evict(
+    uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out
+) noexcept nogil
+cdef const uint8_t* widen(
+    const uint8_t* codes, size_t count, uint8_t escape, const uint8_t* escaped, uint16_t* out
+) noexcept nogil

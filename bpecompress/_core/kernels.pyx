@@ -1,0 +1,101 @@
+"""The loops that have a vector form. Each gives whole vectors to its AVX2 twin if the CPU has one,
+and does the rest, or everything, in portable code. Both give the same bytes."""
+
+import os
+
+from libc.stdint cimport uint32_t
+
+from bpecompress._core.wire cimport load16
+
+
+cdef extern from "avx2.h" nogil:
+    bint avx2_prepare()
+    uint8_t* avx2_merge(const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*, uint32_t*)
+    uint8_t* avx2_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
+    const uint8_t* avx2_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
+
+
+cdef enum:
+    # Pairs looked up before any is merged: enough that the stores have landed, and still in L1.
+    LOOKUP_RUN = 1024
+
+cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
+KERNELS = "avx2" if use_avx2 else "portable"
+
+
+cdef inline size_t vector_part(size_t count) noexcept nogil:
+    return count - count % 32 if use_avx2 else 0
+
+
+cdef size_t merge_pairs(
+    const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
+) noexcept nogil:
+    """Replace pairs from left to right, and return how many codes that leaves in `out`.
+
+    `pair_codes[left | right << 8]` is the pair's code XOR `key`, or 0 if it has none. `codes` and
+    `out` both need KERNEL_SLACK.
+    """
+    cdef uint8_t hits[LOOKUP_RUN]
+    cdef uint8_t* out_start = out
+    cdef uint32_t swallowed = 0  # 1 if the next code is the right half of a merged pair
+    cdef size_t i, j, run, done
+    cdef uint8_t plain, missed
+    while count:
+        run = min(count, <size_t>LOOKUP_RUN)
+        for i in range((run + 7) // 8):
+            for j in range(8):
+                hits[8 * i + j] = pair_codes[load16(codes + 8 * i + j)]
+        if run == count:
+            hits[run - 1] = 0
+        done = vector_part(run)
+        if done:
+            out = avx2_merge(codes, hits, done, key, out, &swallowed)
+        for i in range(done, run):
+            # Masks, since a branch here would be a coin toss.
+            missed = -(hits[i] == 0)
+            plain = codes[i] ^ key
+            out[0] = (hits[i] | (plain & missed)) ^ key
+            out += swallowed ^ 1
+            swallowed = ~(swallowed | missed) & 1
+        codes += run
+        count -= run
+    return out - out_start
+
+
+cdef size_t evict(
+    uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out
+) noexcept nogil:
+    """Move each code that is one of `values` to `out`, and leave `escape` in its place.
+
+    Returns how many were moved. `out` needs KERNEL_SLACK.
+    """
+    cdef size_t i, moved = 0, done = vector_part(count)
+    cdef uint8_t code
+    cdef bint member
+    if done:
+        moved = avx2_evict(codes, done, values.rows, escape, out) - out
+    for i in range(done, count):
+        code = codes[i]
+        member = in_set(values, code)
+        out[moved] = code
+        moved += member
+        codes[i] = code ^ ((code ^ escape) & -member)
+    return moved
+
+
+cdef const uint8_t* widen(
+    const uint8_t* codes, size_t count, uint8_t escape, const uint8_t* escaped, uint16_t* out
+) noexcept nogil:
+    """Copy codes to 16 bits, turning each `escape` into 256 plus the next byte of `escaped`.
+
+    Returns the first unused byte of `escaped`, of which `count` bytes must be readable.
+    """
+    cdef size_t i, done = vector_part(count)
+    cdef bint is_escape
+    if done:
+        escaped = avx2_widen(codes, done, escape, escaped, out)
+    for i in range(done, count):
+        is_escape = codes[i] == escape
+        out[i] = codes[i] ^ ((escape ^ (256 + escaped[0])) & -is_escape)
+        escaped += is_escape
+    return escaped

@@ -1,0 +1,112 @@
+# Reading and writing the format's integers. Reads are checked; writers are given enough room.
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+
+cdef extern from "Python.h":
+    const bint PY_BIG_ENDIAN
+
+
+# The first fault sticks, and every read after it gives nothing, so a parser can read several
+# fields and test once.
+cdef struct Reader:
+    const uint8_t* start
+    const uint8_t* next
+    const uint8_t* end
+    const char* fault
+    size_t fault_offset
+
+
+cdef inline Reader open_reader(const uint8_t* data, size_t size) noexcept nogil:
+    return Reader(data, data, data + size, NULL, 0)
+
+
+cdef inline bint fail(Reader* reader, const char* reason) noexcept nogil:
+    """Record a fault at the reader's position. Returns false, for the caller to pass on."""
+    if reader.fault == NULL:
+        reader.fault = reason
+        reader.fault_offset = reader.next - reader.start
+        reader.next = reader.end
+    return False
+
+
+cdef inline int raise_fault(const Reader* reader, object origin) except -1:
+    """Raise the fault, if there is one. `origin` is where the reader's data lies in the input."""
+    if reader.fault != NULL:
+        from bpecompress._errors import CorruptDataError
+        raise CorruptDataError(reader.fault.decode("ascii"), origin + reader.fault_offset)
+    return 0
+
+
+cdef inline const uint8_t* read_bytes(Reader* reader, size_t size) noexcept nogil:
+    """The result may be followed only if the reader has no fault."""
+    cdef const uint8_t* field = reader.next
+    if size > <size_t>(reader.end - field):
+        fail(reader, "a field runs past the end of the data")
+    else:
+        reader.next += size
+    return field
+
+
+cdef inline uint8_t read_u8(Reader* reader) noexcept nogil:
+    cdef const uint8_t* field = read_bytes(reader, 1)
+    return 0 if reader.fault else field[0]
+
+
+cdef inline size_t read_varint(Reader* reader, size_t most, const char* too_large) noexcept nogil:
+    """Read a varint of at most `most`, which is below 2**32. Gives 0 on a fault."""
+    cdef uint64_t value = 0
+    cdef uint8_t byte
+    cdef int group
+    for group in range(5):
+        byte = read_u8(reader)
+        value |= <uint64_t>(byte & 0x7F) << (7 * group)
+        if byte == 0 and group:
+            return fail(reader, "a varint is longer than it needs to be")
+        if byte < 0x80:
+            return value if value <= most else fail(reader, too_large)
+    return fail(reader, too_large)
+
+
+cdef inline uint8_t* write_varint(uint8_t* out, size_t value) noexcept nogil:
+    while value >= 0x80:
+        out[0] = (value & 0x7F) | 0x80
+        out += 1
+        value >>= 7
+    out[0] = value
+    return out + 1
+
+
+cdef inline uint8_t* write_bytes(uint8_t* out, const void* data, size_t size) noexcept nogil:
+    memcpy(out, data, size)
+    return out + size
+
+
+# Unaligned little-endian access. Compilers make each of these one instruction.
+
+cdef inline uint16_t load16(const uint8_t* data) noexcept nogil:
+    cdef uint16_t value
+    memcpy(&value, data, 2)
+    return (value << 8 | value >> 8) if PY_BIG_ENDIAN else value
+
+
+cdef inline uint32_t load32(const uint8_t* data) noexcept nogil:
+    cdef uint32_t value
+    memcpy(&value, data, 4)
+    return (load16(data) | <uint32_t>load16(data + 2) << 16) if PY_BIG_ENDIAN else value
+
+
+cdef inline uint64_t load64(const uint8_t* data) noexcept nogil:
+    cdef uint64_t value
+    memcpy(&value, data, 8)
+    return (load32(data) | <uint64_t>load32(data + 4) << 32) if PY_BIG_ENDIAN else value
+
+
+cdef inline void store64(uint8_t* out, uint64_t value) noexcept nogil:
+    cdef int i
+    if PY_BIG_ENDIAN:
+        for i in range(8):
+            out[i] = value >> (8 * i)
+    else:
+        memcpy(out, &value, 8)

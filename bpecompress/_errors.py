@@ -1,0 +1,38 @@
+"""The exceptions that bad input raises."""
+
+
+class BPEError(Exception):
+    """Compressed input cannot be decoded."""
+
+    __module__ = "bpecompress"
+
+
+class _LocatedError(BPEError):
+    def __init__(self, reason: str, offset: int) -> None:
+        super().__init__(reason, offset)
+        self.reason = reason
+        self.offset = offset
+
+    def __str__(self) -> str:
+        return f"{self.reason} (at offset {self.offset})"
+
+
+class CorruptDataError(_LocatedError):
+    """The input is damaged, cut short or in another format.
+
+    `reason` says what is wrong, and `offset` where in the compressed input that came to light.
+    """
+
+    __module__ = "bpecompress"
+
+
+class UnsupportedFormatError(_LocatedError):
+    """The input has a version or block kind that only a later release can read."""
+
+    __module__ = "bpecompress"
+
+
+class OutputLimitError(BPEError):
+    """The output would pass `max_output_size`, or does not fit in the buffer given."""
+
+    __module__ = "bpecompress"

@@ -1,0 +1,1 @@
+"""Frames: headers, checksums, the index, levels and threads. They know nothing of files."""

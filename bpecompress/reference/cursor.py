@@ -1,0 +1,49 @@
+"""Reads the format's fields, by the names that docs/format.md gives them."""
+
+from collections.abc import Callable
+
+from bpecompress._errors import CorruptDataError
+from bpecompress._format import MAX_VARINT_SIZE, varint
+
+# Told each field's name, offset, bytes and, if it is a number, value.
+Observer = Callable[[str, int, bytes, int | None], None]
+
+
+class Cursor:
+    def __init__(self, data: bytes, observer: Observer | None = None) -> None:
+        self.data = data
+        self.position = 0
+        self.end = len(data)  # Reading stops here; inside a payload, at the payload's end.
+        self._observer = observer
+
+    def require(self, holds: bool, otherwise: str) -> None:
+        if not holds:
+            raise CorruptDataError(otherwise, self.position)
+
+    def peek(self, size: int) -> bytes:
+        return self.data[self.position : min(self.position + size, self.end)]
+
+    def take(self, name: str, size: int, value: int | None = None) -> bytes:
+        field = self.peek(size)
+        self.require(len(field) == size, f"the data is cut short in {name}")
+        if self._observer and size:
+            self._observer(name, self.position, field, value)
+        self.position += size
+        return field
+
+    def expect(self, name: str, expected: bytes, value: int | None = None) -> None:
+        self.require(expected.startswith(self.peek(len(expected))), f"{name} is wrong")
+        self.take(name, len(expected), value)
+
+    def u8(self, name: str) -> int:
+        return self.take(name, 1, int.from_bytes(self.peek(1)))[0]
+
+    def varint(self, name: str) -> int:
+        value = 0
+        for group, byte in enumerate(self.peek(MAX_VARINT_SIZE)):
+            value |= (byte & 0x7F) << 7 * group
+            if byte < 0x80:
+                break
+        self.require(value < 1 << 64, f"{name} has more than 64 bits")
+        self.expect(name, varint(value), value)  # Only the shortest spelling will do.
+        return value

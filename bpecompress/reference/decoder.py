@@ -1,0 +1,134 @@
+"""A decoder that follows docs/format.md, and expands every code by recursion."""
+
+from bpecompress._arguments import OutputLimit, check_output_size
+from bpecompress._errors import UnsupportedFormatError
+from bpecompress._format import (
+    END_SYNC,
+    HASH_SIZE,
+    MAGIC,
+    MAX_BLOCK_SIZE,
+    MAX_BYTE_RULES,
+    STOP,
+    SYNC,
+    VERSION,
+    Kind,
+    hash32,
+    varint,
+)
+from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.limits import broken_limit
+from bpecompress.reference.textbook import LITERALS, expand
+
+
+def decompress(data: bytes, *, max_output_size: OutputLimit = ...) -> bytes:
+    """Return the content of all the frames in `data`."""
+    return read_file(Cursor(bytes(data)), max_output_size)
+
+
+def read_file(cursor: Cursor, max_output_size: OutputLimit) -> bytes:
+    cursor.require(MAGIC.startswith(cursor.peek(len(MAGIC))), "not a .bpe file")
+    content = bytearray()
+    while True:
+        read_frame(cursor, content, max_output_size)
+        while cursor.peek(1) == b"\0":
+            cursor.take("padding", 1)
+        if cursor.position == cursor.end:
+            return bytes(content)
+
+
+def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit) -> None:
+    frame_start, content_start = cursor.position, len(content)
+    cursor.expect("magic", MAGIC)
+    if (version := cursor.u8("version")) != VERSION:
+        raise UnsupportedFormatError(f"format version {version} is unknown", cursor.position - 1)
+
+    entries, checksums = bytearray(), bytearray()
+    while cursor.peek(len(END_SYNC)) != END_SYNC:
+        block_start = cursor.position
+        raw = read_block(cursor, block_start - frame_start, len(content) - content_start)
+        content += raw
+        check_output_size(len(content), max_output_size, len(cursor.data))
+        entries += varint(len(raw)) + varint(cursor.position - block_start)
+        checksums += hash32(raw)
+
+    index = bytes(entries) + hash32(entries) if len(checksums) > HASH_SIZE else b""
+    cursor.expect("end_sync", END_SYNC)
+    cursor.expect("index", index)
+    cursor.expect("content_checksum", hash32(checksums))
+    cursor.expect("index_size", varint(len(index))[::-1], len(index))
+    frame_size = cursor.position - frame_start
+    cursor.expect("frame_size", varint(frame_size)[::-1], frame_size)
+    cursor.expect("stop", STOP)
+
+
+def read_block(cursor: Cursor, frame_offset: int, raw_offset: int) -> bytes:
+    start = cursor.position
+    cursor.expect("sync", SYNC)
+    kind = cursor.u8("kind")
+    cursor.expect("frame_offset", varint(frame_offset), frame_offset)
+    cursor.expect("raw_offset", varint(raw_offset), raw_offset)
+    raw_size = cursor.varint("raw_size")
+    payload_size = cursor.varint("payload_size")
+    checksum = cursor.take("checksum", HASH_SIZE)
+    cursor.expect("header_check", hash32(cursor.data[start : cursor.position]))
+    if kind not in PAYLOAD_READERS:
+        raise UnsupportedFormatError(f"block kind {kind} is unknown", start)
+    cursor.require(0 < raw_size <= MAX_BLOCK_SIZE, "raw_size is out of range")
+    cursor.require(0 < payload_size <= MAX_BLOCK_SIZE, "payload_size is out of range")
+    cursor.require(cursor.position + payload_size <= cursor.end, "the data is cut short in payload")
+
+    cursor.end = cursor.position + payload_size
+    raw = PAYLOAD_READERS[kind](cursor, raw_size)
+    cursor.require(cursor.position == cursor.end, "the payload has bytes left over")
+    cursor.end = len(cursor.data)
+    cursor.require(hash32(raw) == checksum, "the content does not match its checksum")
+    return raw
+
+
+def expand_all(cursor: Cursor, symbols: list[str], rules: list[str], raw_size: int) -> bytes:
+    broken = broken_limit(rules, raw_size)
+    cursor.require(not broken, str(broken))
+    raw = bytearray()
+    for symbol in symbols:
+        raw += expand(symbol, rules)
+        cursor.require(len(raw) <= raw_size, "the codes give more than raw_size")
+    cursor.require(len(raw) == raw_size, "the codes give less than raw_size")
+    return bytes(raw)
+
+
+def read_stored(cursor: Cursor, raw_size: int) -> bytes:
+    return cursor.take("payload", raw_size)
+
+
+def read_byte_codes(cursor: Cursor, raw_size: int) -> bytes:
+    raw = bytearray()
+    while len(raw) < raw_size:
+        raw += read_segment(cursor, raw_size - len(raw))
+    return bytes(raw)
+
+
+def read_segment(cursor: Cursor, room: int) -> bytes:
+    raw_size = cursor.varint("segment raw_size")
+    cursor.require(0 < raw_size <= room, "a segment's raw_size is out of range")
+    rule_count = cursor.varint("rule_count")
+    cursor.require(rule_count <= MAX_BYTE_RULES, "rule_count is out of range")
+
+    current = [chr(value) for value in range(256)]
+    displaced = current.copy()
+    rules: list[str] = []
+    for number in range(rule_count):
+        code, left, right = cursor.take("rule", 3)
+        rules.append(current[left] + current[right])
+        displaced[code], current[code] = current[code], chr(LITERALS + number)
+
+    escaped_count = cursor.varint("escaped_count")
+    escape = cursor.u8("escape") if escaped_count else None
+    escaped = iter(cursor.take("escaped", escaped_count))
+    codes = cursor.take("codes", cursor.varint("code_count"))
+    if escape is not None:
+        cursor.require(codes.count(escape) == escaped_count, "escaped_count is wrong")
+    symbols = [displaced[next(escaped)] if code == escape else current[code] for code in codes]
+    return expand_all(cursor, symbols, rules, raw_size)
+
+
+PAYLOAD_READERS = {int(Kind.STORED): read_stored, int(Kind.BYTE_CODES): read_byte_codes}

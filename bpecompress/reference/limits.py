@@ -1,0 +1,20 @@
+"""The limits that the format sets on a table of rules."""
+
+from bpecompress._format import MAX_DEPTH, MAX_SPELLED_FACTOR, MAX_SPELLED_SIZE, MAX_SYMBOL_SIZE
+from bpecompress.reference.textbook import LITERALS
+
+
+def broken_limit(rules: list[str], raw_size: int) -> str | None:
+    """Say which limit the rules break, if any, without expanding them."""
+    sizes, depths = [1] * LITERALS, [0] * LITERALS
+    for pair in rules:
+        left, right = map(ord, pair)
+        sizes.append(sizes[left] + sizes[right])
+        depths.append(1 + max(depths[left], depths[right]))
+        if sizes[-1] > MAX_SYMBOL_SIZE:
+            return "a rule makes a symbol that is too long"
+        if depths[-1] > MAX_DEPTH:
+            return "rules are nested more than 255 deep"
+    if sum(sizes[LITERALS:]) > min(MAX_SPELLED_FACTOR * raw_size, MAX_SPELLED_SIZE):
+        return "the rules spell out too much for the data that they serve"
+    return None

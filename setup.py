@@ -1,0 +1,34 @@
+"""Builds each .pyx file in the package as one extension. All else is in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# Set here because directives in a file's header do not reach inline functions in a .pxd.
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+PACKAGE = Path("bpecompress")
+
+extensions = [
+    Extension(
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[(PACKAGE / "_core").as_posix()],
+        depends=[header.as_posix() for header in PACKAGE.rglob("*.h")],
+        extra_compile_args=[] if sys.platform == "win32" else ["-O3"],
+    )
+    for source in sorted(PACKAGE.rglob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, build_dir="build/cython"),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def corpora():
+    if "BPECOMPRESS_CORPORA" not in os.environ:
+        pytest.skip("BPECOMPRESS_CORPORA does not name the folder of public corpora")
+    return Path(os.environ["BPECOMPRESS_CORPORA"])
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("memory") and not Path("/proc/self/status").exists():
+        pytest.skip("needs Linux's /proc")

@@ -1,0 +1,79 @@
+"""Every decoder against the specification."""
+
+import pickle
+
+import pytest
+
+import bpecompress as bpe
+from bpecompress import reference
+from tests import cases, samples
+from tests.handmade import block, frame, segment
+
+DECODERS = {"core": bpe.decompress, "reference": reference.decompress}
+
+
+@pytest.fixture(params=DECODERS)
+def decode(request):
+    return DECODERS[request.param]
+
+
+@pytest.mark.parametrize("name", cases.GOOD, ids="good-{}".format)
+def test_good(decode, name):
+    packed, content = cases.GOOD[name]
+    assert decode(packed) == content
+
+
+@pytest.mark.parametrize("name", cases.BAD, ids="bad-{}".format)
+def test_bad(decode, name):
+    packed, reason = cases.BAD[name]
+    with pytest.raises(bpe.CorruptDataError, match=r"at offset \d+") as caught:
+        decode(packed)
+    assert 0 <= caught.value.offset <= len(packed)
+    if decode is bpe.decompress:
+        assert reason in caught.value.reason
+
+
+@pytest.mark.parametrize("name", cases.UNSUPPORTED, ids="unsupported-{}".format)
+def test_unsupported(decode, name):
+    packed, reason = cases.UNSUPPORTED[name]
+    with pytest.raises(bpe.UnsupportedFormatError, match=reason):
+        decode(packed)
+
+
+SMALL = {
+    "stored": bpe.compress(samples.noise(40)),
+    "byte codes": bpe.compress(samples.prose(400)),
+    "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256))),
+    "index": cases.GOOD["three-blocks"][0],
+}
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_every_truncation_is_an_error(decode, name):
+    for size in range(len(SMALL[name])):
+        with pytest.raises(bpe.CorruptDataError):
+            decode(SMALL[name][:size])
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_every_flipped_bit_is_an_error_or_harmless(decode, name):
+    content = decode(SMALL[name])
+    for bit in range(8 * len(SMALL[name])):
+        damaged = bytearray(SMALL[name])
+        damaged[bit // 8] ^= 1 << bit % 8
+        try:
+            assert decode(damaged) == content
+        except bpe.BPEError as error:
+            assert "at offset" in str(error)
+
+
+def test_a_table_serves_only_its_own_segment():
+    tiny = segment(1, [b"Zab"] * 8, b"z")
+    assert bpe.decompress(frame(block(b"z" * 200_000, tiny * 200_000))) == b"z" * 200_000
+
+
+def test_errors_survive_pickling():
+    with pytest.raises(bpe.CorruptDataError) as caught:
+        bpe.decompress(cases.TEXTBOOK[:30])
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (str(copy), copy.offset) == (str(caught.value), 30)

@@ -1,0 +1,219 @@
+import array
+import gzip
+import lzma
+import mmap
+import os
+import pickle
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+import zstandard
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpecompress as bpe
+from tests import samples
+from tests.handmade import block, frame, segment
+from tests.processes import run_python
+from tests.samples import BLOCK, LEVELS
+
+
+@given(samples.data, st.sampled_from(LEVELS))
+def test_round_trip(data, level):
+    assert bpe.decompress(bpe.compress(data, level)) == data
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("kind", samples.KINDS)
+def test_round_trip_of_each_kind_and_size(kind, level):
+    data = samples.KINDS[kind](300_000)
+    for size in (*range(70), 1023, 1024, 1025, 4097, 16385, 70_000, len(data)):
+        assert bpe.decompress(bpe.compress(data[:size], level)) == data[:size]
+
+
+@pytest.mark.parametrize("size", [BLOCK - 1, BLOCK, BLOCK + 1, 3 * BLOCK])
+def test_block_boundaries(size):
+    data = samples.prose(3 * BLOCK)[:size]
+    assert bpe.decompress(bpe.compress(data)) == data
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_public_corpus(corpora, level):
+    for path in (corpora / "canterbury").iterdir():
+        data = path.read_bytes()
+        assert bpe.decompress(bpe.compress(data, level)) == data
+
+
+def test_each_level_is_smaller_than_the_last():
+    sizes = [len(bpe.compress(samples.prose(BLOCK), level)) for level in LEVELS[:3]]
+    assert BLOCK * 0.6 > sizes[0] > sizes[1] > sizes[2]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_data_with_all_256_values_shrinks(level):
+    assert len(bpe.compress(samples.all_values(100_000), level)) < 90_000
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("size", [0, 1, 200, 4096, 16384, 2 * BLOCK + 1])
+def test_noise_barely_grows(size, level):
+    allowance = 32 if size <= 4096 else 32 + size // 1000
+    assert len(bpe.compress(samples.noise(size), level)) <= size + allowance
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_zeros_shrink_500_fold(level):
+    assert len(bpe.compress(bytes(10_000_000), level)) <= 20_000
+
+
+@pytest.mark.parametrize("threads", [0, 2, 5])
+def test_threads_change_nothing_and_do_not_linger(threads):
+    data = samples.mixture(7 * BLOCK)
+    before = threading.active_count()
+    packed = bpe.compress(data, threads=threads)
+    assert packed == bpe.compress(data)
+    assert bpe.decompress(packed, threads=threads) == data
+    assert threading.active_count() == before
+
+
+def test_threads_report_the_first_error():
+    packed = frame(*(block(b"a", checksum=b"0000") for _ in range(2)))
+    with pytest.raises(bpe.CorruptDataError, match="offset 5"):
+        bpe.decompress(packed, threads=2)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_threads_work_after_fork():
+    script = """
+        import os, bpecompress as bpe
+        data = os.urandom(99) * 30_000
+        packed = bpe.compress(data, threads=2)
+        if os.fork() == 0:
+            os._exit(bpe.compress(data, threads=2) != packed)
+        print(os.wait()[1])
+    """
+    assert run_python(script) == "0\n"
+
+
+def test_portable_kernels_give_the_same_bytes():
+    script = """
+        import hashlib, bpecompress as bpe
+        from bpecompress._core.kernels import KERNELS
+        from tests import samples
+        print(KERNELS)
+        for make in samples.KINDS.values():
+            for data in make(333), make(99_999):
+                for level in samples.LEVELS:
+                    packed = bpe.compress(data, level)
+                    assert bpe.decompress(packed) == data
+                    print(hashlib.sha256(packed).hexdigest())
+    """
+    kernels, *portable = run_python(script, BPECOMPRESS_PORTABLE="1").split()
+    assert kernels == "portable"
+    assert portable == run_python(script, BPECOMPRESS_PORTABLE="0").split()[1:]
+
+
+@pytest.mark.parametrize(
+    "buffer",
+    [
+        bytearray(b"abc" * 99),
+        array.array("H", range(999)),
+        np.linspace(0, 1, 999),
+        np.arange(600, dtype=">i4").reshape(20, 30),
+        np.zeros(9, dtype=[("a", "u1"), ("b", "f4")]),
+        np.zeros((0, 3)),
+        np.array(1.5),
+        pickle.PickleBuffer(b"abc" * 99),
+        mmap.mmap(-1, 5000),
+    ],
+    ids=lambda buffer: type(buffer).__name__,
+)
+def test_any_buffer_is_taken_as_its_bytes(buffer):
+    assert bpe.compress(buffer) == bpe.compress(memoryview(buffer).tobytes())
+
+
+@pytest.mark.parametrize("function", [bpe.compress, bpe.decompress])
+@pytest.mark.parametrize(
+    ("argument", "error", "advice"),
+    [
+        ("text", TypeError, "encode"),
+        (None, TypeError, "bytes-like"),
+        (np.array([None]), TypeError, "pointers"),
+        (memoryview(b"abcdef")[::2], BufferError, "contiguous"),
+        (np.zeros((3, 4)).T, BufferError, "contiguous"),
+    ],
+    ids=["str", "None", "objects", "strided", "transposed"],
+)
+def test_other_arguments_get_advice(function, argument, error, advice):
+    with pytest.raises(error, match=advice):
+        function(argument)
+
+
+@pytest.mark.parametrize("options", [{"level": 0}, {"level": 10}, {"threads": -1}])
+def test_options_out_of_range(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        bpe.compress(b"", **options)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress, zstandard.compress, bytes])
+def test_other_formats_are_not_bpe(pack):
+    with pytest.raises(bpe.CorruptDataError, match=r"not a \.bpe file"):
+        bpe.decompress(pack(b"PK\3\4 some text"))
+
+
+def test_the_limit_spans_frames():
+    packed = bpe.compress(bytes(600)) * 2
+    assert bpe.decompress(packed, max_output_size=1200) == bytes(1200)
+    assert bpe.decompress(packed, max_output_size=None) == bytes(1200)
+    with pytest.raises(bpe.OutputLimitError, match="max_output_size, or None"):
+        bpe.decompress(packed, max_output_size=1199)
+
+
+def lying_frame(block_count):
+    return frame(*[block(b"a", segment(1, [], b"a"), raw_size=1 << 24)] * block_count)
+
+
+def test_the_default_limit_refuses_before_allocating():
+    tracemalloc.start()
+    with pytest.raises(bpe.OutputLimitError, match="2,147,483,648"):
+        bpe.decompress(lying_frame(129))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1 << 20
+
+
+def test_the_default_limit_grows_with_the_input():
+    with pytest.raises(bpe.OutputLimitError, match="3,000,000,000"):
+        bpe.decompress(lying_frame(200).ljust(30_000_000, b"\0"))
+
+
+@pytest.mark.memory
+def test_a_lying_header_touches_no_memory():
+    script = f"""
+        import bpecompress as bpe
+        from tests.processes import peak_megabytes
+        try:
+            bpe.decompress({lying_frame(128)!r})
+        except bpe.CorruptDataError:
+            print(peak_megabytes())
+    """
+    assert float(run_python(script)) < 60
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_decompress_into_leaves_the_rest_alone(level):
+    data = samples.prose(8000)
+    out = np.full(1010, -1)
+    assert bpe.decompress_into(bpe.compress(data, level), out) == 8000
+    assert out.tobytes() == data + b"\xff" * 80
+
+
+def test_decompress_into_refuses_an_unfit_buffer():
+    out = bytearray(b"..")
+    with pytest.raises(bpe.OutputLimitError, match="2 bytes"):
+        bpe.decompress_into(bpe.compress(b"abc"), out)
+    assert out == b".."
+    with pytest.raises(TypeError, match="read-only"):
+        bpe.decompress_into(bpe.compress(b"abc"), b"....")
