@@ -20,6 +20,7 @@ MAX_DEPTH = 255
 MAX_SPELLED_FACTOR = 16
 MAX_SPELLED_SIZE = 1 << 24
 MAX_BYTE_RULES = 512
+MAX_WIDE_RULES = 65280
 
 Bytes = bytes | bytearray | memoryview
 
@@ -27,6 +28,7 @@ Bytes = bytes | bytearray | memoryview
 class Kind(IntEnum):
     STORED = 0
     BYTE_CODES = 1
+    WIDE_CODES = 2
 
 
 def hash32(data: Bytes) -> bytes:

@@ -1,9 +1,40 @@
 """Frames that every decoder must accept, or refuse in the stated way."""
 
-from tests.handmade import BYTE_CODES, block, coded, frame, segment
+from tests.handmade import BYTE_CODES, WIDE_CODES, block, coded, frame, segment, wide
 
 TEXTBOOK = coded(b"aaabdaaabac", [b"Zaa", b"Yab", b"XZY"], b"XdXac")
 DOUBLE, GROW = b"aaa", b"aab"  # a = aa, and a = ab
+WIDE_EXAMPLE = bytes.fromhex(f"0301 14 000020002002 {'00' * 13} 20 0101 00 028752 0100 040007")
+MANY = 3000  # Enough codes to reach the vector kernel.
+
+
+def last_symbol(raw, literals, rules, times=1):
+    """A wide block in which only the last symbol has a code."""
+    return wide(
+        raw, literals, rules, [4] * (len(literals) + len(rules) - 1) + [0], [(0, 0)] * times
+    )
+
+
+def doublings(count):
+    return [(i, i) for i in range(count)]
+
+
+def chain(count):
+    return [(0, 1)] + [(i, 1) for i in range(2, count + 1)]
+
+
+def abc(codes, **fields):
+    return wide(b"a" * len(codes), b"abc", [], [0, 0, 0], codes, **fields)
+
+
+def largest_table(raw):
+    """Every pair of bytes that fits, all in one class, used last to first."""
+    pairs = [(a, b) for a in range(256) for b in range(256)]
+    pairs = sorted(pairs, key=lambda pair: (max(pair), pair[1] > pair[0], min(pair)))[:65280]
+    codes = [(3, 65535 - i) for i in range(len(raw or bytes(16384)) // 2)]
+    raw = raw or b"".join(bytes(pairs[offset - 256]) for _, offset in codes)
+    return wide(raw, bytes(range(256)), pairs, [3] * 65536, codes), raw
+
 
 # name: (frame, content)
 GOOD = {
@@ -31,6 +62,15 @@ GOOD = {
         ),
         b"abZZ",
     ),
+    "wide-example": (frame(block(b"abababc", WIDE_EXAMPLE, WIDE_CODES)), b"abababc"),
+    "wide-no-offsets": (last_symbol(b"a" * MANY, b"a", [], MANY), b"a" * MANY),
+    "wide-longest-symbol": (last_symbol(b"a" * 4096, b"a", doublings(12)), b"a" * 4096),
+    "wide-deepest-symbol": (
+        last_symbol((b"a" + b"b" * 255) * 9, b"ab", chain(255), 9),
+        (b"a" + b"b" * 255) * 9,
+    ),
+    "wide-largest-table": largest_table(None),
+    "wide-same-rule-twice": (last_symbol(b"aa", b"aa", [(0, 0), (0, 0)]), b"aa"),
     "three-blocks": (frame(block(b"a"), block(b"bc"), block(b"def")), b"abcdef"),
     "two-frames": (TEXTBOOK * 2, b"aaabdaaabac" * 2),
     "padding": (TEXTBOOK + bytes(3) + frame() + bytes(512), b"aaabdaaabac"),
@@ -74,6 +114,31 @@ BAD = {
     "doubling-bomb": (coded(b"a" * 9000, [DOUBLE] * 200, b"a"), "too long"),
     "too-deep": (coded((b"a" + b"b" * 256) * 9, [GROW] * 256, b"a" * 9), "deep"),
     "table-too-large": (coded(b"z", [b"Zab"] * 9, b"z"), "spell out too much"),
+    "wide-first-code-past-table": (abc([(0, 3)] + [(0, 0)] * MANY), "past the end of its class"),
+    "wide-last-code-past-table": (abc([(0, 0)] * MANY + [(0, 3)]), "past the end of its class"),
+    "wide-empty-class": (abc([(2, 0)] + [(0, 0)] * MANY), "past the end of its class"),
+    "wide-no-symbols": (wide(b"a", b"", [], [], [(0, 0)]), "past the end of its class"),
+    "wide-doubling-bomb": (last_symbol(b"a" * 9000, b"a", doublings(200)), "too long"),
+    "wide-too-deep": (last_symbol((b"a" + b"b" * 256) * 9, b"ab", chain(256), 9), "deep"),
+    "wide-largest-table-in-smallest-block": (largest_table(b"a")[0], "spell out too much"),
+    "wide-table-too-large": (last_symbol(b"a" * 9, b"a", doublings(8)), "spell out too much"),
+    "wide-rule-names-itself": (last_symbol(b"aa", b"a", [(1, 0)]), "come before"),
+    "wide-literal-256": (last_symbol(b"a", [97, 256], []), "not a byte"),
+    "wide-too-many-literals": (abc([(0, 0)], counts=b"\x81\2\0"), "256 literals"),
+    "wide-too-many-rules": (abc([(0, 0)], counts=b"\3\x81\xfe\3"), "65,280 rules"),
+    "wide-too-many-tokens": (abc([(0, 0)], step_code=b"\x2e" + b"\x77" * 46), "many tokens"),
+    "wide-long-pattern": (abc([(0, 0)], step_code=b"\1\x0b"), "10 bits"),
+    "wide-too-many-patterns": (abc([(0, 0)], step_code=b"\2\x11\x11"), "than patterns"),
+    "wide-pattern-without-token": (abc([(0, 0)], step_code=b"\0"), "not a byte"),
+    "wide-stream-left-over": (abc([(0, 0)], olders=b"\0"), "streams do not end"),
+    "wide-offsets-left-over": (abc([(0, 0)], more=b"\0"), "offsets do not end"),
+    "wide-class-padding": (
+        frame(block(b"ababab", WIDE_EXAMPLE[:-3] + b"\3\x40\7", WIDE_CODES)),
+        "padding",
+    ),
+    "wide-too-few-codes": (last_symbol(b"aaa", b"a", [], 2), "do not add up"),
+    "wide-too-many-codes": (last_symbol(b"a" * 999, b"a", doublings(6), 600), "do not add up"),
+    "wide-more-codes-than-bytes": (last_symbol(b"a", b"a", [], 2), "more codes"),
 }
 
 UNSUPPORTED = {

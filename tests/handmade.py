@@ -2,7 +2,7 @@
 
 import xxhash
 
-STORED, BYTE_CODES = 0, 1
+STORED, BYTE_CODES, WIDE_CODES = 0, 1, 2
 
 
 def varint(value):
@@ -51,3 +51,48 @@ def segment(raw_size, rules, codes, escape=b"", escaped=b""):
 def coded(raw, *fields, **named):
     """A frame of one block of one segment."""
     return frame(block(raw, segment(len(raw), *fields, **named)))
+
+
+def bits(value, count):
+    return f"{value:040b}"[::-1][:count]
+
+
+def stream(text):
+    return int("0" + text[::-1], 2).to_bytes((len(text) + 7) // 8, "little")
+
+
+def wide_table(literals, rules, classes, **overrides):
+    """`rules` are pairs of symbol numbers, in a valid order. All patterns have the same length."""
+
+    def number(value, tag, tags, length):
+        token = value.bit_length() * tags + tag
+        return f"{token:0{length}b}" + bits(value, max(value.bit_length() - 1, 0))
+
+    steps = [after - before for before, after in zip([0, *literals], literals, strict=False)]
+    olders, place, older = [], 0, 0
+    for left, right in rules:
+        steps.append(2 * max(left, right) + (right > left) - place)
+        olders.append(number(min(left, right) - (0 if steps[-1] else older), 0, 1, 5))
+        place, older = place + steps[-1], min(left, right)
+    fields = {
+        "counts": varint(len(literals)) + varint(len(rules)),
+        "step_code": b"\x2d" + b"\x77" * 45,
+        "older_codes": (b"\x09" + b"\x55" * 9) * 2,
+        "steps": stream("".join(number(*both, 5, 7) for both in zip(steps, classes, strict=True))),
+        "olders": stream("".join(olders)),
+        **overrides,
+    }
+    streams = b"".join(varint(len(fields[name])) + fields[name] for name in ("steps", "olders"))
+    return fields["counts"] + fields["step_code"] + fields["older_codes"] + streams
+
+
+def wide(raw, literals, rules, classes, codes, more=b"", **overrides):
+    """A frame of one wide block. Each code is a class and an offset."""
+    widths = [max(classes.count(class_) - 1, 0).bit_length() for class_ in range(4)]
+    payload = (
+        wide_table(literals, rules, classes, **overrides)
+        + varint(len(codes))
+        + stream("".join(bits(class_, 2) for class_, _ in codes))
+        + stream("".join(bits(offset, widths[class_]) for class_, offset in codes))
+    )
+    return frame(block(raw, payload + more, WIDE_CODES))

@@ -7,7 +7,7 @@ import struct
 
 from hypothesis import strategies as st
 
-LEVELS = [1, 2, 3]
+LEVELS = list(range(1, 10))
 BLOCK = 512 << 10  # At the default level.
 
 

@@ -21,7 +21,7 @@ def test_core_reads_the_reference(data):
 def test_each_reads_the_other_on_each_kind(kind):
     data = samples.KINDS[kind](40_000)
     assert bpe.decompress(reference.compress(data[:9000])) == data[:9000]
-    for level in samples.LEVELS:
+    for level in (1, 2, 3, 4, 6, 9):
         assert reference.decompress(bpe.compress(data, level)) == data
 
 

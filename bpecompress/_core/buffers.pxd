@@ -13,4 +13,5 @@ cdef class Arena:
 
     cdef void* take(self, size_t nbytes) except NULL
     cdef void* take_zeroed(self, size_t nbytes) except NULL
+    cdef void* take_table(self, size_t nbytes) except NULL
     cdef void* keep(self, void* allocation) except NULL

@@ -5,6 +5,25 @@ from cpython.buffer cimport (
 )
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdlib cimport calloc, free, malloc, realloc
+from libc.string cimport memset
+
+from bpecompress._core.hints cimport advise_huge_pages
+
+
+cdef enum:
+    CACHE_LINE = 64
+    HUGE_PAGE = 1 << 21
+
+
+cdef inline size_t round_up(size_t value, size_t unit) noexcept nogil:
+    return (value + unit - 1) // unit * unit
+
+
+cdef void prefer_huge_pages(void* memory, size_t nbytes) noexcept nogil:
+    """For large buffers, page faults and TLB misses cost as much as the work itself."""
+    cdef size_t start = round_up(<size_t>memory, HUGE_PAGE), end = <size_t>memory + nbytes
+    if start + HUGE_PAGE <= end:
+        advise_huge_pages(<void*>start, (end - start) // HUGE_PAGE * HUGE_PAGE)
 
 
 cdef class View:
@@ -23,10 +42,23 @@ cdef class Arena:
     """Scratch allocations that are freed together."""
 
     cdef void* take(self, size_t nbytes) except NULL:
-        return self.keep(malloc(nbytes or 1))
+        cdef void* allocation = self.keep(malloc(nbytes or 1))
+        prefer_huge_pages(allocation, nbytes)
+        return allocation
 
     cdef void* take_zeroed(self, size_t nbytes) except NULL:
-        return self.keep(calloc(nbytes or 1, 1))
+        cdef void* allocation = self.keep(calloc(nbytes or 1, 1))
+        prefer_huge_pages(allocation, nbytes)
+        return allocation
+
+    cdef void* take_table(self, size_t nbytes) except NULL:
+        """Zeroed memory for random access, aligned to a cache line or, if large, a huge page."""
+        cdef size_t unit = HUGE_PAGE if nbytes >= HUGE_PAGE // 2 else CACHE_LINE
+        nbytes = round_up(nbytes, unit)
+        cdef void* table = <void*>round_up(<size_t>self.keep(malloc(nbytes + unit)), unit)
+        prefer_huge_pages(table, nbytes)
+        with nogil:
+            return memset(table, 0, nbytes)
 
     cdef void* keep(self, void* allocation) except NULL:
         if allocation == NULL:
@@ -57,6 +89,7 @@ cdef class BlankBytes:
 
     def __cinit__(self, Py_ssize_t size):
         self.value = PyBytes_FromStringAndSize(NULL, size)
+        prefer_huge_pages(PyBytes_AS_STRING(self.value), size)
 
     def __getbuffer__(self, Py_buffer* view, int flags):
         PyBuffer_FillInfo(view, self, PyBytes_AS_STRING(self.value), len(self.value), False, flags)

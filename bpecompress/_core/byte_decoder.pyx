@@ -4,11 +4,12 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.buffers cimport Arena, View
+from bpecompress._core.expansion cimport Slot, expand_bytes, expand_words, fill_slot
 from bpecompress._core.kernels cimport widen
 from bpecompress._core.segment cimport DISPLACED, MAX_BYTE_RULES, ByteRule, Segment, number_rules
 from bpecompress._core.symbols cimport (
-    LITERALS, MAX_SYMBOL_SIZE, POOL_SLACK, Rule, Slot, Spellings, expand_bytes, expand_words,
-    fill_slot, measure_literals, measure_rules, spell_literals, spell_rules, spelled_budget,
+    LITERALS, MAX_SYMBOL_SIZE, POOL_SLACK, Rule, Spellings, measure_literals, measure_rules,
+    spell_literals, spell_rules, spelled_budget,
 )
 from bpecompress._core.wire cimport (
     Reader, fail, open_reader, raise_fault, read_bytes, read_u8, read_varint

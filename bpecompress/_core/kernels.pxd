@@ -1,9 +1,14 @@
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from bpecompress._core.bits cimport BitReader
+from bpecompress._core.classes cimport Classes
 
 
 cdef enum:
     # Bytes that a kernel may touch past the end of a scratch buffer.
     KERNEL_SLACK = 32
+    # Pairs looked up before any is merged: enough that the stores have landed, and still in L1.
+    LOOKUP_RUN = 1024
 
 
 cdef struct ByteSet:
@@ -27,4 +32,14 @@ cdef size_t evict(
 ) noexcept nogil
 cdef const uint8_t* widen(
     const uint8_t* codes, size_t count, uint8_t escape, const uint8_t* escaped, uint16_t* out
+) noexcept nogil
+cdef size_t merge_symbols(
+    const uint16_t* symbols, size_t count, const uint32_t* batch, uint16_t* out, uint32_t* swallowed
+) noexcept nogil
+cdef size_t list_pairs(
+    const uint16_t* symbols, size_t count, uint16_t first, uint16_t last, uint32_t* out
+) noexcept nogil
+cdef bint unpack_codes(
+    const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
+    uint16_t* out,
 ) noexcept nogil

@@ -3,8 +3,8 @@ and does the rest, or everything, in portable code. Both give the same bytes."""
 
 import os
 
-from libc.stdint cimport uint32_t
-
+from bpecompress._core.bits cimport low_bits, peek_bits
+from bpecompress._core.pair_tables cimport batch_slot, pair_at
 from bpecompress._core.wire cimport load16
 
 
@@ -13,11 +13,13 @@ cdef extern from "avx2.h" nogil:
     uint8_t* avx2_merge(const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*, uint32_t*)
     uint8_t* avx2_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
     const uint8_t* avx2_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
+    uint16_t* avx2_merge_symbols(const uint16_t*, const uint32_t*, size_t, uint16_t*, uint32_t*)
+    uint32_t* avx2_list_pairs(const uint16_t*, size_t, uint16_t, uint16_t, uint32_t*)
+    bint avx2_unpack(
+        const uint8_t*, size_t, const uint8_t*, size_t*, const uint32_t*, const uint32_t*,
+        const uint32_t*, const uint8_t*, uint16_t*,
+    )
 
-
-cdef enum:
-    # Pairs looked up before any is merged: enough that the stores have landed, and still in L1.
-    LOOKUP_RUN = 1024
 
 cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
 KERNELS = "avx2" if use_avx2 else "portable"
@@ -99,3 +101,76 @@ cdef const uint8_t* widen(
         out[i] = codes[i] ^ ((escape ^ (256 + escaped[0])) & -is_escape)
         escaped += is_escape
     return escaped
+
+
+cdef size_t merge_symbols(
+    const uint16_t* symbols, size_t count, const uint32_t* batch, uint16_t* out, uint32_t* swallowed
+) noexcept nogil:
+    """`merge_pairs` for up to LOOKUP_RUN wide symbols, of which the last may pair with the next.
+
+    `swallowed` carries that on to the next call. Both buffers need KERNEL_SLACK.
+    """
+    cdef uint32_t hits[LOOKUP_RUN]
+    cdef size_t i, j, length = 0, done = vector_part(count)
+    cdef uint16_t made
+    cdef bint matched
+    for i in range((count + 7) // 8):
+        for j in range(8):
+            hits[8 * i + j] = batch[batch_slot(pair_at(symbols + 8 * i + j))]
+    if done:
+        length = avx2_merge_symbols(symbols, hits, done, out, swallowed) - out
+    cdef uint32_t carry = swallowed[0]
+    for i in range(done, count):
+        made = hits[i] >> 16
+        matched = (hits[i] & 0xFFFF == symbols[i]) & (made != 0)
+        out[length] = symbols[i] ^ ((symbols[i] ^ made) & -matched)
+        length += carry ^ 1
+        carry = matched & ~carry
+    swallowed[0] = carry
+    return length
+
+
+cdef size_t list_pairs(
+    const uint16_t* symbols, size_t count, uint16_t first, uint16_t last, uint32_t* out
+) noexcept nogil:
+    """Of `count` pairs, list those with a symbol from `first` to `last`. Returns how many.
+
+    `out` needs KERNEL_SLACK.
+    """
+    cdef size_t i, listed = 0, done = vector_part(count)
+    cdef uint16_t span = last - first
+    if done:
+        listed = avx2_list_pairs(symbols, done, first, span, out) - out
+    for i in range(done, count):
+        out[listed] = pair_at(symbols + i)
+        listed += min(<uint16_t>(symbols[i] - first), <uint16_t>(symbols[i + 1] - first)) <= span
+    return listed
+
+
+cdef bint unpack_codes(
+    const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
+    uint16_t* out,
+) noexcept nogil:
+    """Turn wide codes into ranks. Returns whether every offset was within its class."""
+    # An offset takes at most 2 bytes, and a vector load reaches 17 bytes further.
+    cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + 18)
+    cdef size_t i, class_, done = vector_part(min(count, spare // 2))
+    cdef uint32_t offset
+    cdef bint valid = True
+    if 0 in (classes.counts[0], classes.counts[1], classes.counts[2], classes.counts[3]):
+        for i in range(done):  # The vector kernel knows only each class's last offset.
+            valid &= classes.counts[class_bytes[i // 4] >> 2 * (i % 4) & 3] != 0
+    if done:
+        valid &= avx2_unpack(
+            class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
+            classes.first_ranks, classes.group_sizes, out,
+        )
+    cdef BitReader stream = offsets[0]
+    for i in range(done, count):
+        class_ = class_bytes[i // 4] >> 2 * (i % 4) & 3
+        offset = low_bits(peek_bits(&stream), classes.widths[class_])
+        stream.position += classes.widths[class_]
+        valid &= offset < classes.counts[class_]
+        out[i] = classes.first_ranks[class_] + offset
+    offsets.position = stream.position
+    return valid

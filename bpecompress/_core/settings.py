@@ -25,3 +25,29 @@ class ByteEffort(NamedTuple):
     overlap_percent: int
     # No pass starts once the passes together have read this share of the segment's size.
     work_percent: int
+
+
+class WideEffort(NamedTuple):
+    """How a block's wide rules are learned."""
+
+    # The share of the sequence's pairs that a pass considers. More means fewer, rougher passes.
+    step_permille: int
+    # How much of a pair's count may be claimed by other rules of its batch.
+    overlap_percent: int
+    # Rarer pairs are forgotten. Higher is faster, and misses strings that repeat only a few times.
+    least_count: int
+    # Bits that a rule must save beyond its cost. Higher gives smaller tables, which decode faster.
+    least_saving: int
+    # Bits that each code saved is worth beyond its size. Fewer codes decode faster.
+    code_bonus: int
+    # Shortest-path parses. Merging resumes between them.
+    parses: int
+
+    def for_size(self, size: int) -> "WideEffort":
+        """Under 1 MiB few pairs reach the thresholds, so they are lowered in proportion."""
+        share = min(size, 1 << 20)
+        return self._replace(
+            least_count=max(self.least_count * share >> 20, 2),
+            least_saving=self.least_saving * share >> 20,
+            code_bonus=self.code_bonus * share >> 20,
+        )

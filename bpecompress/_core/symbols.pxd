@@ -12,8 +12,6 @@ cdef enum:
 cdef enum:
     LITERALS = 256  # Symbols below this number are literals; rule i makes symbol LITERALS + i.
     POOL_SLACK = 32  # Bytes past a pool's last symbol that a wide copy may touch.
-    SLOT_TEXT = 15
-    IN_POOL = 0x80  # The `size` of a slot that points into the pool.
 
 
 cdef struct Rule:
@@ -28,27 +26,27 @@ cdef struct Spellings:
     uint8_t* pool
 
 
-# What the decoding loop knows of a code: one 16-byte load has both its text and its size. If the
-# text does not fit, its place holds two uint32: a start in the pool, and a size.
-cdef struct Slot:
-    uint8_t text[SLOT_TEXT]
-    uint8_t size
-
-
 cdef inline size_t spelled_budget(size_t raw_size) noexcept nogil:
     return min(raw_size * MAX_SPELLED_FACTOR, <size_t>MAX_SPELLED_SIZE)
 
 
-cdef inline void fill_slot(Slot* slot, const Spellings* spellings, size_t symbol) noexcept nogil:
-    cdef uint32_t start = spellings.starts[symbol]
-    cdef uint32_t size = spellings.starts[symbol + 1] - start
-    if size <= SLOT_TEXT:
-        memcpy(slot, spellings.pool + start, sizeof(Slot))
-        slot.size = size
-    else:
-        memcpy(slot.text, &start, 4)
-        memcpy(slot.text + 4, &size, 4)
-        slot.size = IN_POOL
+cdef inline size_t size_of(const Spellings* spellings, size_t symbol) noexcept nogil:
+    return spellings.starts[symbol + 1] - spellings.starts[symbol]
+
+
+cdef inline void copy_wide(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
+    """Copy at least `size` bytes and up to 31 more. `text` may end right before `out`."""
+    cdef uint8_t low[16]
+    cdef uint8_t high[16]
+    cdef size_t done = 0
+    while True:
+        memcpy(low, text + done, 16)
+        memcpy(high, text + done + 16, 16)
+        memcpy(out + done, low, 16)
+        memcpy(out + done + 16, high, 16)
+        done += 32
+        if done >= size:
+            return
 
 
 cdef void measure_literals(Spellings* spellings) noexcept nogil
@@ -57,11 +55,3 @@ cdef const char* measure_rules(
 ) noexcept nogil
 cdef void spell_literals(Spellings* spellings) noexcept nogil
 cdef void spell_rules(Spellings* spellings, const Rule* rules, size_t count) noexcept nogil
-cdef uint8_t* expand_bytes(
-    const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
-) noexcept nogil
-cdef uint8_t* expand_words(
-    const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
-) noexcept nogil

@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress._core import byte_decoder, byte_encoder
+from bpecompress._core import byte_decoder, byte_encoder, wide_decoder
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes, Kind, hash32
 from bpecompress._frames.headers import BlockHeader
 from bpecompress._frames.levels import Level
+from bpecompress._frames.wide import encode_wide
+
+_SMALL_BLOCK = (1 << 20) - 1
+_POOR_SHARE = 0.625
 
 
 class EncodedBlock(NamedTuple):
@@ -17,10 +21,24 @@ class EncodedBlock(NamedTuple):
     checksum: bytes
 
 
-def encode_block(raw: Bytes, level: Level) -> EncodedBlock:
-    """Encode `raw` in the smallest of the kinds that the level tries."""
-    payloads: dict[Kind, Bytes] = {Kind.STORED: raw}
-    payloads[Kind.BYTE_CODES] = byte_encoder.encode(raw, level.cutting, level.byte_effort)
+def encode_blocks(raw: Bytes, level: Level, checkpoint: Callable[[], None]) -> list[EncodedBlock]:
+    """Encode up to a level's `block_size` of content, as a rule in one block.
+
+    Slow levels call `checkpoint` now and then, so that it can end the work by raising.
+    """
+    if level.wide_effort is None:
+        return [_smallest(raw, level, {})]
+    return [
+        _smallest(part, level, {Kind.WIDE_CODES: payload})
+        for part, payload in encode_wide(memoryview(raw), level.wide_effort, checkpoint)
+    ]
+
+
+def _smallest(raw: Bytes, level: Level, made: dict[Kind, bytes]) -> EncodedBlock:
+    payloads: dict[Kind, Bytes] = {Kind.STORED: raw, **made}
+    # Byte codes can win if a block is too small to pay for a wide table, or too varied for one.
+    if len(raw) <= _SMALL_BLOCK or min(map(len, payloads.values())) > _POOR_SHARE * len(raw):
+        payloads[Kind.BYTE_CODES] = byte_encoder.encode(raw, level.cutting, level.byte_effort)
     kind = min(payloads, key=lambda kind: len(payloads[kind]))
     return EncodedBlock(kind, payloads[kind], len(raw), hash32(raw))
 
@@ -34,6 +52,7 @@ def _copy_stored(payload: Bytes, out: memoryview, origin: int) -> None:
 _DECODERS: dict[int, Callable[[Bytes, memoryview, int], None]] = {
     Kind.STORED: _copy_stored,
     Kind.BYTE_CODES: byte_decoder.decode,
+    Kind.WIDE_CODES: wide_decoder.decode,
 }
 
 

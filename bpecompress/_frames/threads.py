@@ -38,6 +38,12 @@ class OrderedPool(Generic[Result]):
         self._deliver = deliver
         self._pending: deque[Future[Result]] = deque()
         self._executor: ThreadPoolExecutor | None = None
+        self._closed = False
+
+    def checkpoint(self) -> None:
+        """For a long job to call: raises once its result is no longer wanted."""
+        if self._closed:
+            raise InterruptedError
 
     def submit(self, job: Callable[[], Result]) -> None:
         if self.threads == 1:
@@ -67,6 +73,7 @@ class OrderedPool(Generic[Result]):
 
     def close(self) -> None:
         """Drop what has not been delivered, and end the threads."""
+        self._closed = True
         self._pending.clear()
         if self._executor is not None:
             self._executor.shutdown(cancel_futures=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bpecompress._format import Bytes
-from bpecompress._frames.blocks import EncodedBlock, encode_block
+from bpecompress._frames.blocks import EncodedBlock, encode_blocks
 from bpecompress._frames.end_marker import Ledger
 from bpecompress._frames.headers import FRAME_HEADER, pack_block_header
 from bpecompress._frames.levels import level_settings
@@ -21,7 +21,7 @@ class FrameWriter:
     def __init__(self, emit: Callable[[Bytes], object], level: int, threads: int) -> None:
         self._emit = emit
         self._level = level_settings(level)
-        self._pool = OrderedPool(threads, self._emit_block)
+        self._pool = OrderedPool(threads, self._emit_blocks)
         self._ledger = Ledger()
         self._partial = bytearray()
         self._preamble = FRAME_HEADER  # Goes out with whatever is emitted first.
@@ -63,20 +63,20 @@ class FrameWriter:
         """Release the threads. Without `finish`, the frame stays visibly incomplete."""
         self._pool.close()
 
-    def _job(self, raw: Bytes) -> Callable[[], EncodedBlock]:
-        return partial(encode_block, raw, self._level)
+    def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
+        return partial(encode_blocks, raw, self._level, self._pool.checkpoint)
 
     def _take_partial(self) -> bytearray:
         raw, self._partial = self._partial, bytearray()
         return raw
 
-    def _emit_block(self, block: EncodedBlock) -> None:
-        kind, payload, raw_size, checksum = block
+    def _emit_blocks(self, blocks: list[EncodedBlock]) -> None:
         ledger = self._ledger
-        header = pack_block_header(
-            kind, ledger.size, ledger.raw_size, raw_size, len(payload), checksum
-        )
-        ledger.add(raw_size, len(header) + len(payload), checksum)
-        self._emit(self._preamble + header)
-        self._preamble = b""
-        self._emit(payload)
+        for kind, payload, raw_size, checksum in blocks:
+            header = pack_block_header(
+                kind, ledger.size, ledger.raw_size, raw_size, len(payload), checksum
+            )
+            ledger.add(raw_size, len(header) + len(payload), checksum)
+            self._emit(self._preamble + header)
+            self._preamble = b""
+            self._emit(payload)

@@ -15,6 +15,7 @@ from bpecompress._format import (
     hash32,
     varint,
 )
+from bpecompress.reference import wide
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.textbook import LITERALS, expand
@@ -131,4 +132,13 @@ def read_segment(cursor: Cursor, room: int) -> bytes:
     return expand_all(cursor, symbols, rules, raw_size)
 
 
-PAYLOAD_READERS = {int(Kind.STORED): read_stored, int(Kind.BYTE_CODES): read_byte_codes}
+def read_wide_codes(cursor: Cursor, raw_size: int) -> bytes:
+    table = wide.read_table(cursor)
+    return expand_all(cursor, wide.read_symbols(cursor, table, raw_size), table.rules, raw_size)
+
+
+PAYLOAD_READERS = {
+    int(Kind.STORED): read_stored,
+    int(Kind.BYTE_CODES): read_byte_codes,
+    int(Kind.WIDE_CODES): read_wide_codes,
+}

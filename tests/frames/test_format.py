@@ -44,6 +44,7 @@ SMALL = {
     "stored": bpe.compress(samples.noise(40)),
     "byte codes": bpe.compress(samples.prose(400)),
     "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256))),
+    "wide codes": bpe.compress(bytes(300) + b"abracadabra" * 99 + samples.prose(700), 9),
     "index": cases.GOOD["three-blocks"][0],
 }
 
@@ -77,3 +78,7 @@ def test_errors_survive_pickling():
         bpe.decompress(cases.TEXTBOOK[:30])
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (str(copy), copy.offset) == (str(caught.value), 30)
+
+
+def test_the_small_frames_cover_every_kind():
+    assert {packed[7] for packed in SMALL.values()} == {0, 1, 2}

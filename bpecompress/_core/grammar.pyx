@@ -1,0 +1,124 @@
+"""What the wide-code encoder works on: rules, and the sequence of symbols that spells the data."""
+
+from libc.string cimport memcpy, memset
+
+from bpecompress._core.symbols cimport LITERALS, MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
+
+
+cdef enum:
+    # Tighter than the format's limit, since the matcher takes up to 64 bytes for each.
+    MOST_SPELLED = 1 << 22
+
+
+cdef class Grammar:
+    """Starts with no rules, and the bytes of `raw` as its sequence."""
+
+    def __cinit__(self, raw):
+        cdef View source = View(raw)
+        cdef size_t i, room = (1 + source.size + SEQUENCE_SLACK) * sizeof(uint16_t)
+        self.source, self.arena = source, Arena()
+        self.rules = <Rule*>self.arena.take((BREAK + 1) * sizeof(Rule))
+        self.uses = <uint32_t*>self.arena.take((BREAK + 1) * sizeof(uint32_t))
+        self.sizes = <uint16_t*>self.arena.take((BREAK + 1) * sizeof(uint16_t))
+        self.depths = <uint8_t*>self.arena.take(BREAK + 1)
+        self.sequence = <uint16_t*>self.arena.take(room) + 1
+        self.spare = <uint16_t*>self.arena.take(room) + 1
+        self.max_size = MAX_SYMBOL_SIZE
+        self.spelled_limit = min(spelled_budget(source.size), <size_t>MOST_SPELLED)
+        self.symbol_count = LITERALS
+        cdef const uint8_t* data = source.data
+        cdef uint16_t* symbols = self.spare
+        with nogil:
+            for i in range(<size_t>LITERALS):
+                self.sizes[i], self.depths[i] = 1, 0
+            for i in range(source.size):
+                symbols[i] = data[i]
+            self.adopt_spare(source.size)
+            self.count_uses()
+
+    cdef bint add_rule(self, Rule rule) noexcept nogil:
+        """Add a rule, as yet unused, unless that would break a limit."""
+        cdef size_t symbol = self.symbol_count
+        cdef size_t size = self.sizes[rule.left] + self.sizes[rule.right]
+        cdef size_t depth = 1 + max(self.depths[rule.left], self.depths[rule.right])
+        if (
+            symbol == BREAK or size > self.max_size or depth > MAX_DEPTH
+            or self.spelled_size + size > self.spelled_limit
+        ):
+            return False
+        self.rules[symbol], self.uses[symbol] = rule, 0
+        self.sizes[symbol], self.depths[symbol] = size, depth
+        self.spelled_size += size
+        self.symbol_count += 1
+        return True
+
+    cdef void adopt_spare(self, size_t length) noexcept nogil:
+        self.sequence, self.spare = self.spare, self.sequence
+        (self.sequence - 1)[0] = self.sequence[length] = BREAK
+        self.length = length
+
+    cdef void count_uses(self) noexcept nogil:
+        cdef uint32_t* uses = self.uses
+        cdef size_t i
+        memset(uses, 0, self.symbol_count * sizeof(uint32_t))
+        uses[BREAK] = 0
+        for i in range(self.length):
+            uses[self.sequence[i]] += 1
+
+    def prune(self):
+        """Undo the rules that cost more than they save, and that no other rule needs."""
+        cdef Arena arena = Arena()
+        cdef uint8_t* kept = <uint8_t*>arena.take_zeroed(BREAK + 1)
+        cdef uint16_t* number = <uint16_t*>arena.take((BREAK + 1) * sizeof(uint16_t))
+        cdef size_t count = self.symbol_count
+        cdef size_t symbol, i
+        cdef uint16_t* out = self.spare
+        cdef Rule* rules = <Rule*>arena.take(count * sizeof(Rule))
+        cdef uint32_t uses
+        with nogil:
+            self.count_uses()
+            mark_rules_that_pay(self, kept)
+            memcpy(rules, self.rules, count * sizeof(Rule))
+            self.symbol_count, self.spelled_size = LITERALS, 0
+            number[BREAK] = BREAK
+            for symbol in range(count):
+                number[symbol] = symbol if symbol < LITERALS else self.symbol_count
+                if symbol >= LITERALS and kept[symbol]:
+                    uses = self.uses[symbol]
+                    self.add_rule(Rule(number[rules[symbol].left], number[rules[symbol].right]))
+                    self.uses[number[symbol]] = uses
+            for i in range(self.length):
+                out = append_kept(out, self.sequence[i], rules, kept, number)
+            self.adopt_spare(out - self.spare)
+
+
+cdef void mark_rules_that_pay(Grammar grammar, uint8_t* kept) noexcept nogil:
+    """Also hands the uses of each other rule to its halves."""
+    cdef uint32_t* uses = grammar.uses
+    cdef size_t symbol, length = grammar.length
+    cdef int64_t saving, cost = rule_cost(grammar.symbol_count)
+    cdef Rule rule
+    memset(kept, True, LITERALS)
+    kept[BREAK] = True
+    for symbol in reversed(range(<size_t>LITERALS, grammar.symbol_count)):
+        rule = grammar.rules[symbol]
+        saving = (
+            code_cost(uses[rule.left] + uses[symbol], length)
+            + code_cost(uses[rule.right] + uses[symbol], length)
+            - code_cost(uses[symbol], length)
+        )
+        if kept[symbol] or uses[symbol] * max(saving, BIT) > cost:
+            kept[symbol] = kept[rule.left] = kept[rule.right] = True
+        else:
+            uses[rule.left] += uses[symbol]
+            uses[rule.right] += uses[symbol]
+
+
+cdef inline uint16_t* append_kept(
+    uint16_t* out, uint16_t symbol, const Rule* rules, const uint8_t* kept, const uint16_t* number
+) noexcept nogil:
+    while not kept[symbol]:
+        out = append_kept(out, rules[symbol].left, rules, kept, number)
+        symbol = rules[symbol].right
+    out[0] = number[symbol]
+    return out + 1

@@ -1,0 +1,29 @@
+"""The steps that turn a plain grammar into a good one.
+
+`checkpoint` is called between steps, and may end the work by raising.
+"""
+
+from collections.abc import Callable
+
+from bpecompress._core.grammar import Grammar
+from bpecompress._core.reparse import reparse
+from bpecompress._core.settings import WideEffort
+from bpecompress._core.wide_learner import WideLearner
+
+
+def learn(grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None]) -> None:
+    """Merge pairs while that pays, then undo the rules that turned out not to."""
+    learner = WideLearner(grammar, effort)
+    while learner.merge_batch():
+        checkpoint()
+    grammar.prune()
+
+
+def refine(grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None]) -> None:
+    """Parse the data afresh with the rules learned. That frees some rules and suggests others."""
+    for parse in range(effort.parses):
+        if parse:
+            learn(grammar, effort, checkpoint)
+        reparse(grammar)
+        grammar.prune()
+        checkpoint()

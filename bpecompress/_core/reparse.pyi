@@ -1,0 +1,3 @@
+from bpecompress._core.grammar import Grammar
+
+def reparse(grammar: Grammar) -> None: ...

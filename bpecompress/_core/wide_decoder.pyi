@@ -1,0 +1,3 @@
+from typing_extensions import Buffer
+
+def decode(payload: Buffer, out: Buffer, origin: int) -> None: ...

@@ -1,0 +1,111 @@
+"""Reads the table and the codes of a wide-code payload."""
+
+from typing import NamedTuple
+
+from bpecompress._format import MAX_WIDE_RULES
+from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.textbook import LITERALS
+
+BUCKETS = 18
+MAX_LENGTH = 10
+NO_CODE = 4
+
+
+class Bits:
+    """A bit stream, lowest bit first."""
+
+    def __init__(self, cursor: Cursor, name: str, size: int) -> None:
+        self._cursor, self._name = cursor, name
+        self._data = cursor.take(name, size)
+        self._position = 0
+
+    def take(self, count: int) -> int:
+        start, self._position = self._position, self._position + count
+        self._cursor.require(self._position <= 8 * len(self._data), f"{self._name} runs out")
+        window = int.from_bytes(self._data[start // 8 : start // 8 + 4], "little")
+        return window >> start % 8 & (1 << count) - 1
+
+    def finish(self) -> None:
+        left = 8 * len(self._data) - self._position
+        self._cursor.require(left < 8 and not self.take(left), f"{self._name} has bits left over")
+
+
+class PrefixCode:
+    def __init__(self, cursor: Cursor, name: str, tags: int) -> None:
+        self._cursor, self._name, self._tags = cursor, name, tags
+        packed = cursor.take(f"{name} lengths", cursor.u8(f"{name} size"))
+        lengths = [length for byte in packed for length in (byte & 15, byte >> 4)]
+        cursor.require(len(lengths) <= BUCKETS * tags, f"{name} has too many tokens")
+        cursor.require(max(lengths, default=0) <= MAX_LENGTH, f"{name} has too long a pattern")
+        self._tokens = {}
+        pattern = 0
+        for length in range(1, MAX_LENGTH + 1):
+            pattern *= 2
+            for token in (token for token, own in enumerate(lengths) if own == length):
+                self._tokens[length, pattern] = token
+                pattern += 1
+        cursor.require(pattern <= 1 << MAX_LENGTH, f"{name} has more tokens than patterns")
+
+    def read(self, bits: Bits) -> tuple[int, int]:
+        """Return a number and its tag."""
+        length = pattern = 0
+        while (length, pattern) not in self._tokens:
+            self._cursor.require(length < MAX_LENGTH, f"a pattern is not in {self._name}")
+            length, pattern = length + 1, 2 * pattern + bits.take(1)
+        bucket, tag = divmod(self._tokens[length, pattern], self._tags)
+        return (1 << bucket - 1 | bits.take(bucket - 1) if bucket else 0), tag
+
+
+class Table(NamedTuple):
+    rules: list[str]
+    classes: list[list[str]]  # The symbols of each class, by offset.
+
+
+def read_table(cursor: Cursor) -> Table:
+    literal_count, rule_count = cursor.varint("literal_count"), cursor.varint("rule_count")
+    cursor.require(literal_count <= LITERALS, "literal_count is out of range")
+    cursor.require(rule_count <= MAX_WIDE_RULES, "rule_count is out of range")
+    step_code = PrefixCode(cursor, "step_code", NO_CODE + 1)
+    first_code, next_code = PrefixCode(cursor, "first_code", 1), PrefixCode(cursor, "next_code", 1)
+    steps = Bits(cursor, "steps", cursor.varint("steps_size"))
+    olders = Bits(cursor, "olders", cursor.varint("olders_size"))
+
+    symbols: list[str] = []
+    table = Table([], [[] for _ in range(NO_CODE + 1)])
+    value = 0
+    for _ in range(literal_count):
+        step, class_ = step_code.read(steps)
+        value += step
+        cursor.require(value < LITERALS, "a literal is not a byte")
+        symbols.append(chr(value))
+        table.classes[class_].append(symbols[-1])
+    place = older = 0
+    for number in range(rule_count):
+        step, class_ = step_code.read(steps)
+        place += step
+        older = first_code.read(olders)[0] if step else older + next_code.read(olders)[0]
+        newer, on_the_right = divmod(place, 2)
+        cursor.require(older <= newer < len(symbols), "a rule names a symbol that is not there")
+        left, right = (older, newer) if on_the_right else (newer, older)
+        table.rules.append(symbols[left] + symbols[right])
+        symbols.append(chr(LITERALS + number))
+        table.classes[class_].append(symbols[-1])
+    steps.finish()
+    olders.finish()
+    return table
+
+
+def read_symbols(cursor: Cursor, table: Table, raw_size: int) -> list[str]:
+    code_count = cursor.varint("code_count")
+    cursor.require(code_count <= raw_size, "code_count is out of range")
+    classes = Bits(cursor, "classes", (code_count + 3) // 4)
+    offsets = Bits(cursor, "offsets", cursor.end - cursor.position)
+    symbols = []
+    for _ in range(code_count):
+        members = table.classes[classes.take(2)]
+        offset = offsets.take(max(len(members) - 1, 0).bit_length())
+        cursor.require(offset < len(members), "a code is past the end of its class")
+        symbols.append(members[offset])
+    classes.finish()
+    offsets.finish()
+    return symbols

@@ -1,0 +1,81 @@
+"""What levels 4 to 9 promise beyond a round trip."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import bpecompress as bpe
+from tests import samples
+from tests.processes import ROOT, run_python
+
+
+def test_each_level_is_smaller_than_the_last():
+    data = samples.prose(3 << 20)
+    sizes = [len(bpe.compress(data, level)) for level in (3, 4, 6, 7, 9)]
+    assert sizes == sorted(set(sizes), reverse=True)
+
+
+@pytest.mark.parametrize("kind", samples.KINDS)
+@pytest.mark.parametrize("size", [30, 300, 3000, 300_000])
+def test_no_level_loses_to_level_3_on_a_small_file(kind, size):
+    data = samples.KINDS[kind](size)
+    assert max(len(bpe.compress(data, level)) for level in range(4, 10)) <= len(bpe.compress(data))
+
+
+def test_threads_change_nothing():
+    data = samples.mixture(5 << 20)
+    packed = bpe.compress(data, 4, threads=3)
+    assert packed == bpe.compress(data, 4)
+    assert bpe.decompress(packed, threads=3) == data
+
+
+def test_data_that_outgrows_one_table_gets_several():
+    data = b"".join(samples.noise(40_000, seed) * 8 for seed in range(4))
+    packed = bpe.compress(data, 9)
+    assert len(packed) < len(data) / 3
+    assert bpe.decompress(packed) == data
+
+
+def test_level_9_on_the_canterbury_corpus(corpora):
+    product = 1
+    for path in (paths := list((corpora / "canterbury").iterdir())):
+        product *= path.stat().st_size / len(bpe.compress(path.read_bytes(), 9))
+    assert product ** (1 / len(paths)) > 3.5
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize(("level", "megabytes"), [(6, 150), (9, 600)])
+def test_memory(level, megabytes, tmp_path):
+    size = 16 << 20 if level == 9 else 4 << 20
+    (tmp_path / "raw").write_bytes(samples.mixture(size))
+    script = """
+        import pathlib, sys, bpecompress as bpe
+        from tests.processes import peak_megabytes
+        source, target = map(pathlib.Path, sys.argv[1:])
+        data = source.read_bytes()
+        before = peak_megabytes()
+        target.write_bytes({})
+        print(peak_megabytes() - before)
+    """
+    raw, packed, back = (str(tmp_path / name) for name in ("raw", "packed", "back"))
+    assert float(run_python(script.format(f"bpe.compress(data, {level})"), raw, packed)) < megabytes
+    assert float(run_python(script.format("bpe.decompress(data)"), packed, back)) < 64
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_long_call(threads):
+    script = (
+        "import bpecompress as bpe; from tests import samples;"
+        "data = samples.prose(1 << 20) * 400;"
+        f"print(flush=True); bpe.compress(data, 9, threads={threads})"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        time.sleep(0.3)
+        child.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in child.communicate(timeout=20)[1]
