@@ -36,6 +36,13 @@ def as_bytes(data: Buffer) -> memoryview:
     return view.cast("B") if view.nbytes else memoryview(bytearray())
 
 
+def as_writable_bytes(out: Buffer) -> memoryview:
+    view = as_bytes(out)
+    if view.readonly:
+        raise TypeError("the buffer is read-only; pass a writable one such as a bytearray")
+    return view
+
+
 def check_output_size(size: int, limit: OutputLimit, input_size: int) -> None:
     """Refuse `size` bytes of output, made from `input_size` bytes, if that passes `limit`."""
     if limit is None:

@@ -22,6 +22,13 @@ def corpora():
     return Path(os.environ["BPECOMPRESS_CORPORA"])
 
 
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("memory") and not Path("/proc/self/status").exists():
         pytest.skip("needs Linux's /proc")

@@ -23,6 +23,22 @@ def run_python(script, *args, **environment):
     return done.stdout
 
 
+def command(name):
+    return str(Path(sys.executable).parent / name)
+
+
+def run(name, *args, status=0, **options):
+    """Run one of the package's commands. No run may show a traceback."""
+    if "stdin" not in options:
+        options.setdefault("input", b"")
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run([command(name), *args], stderr=subprocess.PIPE, timeout=300, **options)
+    done.stderr = done.stderr.decode()
+    assert "Traceback" not in done.stderr and "Exception" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
 def peak_megabytes():
     """Of this process. Unlike getrusage, this does not count the parent's size before exec."""
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.buffers cimport Arena, View
-from bpecompress._core.expansion cimport Slot, expand_bytes, expand_words, fill_slot
+from bpecompress._core.expansion cimport Slot, expand_bytes, expand_words, fill_slot, span_of
 from bpecompress._core.kernels cimport widen
 from bpecompress._core.segment cimport DISPLACED, MAX_BYTE_RULES, ByteRule, Segment, number_rules
 from bpecompress._core.symbols cimport (
@@ -34,8 +34,10 @@ cdef struct Table:
 
 
 cdef inline void refresh_slots(Table* table, size_t value) noexcept nogil:
-    fill_slot(&table.slots[value], &table.spellings, table.symbol_of[value])
-    fill_slot(&table.slots[DISPLACED + value], &table.spellings, table.symbol_of[DISPLACED + value])
+    cdef const Spellings* spellings = &table.spellings
+    fill_slot(&table.slots[value], spellings.pool, span_of(spellings, table.symbol_of[value]))
+    value += DISPLACED
+    fill_slot(&table.slots[value], spellings.pool, span_of(spellings, table.symbol_of[value]))
 
 
 cdef inline void make_literal(Table* table, size_t value) noexcept nogil:

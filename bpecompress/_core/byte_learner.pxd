@@ -11,6 +11,7 @@ cdef struct Effort:
     size_t batch_size
     size_t overlap_percent
     size_t work_percent
+    size_t least_percent
 
 
 # What a byte value stands for at present.
@@ -24,6 +25,7 @@ cdef struct Value:
 cdef class ByteLearner:
     cdef Effort effort
     cdef bint classic
+    cdef size_t rule_size
     cdef Arena arena
     cdef Segment segment
     cdef ByteRule rules[MAX_BYTE_RULES]

@@ -53,7 +53,7 @@ cdef class ByteLearner:
     def __cinit__(self, Effort effort, size_t capacity, bint classic=False):
         self.effort = effort
         self.effort.sample_size = min(effort.sample_size, <size_t>MAX_SAMPLE)
-        self.classic = classic
+        self.classic, self.rule_size = classic, 2 if classic else sizeof(ByteRule)
         self.arena = Arena()
         self.codes = <uint8_t*>self.arena.take(capacity + KERNEL_SLACK)
         self.escaped = <uint8_t*>self.arena.take(capacity + KERNEL_SLACK)
@@ -111,7 +111,7 @@ cdef class ByteLearner:
                 step = (step - 1) | 1  # Odd, so as not to fall in step with fixed-size records.
         self.sampled = stripes * width
 
-        cdef uint16_t count, enough = 2 + (sizeof(ByteRule) - 1) * self.sampled // pairs
+        cdef uint16_t count, enough = 2 + (self.rule_size - 1) * self.sampled // pairs
         cdef size_t stripe, i, pair, found = 0
         cdef const uint8_t* codes
         memset(value_counts, 0, sizeof(self.value_counts))
@@ -137,7 +137,7 @@ cdef class ByteLearner:
         cdef uint32_t keyed[256]
         cdef uint32_t ranked[256]
         cdef size_t i, count = 0
-        for i in range(256):
+        for i in reversed(range(256)):  # High values are free in runs, which suits the 1994 table.
             keyed[count] = count_key(self.value_counts[i]) << 24 | i
             count += not self.values[i].reserved
         sort_by_key(keyed, count, ranked)
@@ -171,7 +171,7 @@ cdef class ByteLearner:
         cdef uint32_t* order = self.ranked + candidate_count
         sort_by_key(self.ranked, candidate_count, order)
 
-        cdef size_t count, overlap, gain, considered = 0
+        cdef size_t count, overlap, gain, considered = 0, least_share = 0
         cdef uint32_t candidate
         cdef uint8_t left, right, code
         for i in range(candidate_count):
@@ -180,7 +180,7 @@ cdef class ByteLearner:
             if taken[left] or taken[right]:
                 continue
             considered += 1
-            if considered > self.effort.batch_size:
+            if considered > self.effort.batch_size or 100 * count < least_share:
                 break
             # In "the", "th" and "he" compete. Estimate the share that earlier rules will get.
             overlap = (
@@ -203,6 +203,7 @@ cdef class ByteLearner:
             if not self.pays(gain, value_counts[code]):
                 continue
             if self.add_rule(ByteRule(code, left, right)):
+                least_share = least_share or count * self.effort.least_percent
                 as_left[left] += count
                 as_right[right] += count
                 taken[code] = True
@@ -215,9 +216,7 @@ cdef class ByteLearner:
         if self.sampled < pairs:
             # The top pair and the rarest value of a sample both look better than they are.
             escaped += 1 + escaped // 4
-        return merged > escaped and (merged - escaped) * pairs > (
-            sizeof(ByteRule) - self.classic
-        ) * self.sampled
+        return merged > escaped and (merged - escaped) * pairs > self.rule_size * self.sampled
 
     cdef bint add_rule(self, ByteRule rule) noexcept nogil:
         """Add a rule unless that would break a limit of the format."""

@@ -25,10 +25,9 @@ cdef inline Span span_of(const Spellings* spellings, size_t symbol) noexcept nog
     return Span(spellings.starts[symbol], size_of(spellings, symbol))
 
 
-cdef inline void fill_slot(Slot* slot, const Spellings* spellings, size_t symbol) noexcept nogil:
-    cdef Span span = span_of(spellings, symbol)
+cdef inline void fill_slot(Slot* slot, const uint8_t* pool, Span span) noexcept nogil:
     if span.size <= SLOT_TEXT:
-        memcpy(slot, spellings.pool + span.start, sizeof(Slot))
+        memcpy(slot, pool + span.start, sizeof(Slot))
         slot.size = span.size
     else:
         memcpy(slot.text, &span, sizeof(Span))

@@ -25,6 +25,8 @@ class ByteEffort(NamedTuple):
     overlap_percent: int
     # No pass starts once the passes together have read this share of the segment's size.
     work_percent: int
+    # A pair waits if its count is under this share of the batch's best. Higher means more passes.
+    least_percent: int = 0
 
 
 class WideEffort(NamedTuple):

@@ -46,11 +46,13 @@ cdef bint decode_codes(
     cdef uint8_t* out_end = out + size
     cdef const uint8_t* pool = table.spellings.pool
     cdef bint use_spans = long_symbols_are_common(table)
+    cdef Span span
     for rank in range(table.rank_count):
+        span = span_of(&table.spellings, table.symbols[rank])
         if use_spans:
-            (<Span*>entries)[rank] = span_of(&table.spellings, table.symbols[rank])
+            (<Span*>entries)[rank] = span
         else:
-            fill_slot(<Slot*>entries + rank, &table.spellings, table.symbols[rank])
+            fill_slot(<Slot*>entries + rank, pool, span)
     while count and out:
         run = min(count, <size_t>UNPACK_RUN)
         if not unpack_codes(class_bytes, run, &offsets, &table.classes, ranks):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bpecompress._core import byte_decoder, byte_encoder, wide_decoder
+from bpecompress._core.buffers import BlankBytes
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes, Kind, hash32
 from bpecompress._frames.headers import BlockHeader
@@ -61,3 +62,9 @@ def decode_block(header: BlockHeader, payload: Bytes, out: memoryview) -> None:
     _DECODERS[header.kind](payload, out, header.payload_offset)
     if hash32(out) != header.checksum:
         raise CorruptDataError("a block's content does not match its checksum", header.offset)
+
+
+def decoded(header: BlockHeader, payload: Bytes) -> bytes:
+    content = BlankBytes(header.raw_size)
+    decode_block(header, payload, memoryview(content))
+    return content.value

@@ -43,6 +43,11 @@ class BlockHeader(NamedTuple):
     raw_size: int
     checksum: bytes
 
+    @property
+    def size(self) -> int:
+        """Of the payload."""
+        return self.end - self.payload_offset
+
 
 def read_varint(data: Bytes, start: int, origin: int) -> tuple[int, int]:
     """Return the varint at `start` and its end. Raises IndexError if `data` stops first."""

@@ -16,6 +16,11 @@ class Level(NamedTuple):
     byte_effort: ByteEffort
     wide_effort: WideEffort | None = None
 
+    @property
+    def memory(self) -> int:
+        """Bytes that one compressing thread needs at most, with the blocks that wait for it."""
+        return self.block_size * (36 if self.wide_effort else 12)
+
 
 _BEST_BYTES = Cutting(4096, 1, 600), ByteEffort(16384, 48, 0, 800)
 

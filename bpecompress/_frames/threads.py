@@ -36,9 +36,14 @@ class OrderedPool(Generic[Result]):
     def __init__(self, threads: int, deliver: Callable[[Result], object]) -> None:
         self.threads = thread_count(threads)
         self._deliver = deliver
-        self._pending: deque[Future[Result]] = deque()
+        self._pending: deque[tuple[Callable[[], Result], Future[Result]]] = deque()
         self._executor: ThreadPoolExecutor | None = None
+        self._process = os.getpid()
         self._closed = False
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
 
     def checkpoint(self) -> None:
         """For a long job to call: raises once its result is no longer wanted."""
@@ -49,11 +54,8 @@ class OrderedPool(Generic[Result]):
         if self.threads == 1:
             self._deliver(job())
             return
-        if self._executor is None:
-            from concurrent.futures import ThreadPoolExecutor  # Takes 10 ms to import.
-
-            self._executor = ThreadPoolExecutor(self.threads, "bpecompress")
-        self._pending.append(self._executor.submit(job))
+        self._recover_from_fork()
+        self._start(job)
         self.drain(leave=2 * self.threads - 1)
 
     def submit_last(self, job: Callable[[], Result]) -> None:
@@ -67,14 +69,43 @@ class OrderedPool(Generic[Result]):
         self.drain()
         self._deliver(result)
 
+    def deliver_next(self) -> bool:
+        """Wait for the oldest job. Returns false if there is none."""
+        self._recover_from_fork()
+        if self.is_idle:
+            return False
+        self._deliver(self._pending.popleft()[1].result())
+        return True
+
     def drain(self, leave: int = 0) -> None:
         while len(self._pending) > leave:
-            self._deliver(self._pending.popleft().result())
+            self.deliver_next()
+
+    def discard(self) -> None:
+        """Drop what has not been delivered."""
+        while self._pending:
+            future = self._pending.pop()[1]
+            if self._process == os.getpid():
+                future.cancel()
 
     def close(self) -> None:
-        """Drop what has not been delivered, and end the threads."""
         self._closed = True
-        self._pending.clear()
-        if self._executor is not None:
-            self._executor.shutdown(cancel_futures=True)
-            self._executor = None
+        self.discard()
+        if self._executor is not None and self._process == os.getpid():
+            self._executor.shutdown()
+        self._executor = None
+
+    def _start(self, job: Callable[[], Result]) -> None:
+        if self._executor is None:
+            from concurrent.futures import ThreadPoolExecutor  # Takes 10 ms to import.
+
+            self._executor = ThreadPoolExecutor(self.threads, "bpecompress")
+        self._pending.append((job, self._executor.submit(job)))
+
+    def _recover_from_fork(self) -> None:
+        """A child has none of its parent's threads, so it starts their jobs again."""
+        if self._process != os.getpid():
+            orphans, self._pending = self._pending, deque()
+            self._process, self._executor = os.getpid(), None
+            for job, _ in orphans:
+                self._start(job)

@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
+from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
 from bpecompress._core.buffers import BlankBytes
 from bpecompress._errors import OutputLimitError
 from bpecompress._frames.blocks import decode_block
@@ -51,9 +51,7 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
 
     The rest of `out` is left alone, and so is all of it if the content does not fit.
     """
-    source, target = as_bytes(data), as_bytes(out)
-    if target.readonly:
-        raise TypeError("out is read-only; pass a writable buffer such as a bytearray")
+    source, target = as_bytes(data), as_writable_bytes(out)
 
     def check_fit(size: int) -> None:
         if size > len(target):

@@ -25,9 +25,11 @@ class FrameWriter:
         self._ledger = Ledger()
         self._partial = bytearray()
         self._preamble = FRAME_HEADER  # Goes out with whatever is emitted first.
+        self._is_torn = False  # True during a call, and for good if one fails: content may be lost.
 
     def write(self, data: memoryview) -> None:
         """Add content. The caller may reuse `data` afterwards."""
+        self._begin_call()
         block_size = self._level.block_size
         while data:
             room = block_size - len(self._partial)
@@ -38,6 +40,7 @@ class FrameWriter:
             self._partial += part
             if len(part) == room:
                 self._pool.submit(self._job(self._take_partial()))
+        self._is_torn = False
 
     def write_whole(self, data: memoryview) -> None:
         """Write a whole frame that holds `data`, without copying it."""
@@ -51,9 +54,11 @@ class FrameWriter:
 
     def flush(self) -> None:
         """End the current block, and emit all content so far."""
+        self._begin_call()
         if self._partial:
             self._pool.submit_last(self._job(self._take_partial()))
         self._pool.drain()
+        self._is_torn = False
 
     def finish(self) -> None:
         self.flush()
@@ -62,6 +67,11 @@ class FrameWriter:
     def close(self) -> None:
         """Release the threads. Without `finish`, the frame stays visibly incomplete."""
         self._pool.close()
+
+    def _begin_call(self) -> None:
+        if self._is_torn:
+            raise OSError("an earlier write failed, so the frame cannot be completed")
+        self._is_torn = True
 
     def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
         return partial(encode_blocks, raw, self._level, self._pool.checkpoint)

@@ -1,0 +1,68 @@
+"""Hands out a file's blocks, still compressed: from the front, or from any block on."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import accumulate
+from typing import IO, NamedTuple
+
+from bpecompress._files.streams import Window, is_seekable, read_some
+from bpecompress._frames.index import Entry, read_block, read_frames
+from bpecompress._frames.splitter import Block, BlockSplitter
+
+_LEAST_READ = 4096
+
+
+class _Index(NamedTuple):
+    window: Window
+    entries: list[Entry]
+    starts: list[int]  # Of each block in the content, and then the content's size.
+
+
+class BlockSource:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.seekable = is_seekable(file)
+        self._start = file.tell() if self.seekable else 0
+        self.input_size = 0  # As far as is known.
+
+    @property
+    def content_size(self) -> int:
+        return self._index.starts[-1]
+
+    def from_front(self) -> Iterator[Block]:
+        """Checks every byte that is not a payload, and needs no end marker until it gets there."""
+        splitter = BlockSplitter()
+        # `read1` returns what a pipe has, so a block that was flushed can be read at once.
+        read_little = getattr(self._file, "read1", self._file.read) if not self.seekable else None
+        while True:
+            while block := splitter.next_block():
+                yield block
+            if self.seekable:
+                self._file.seek(self._start + splitter.input_size)  # The index may have been read.
+            if read_little and splitter.missing < _LEAST_READ:
+                data = read_some(read_little, _LEAST_READ)
+            else:
+                extra = _LEAST_READ if self.seekable else 0
+                data = read_some(self._file.read, splitter.missing + extra)
+            if not data:
+                return splitter.finish()
+            splitter.feed(data)
+            self.input_size = max(self.input_size, splitter.input_size)
+
+    def from_position(self, position: int) -> tuple[int, Iterator[Block]]:
+        """The blocks from the one that holds `position`, and where that starts in the content."""
+        if position == 0:
+            return 0, self.from_front()
+        window, entries, starts = self._index
+        first = bisect_right(starts, position) - 1
+        wanted = (entries[number] for number in range(first, len(entries)))
+        return starts[first], map(partial(read_block, window.read_at), wanted)
+
+    @cached_property
+    def _index(self) -> _Index:
+        window = Window(self._file, self._start)
+        self.input_size = window.size
+        frames = read_frames(window.read_at, window.size)
+        entries = [entry for frame in frames for entry in frame.entries]
+        return _Index(window, entries, [0, *accumulate(entry.raw_size for entry in entries)])

@@ -1,0 +1,176 @@
+"""Reads the content of a file: fetches blocks, decodes them and keeps the position."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from bpecompress._arguments import OutputLimit, check_output_size
+from bpecompress._core.buffers import BlankBytes
+from bpecompress._files.blocks import BlockSource
+from bpecompress._frames.blocks import decode_block, decoded
+from bpecompress._frames.splitter import Block
+from bpecompress._frames.threads import OrderedPool
+
+
+class ContentReader:
+    """A block is fetched, then decoded, then current.
+
+    A read fetches all that it needs before it moves, so one that meets a cut or the output limit
+    consumes nothing. A failure is raised again by every read that reaches it, until a seek.
+    """
+
+    def __init__(self, file: IO[bytes], threads: int, limit: OutputLimit) -> None:
+        self.source = BlockSource(file)
+        self._limit = limit
+        self._decoded: deque[bytes] = deque()
+        self._pool = OrderedPool(threads, self._decoded.append)
+        self._restart(0, self.source.from_front())
+
+    def _restart(self, start: int, blocks: Iterator[Block]) -> None:
+        self._pool.discard()
+        self._decoded.clear()
+        self._blocks = blocks
+        self._fetched: deque[Block] = deque()
+        self._fetched_end = self._restarted_at = start
+        self._fetch_failure: BaseException | None = None
+        self._decode_failure: BaseException | None = None
+        self._current, self._current_start = b"", start
+        self._at = 0  # Within the current block. After a seek it may lie in the next.
+
+    def close(self) -> None:
+        self._pool.close()
+        self._restart(0, iter(()))
+
+    def tell(self) -> int:
+        return self._current_start + self._at
+
+    def seek(self, position: int) -> None:
+        """Stops at the end of the content."""
+        if self._decode_failure or not 0 <= position - self._current_start <= len(self._current):
+            position = position and min(position, self.source.content_size)
+            self._restart(*self.source.from_position(position))
+        self._at = position - self._current_start
+
+    def peek(self, size: int) -> bytes:
+        """Up to `size` bytes from one block. Empty only at the end."""
+        while self._at >= len(self._current) and self._advance():
+            pass
+        return self._current[self._at : self._at + size]
+
+    def read1(self, size: int) -> bytes:
+        data = self.peek(size)
+        self._at += len(data)
+        return data
+
+    def read(self, size: int) -> bytes:
+        if self._at + size <= len(self._current):
+            self._at += size
+            return self._current[self._at - size : self._at]
+        output = BlankBytes(self._reach(size))
+        self._fill(memoryview(output))
+        return output.value
+
+    def readinto(self, out: memoryview) -> int:
+        size = self._reach(len(out))
+        self._fill(out[:size])
+        return size
+
+    def size_of_rest(self) -> int:
+        """Fetch everything, and refuse it if it passes the output limit."""
+        size = self._reach(sys.maxsize)
+        check_output_size(size, self._limit, self.source.input_size)
+        return size
+
+    def readline(self, size: int) -> bytes:
+        """`size` is negative for a line of any length within the output limit."""
+        parts, length = [], 0
+        while length != size and (self._at < len(self._current) or self.peek(1)):
+            stop = len(self._current) if size < 0 else self._at + size - length
+            end = self._current.find(b"\n", self._at, stop) + 1
+            parts.append(self._current[self._at : end or stop])
+            self._at += len(parts[-1])
+            if end:
+                break
+            length += len(parts[-1])
+            if size < 0:
+                try:
+                    check_output_size(length, self._limit, self.source.input_size)
+                except BaseException as error:
+                    self._decode_failure = error  # The start of the line is gone.
+                    raise
+        return b"".join(parts)
+
+    def _reach(self, size: int) -> int:
+        """Fetch `size` bytes past the position. Returns how many of them there are."""
+        while self._fetched_end - self.tell() < size and self._fetch():
+            pass
+        if self._fetch_failure and self._fetched_end - self.tell() < size:
+            raise self._fetch_failure
+        return min(size, self._fetched_end - self.tell())
+
+    def _fetch(self) -> bool:
+        if self._fetch_failure:
+            return False
+        try:
+            block = next(self._blocks, None)
+        except BaseException as error:
+            self._fetch_failure = error  # A generator that has raised would look finished.
+            if not isinstance(error, Exception):
+                raise
+            return False
+        if block:
+            self._fetched.append(block)
+            self._fetched_end += block.header.raw_size
+        return block is not None
+
+    def _fill(self, out: memoryview) -> None:
+        while out:
+            if self._at < len(self._current):
+                size = min(len(out), len(self._current) - self._at)
+                out[:size] = memoryview(self._current)[self._at : self._at + size]
+                self._at += size
+                out = out[size:]
+            elif self._fits_directly(out):
+                size = self._fetched[0].header.raw_size
+                decode_block(*self._fetched[0], out[:size])
+                self._fetched.popleft()
+                self._current, self._current_start, self._at = b"", self.tell() + size, 0
+                out = out[size:]
+            else:
+                self._advance()
+
+    def _fits_directly(self, out: memoryview) -> bool:
+        return (
+            self._pool.threads == 1
+            and not self._decode_failure
+            and self._at == len(self._current)
+            and self._fetched[0].header.raw_size <= len(out)
+        )
+
+    def _advance(self) -> bool:
+        """Make the next block current. Returns false at the end."""
+        if self._decode_failure:
+            raise self._decode_failure
+        # Threads work ahead only once reading has proved sequential, and never wait on a pipe.
+        ahead = self.source.seekable and self._current_start > self._restarted_at
+        try:
+            while not self._decoded:
+                if self._fetched or ((ahead or self._pool.is_idle) and self._fetch()):
+                    job = partial(decoded, *self._fetched.popleft())
+                    alone = self._pool.is_idle and not (ahead or self._fetched)
+                    (self._pool.submit_last if alone else self._pool.submit)(job)
+                elif not self._pool.deliver_next():
+                    break
+        except BaseException as error:
+            self._decode_failure = error
+            raise
+        if not self._decoded:
+            if self._fetch_failure:
+                raise self._fetch_failure
+            return False
+        self._at -= len(self._current)
+        self._current_start += len(self._current)
+        self._current = self._decoded.popleft()
+        return True

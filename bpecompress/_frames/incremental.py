@@ -1,0 +1,121 @@
+"""Compression and decompression of data that comes in pieces."""
+
+from __future__ import annotations
+
+import operator
+import threading
+from collections import deque
+from typing import TYPE_CHECKING
+
+from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
+from bpecompress._format import Bytes
+from bpecompress._frames.blocks import decoded
+from bpecompress._frames.levels import DEFAULT_LEVEL
+from bpecompress._frames.splitter import Block, BlockSplitter
+from bpecompress._frames.writer import FrameWriter
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class BPECompressor:
+    """Compresses piece by piece. The output is what `compress` gives for all the pieces joined."""
+
+    __module__ = "bpecompress"
+
+    def __init__(self, level: int = DEFAULT_LEVEL, *, threads: int = 1) -> None:
+        self._lock = threading.Lock()
+        self._output: list[Bytes] = []
+        self._settings = level, threads
+        self._writer = FrameWriter(self._output.append, *self._settings)
+
+    def compress(self, data: Buffer) -> bytes:
+        """Add data. Returns the blocks that are finished, which may be none."""
+        with self._lock:
+            self._writer.write(as_bytes(data))
+            return self._take_output()
+
+    def flush(self) -> bytes:
+        """End the frame and return the rest of it. Further data starts a new frame."""
+        with self._lock:
+            self._writer.finish()
+            self._writer.close()
+            self._writer = FrameWriter(self._output.append, *self._settings)
+            return self._take_output()
+
+    def _take_output(self) -> bytes:
+        output = b"".join(self._output)
+        self._output.clear()
+        return output
+
+
+class BPEDecompressor:
+    """Decompresses one frame piece by piece. Nothing is returned before its checksum is verified.
+
+    The input was complete only if `eof` is true at the end.
+    """
+
+    __module__ = "bpecompress"
+
+    def __init__(self, *, max_output_size: OutputLimit = ...) -> None:
+        self._lock = threading.Lock()
+        self._limit = max_output_size
+        self._splitter = BlockSplitter(one_frame=True)
+        self._blocks: deque[Block] = deque()
+        self._decoded = memoryview(b"")
+        self._available = 0  # Content in `_decoded` and `_blocks`.
+        self._failure: BaseException | None = None
+
+    @property
+    def eof(self) -> bool:
+        """Whether the frame has ended and all its content has been returned."""
+        return self._splitter.parser.may_end and not self._available
+
+    @property
+    def needs_input(self) -> bool:
+        """Whether `decompress` can return nothing more without more input."""
+        return not (self._available or self.eof)
+
+    @property
+    def unused_data(self) -> bytes:
+        """What came after the frame."""
+        return self._splitter.unused if self.eof else b""
+
+    def decompress(self, data: Buffer, max_length: int = -1) -> bytes:
+        """Add input, and return up to `max_length` bytes of content.
+
+        With no `max_length`, more than `max_output_size` is refused. The input is kept then, and
+        calls with a `max_length` can go on.
+        """
+        whole = operator.index(max_length) < 0
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            if self.eof:
+                raise EOFError("the frame has ended; use a new BPEDecompressor for the next")
+            if piece := data if type(data) is bytes else bytes(as_bytes(data)):
+                self._splitter.feed(piece)
+            while (whole or self._available <= max_length) and (
+                block := self._splitter.next_block()
+            ):
+                self._blocks.append(block)
+                self._available += block.header.raw_size
+            if whole:
+                held = sum(block.header.size for block in self._blocks)
+                check_output_size(self._available, self._limit, max(held, len(piece)))
+            try:
+                return self._take(self._available if whole else min(max_length, self._available))
+            except BaseException as error:
+                self._failure = error  # Going on would leave a gap in the content.
+                raise
+
+    def _take(self, size: int) -> bytes:
+        parts = []
+        missing = size
+        while missing:
+            self._decoded = self._decoded or memoryview(decoded(*self._blocks.popleft()))
+            parts.append(self._decoded[:missing])
+            self._decoded = self._decoded[missing:]
+            missing -= len(parts[-1])
+        self._available -= size
+        return b"".join(parts)

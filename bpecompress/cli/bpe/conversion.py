@@ -1,0 +1,89 @@
+"""Compresses, decompresses or recovers one file."""
+
+import os
+import stat
+from functools import partial
+from typing import IO, cast
+
+from bpecompress._errors import BPEError
+from bpecompress._files.streams import write_all
+from bpecompress.cli.bpe import formats
+from bpecompress.cli.bpe.options import Options
+from bpecompress.cli.bpe.plan import STANDARD, Job, Plan
+from bpecompress.cli.bpe.resources import choose_threads
+from bpecompress.cli.bpe.sources import Sources
+from bpecompress.cli.bpe.targets import Targets
+from bpecompress.cli.terminal import ProgressBar, Refusal, say
+
+
+class Converter:
+    def __init__(self, options: Options, plan: Plan, bar: ProgressBar) -> None:
+        self._options, self._bar = options, bar
+        self._threads = choose_threads(options)
+        self._sources = Sources(bar, plan.jobs, compressed=options.action != "compress")
+        self._targets = Targets(options, plan)
+
+    def convert(self, job: Job) -> tuple[int, int]:
+        """Returns the bytes read and the bytes written."""
+        options = self._options
+        with self._sources.open(job) as source:
+            before = os.fstat(source.fileno())
+            with self._targets.open(job, before) as target:
+                if options.action == "recover":
+                    from bpecompress.cli.bpe.salvaging import recover
+
+                    outcome = recover(source, target)
+                else:
+                    sink = formats.Sink(partial(write_all, target.file))
+                    code = formats.pack if options.action == "compress" else formats.unpack
+                    code(source, cast(IO[bytes], sink), options, self._threads)
+                    read = source.count
+                removable = (
+                    options.remove
+                    and target.is_new_file
+                    and job.source != STANDARD
+                    and stat.S_ISREG(os.lstat(job.source).st_mode)
+                )
+                if removable:
+                    self._verify(source, target.file)
+        if options.action == "recover":
+            self._bar.close()
+            outcome.report(job)
+            return before.st_size, outcome.size
+        if removable:
+            if _version(os.lstat(job.source)) != _version(before):
+                raise Refusal("changed while it was read, so it is kept")
+            os.unlink(job.source)
+        elif options.remove and job.source != STANDARD and not options.quiet:
+            say("bpe", f"{job.name}: kept, since --rm needs a regular file on both sides")
+        return read, sink.count
+
+    def _verify(self, source: IO[bytes], written: IO[bytes]) -> None:
+        """Read both files again, and check that one decodes to the other."""
+        written.flush()
+        os.fsync(written.fileno())
+        if hasattr(os, "posix_fadvise"):  # So that the disk answers, and not the cache.
+            os.posix_fadvise(written.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        source.seek(0)
+        written.seek(0)
+        packed, plain = (
+            (written, source) if self._options.action == "compress" else (source, written)
+        )
+        differs = Refusal("the output does not match it, or it changed meanwhile, so it is kept")
+
+        def compare(content: bytes) -> None:
+            if plain.read(len(content)) != content:
+                raise differs
+
+        try:
+            formats.unpack(
+                packed, cast(IO[bytes], formats.Sink(compare)), self._options, self._threads
+            )
+        except BPEError as error:
+            raise differs from error
+        if plain.read(1):
+            raise differs
+
+
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,128 @@
+"""The arguments of `bpe`."""
+
+import argparse
+import re
+from typing import NoReturn
+
+from bpecompress import __version__
+from bpecompress._format import SUFFIX
+from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
+from bpecompress.cli.terminal import say
+
+_DESCRIPTION = "Compress FILE to FILE.bpe, or back. With no FILE, or -, work as a filter."
+_EPILOG = """\
+levels:
+  -1 -2 -3   Gage's byte codes: quick to write (default: -3)
+  -4 ... -9  wide codes: much smaller, as quick to read, slower to write
+
+exit status: 0 success, 1 a file failed or is damaged, 2 wrong usage,
+128 + N ended by signal N (141 for a closed pipe)"""
+
+
+class Options(argparse.Namespace):
+    files: list[str]
+    action: str  # "compress", "decompress", "recover", "test" or "list"
+    level: int
+    threads: int
+    stdout: bool
+    output: str | None
+    output_dir: str | None
+    force: bool
+    keep: bool
+    remove: bool
+    recursive: bool
+    quiet: bool
+    verbose: bool
+    json: bool
+    format: str
+    byteorder: str | None
+
+    @property
+    def suffix(self) -> str:
+        return ".gage" if self.format == "gage" else SUFFIX
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say("bpe", f"{message} (see bpe --help)")
+        raise SystemExit(2)
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        "bpe",
+        "bpe [options] [FILE ...]",
+        _DESCRIPTION,
+        _EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+    def flag(*names: str, help: str, dest: str | None = None) -> None:
+        parser.add_argument(*names, action="store_true", help=help, dest=dest)
+
+    parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
+    flag("-d", "--decompress", help="decompress")
+    flag("-t", "--test", help="decode every block, and name the damaged byte ranges")
+    flag("-l", "--list", help="show sizes, ratio, blocks and content checksum")
+    flag("--recover", help="decompress what is intact, leaving holes for what is lost")
+    flag("-c", "--stdout", help="write to standard output")
+    parser.add_argument("-o", "--output", metavar="OUT", help="write to this file")
+    parser.add_argument("--output-dir", metavar="DIR", help="write here, mirroring any folder")
+    flag("-r", "--recursive", help="take the files in folders; links are not followed")
+    flag("-f", "--force", help="replace an output that exists")
+    flag("-k", "--keep", help="keep the source (the default); overrides --rm")
+    flag("--rm", dest="remove", help="remove the source once the output is verified and on disk")
+    parser.add_argument(
+        "-T",
+        "--threads",
+        type=int,
+        default=0,
+        metavar="N",
+        help="default 0: as many cores as fit in a quarter of the available memory",
+    )
+    parser.add_argument(
+        "--format", choices=["bpe", "gage"], default="bpe", help="gage: the 1994 format, as .gage"
+    )
+    parser.add_argument("--byteorder", choices=["big", "little"], help="of gage (default: big)")
+    flag("--json", help="report -t or -l as JSON")
+    flag("-q", "--quiet", help="report only errors")
+    flag("-v", "--verbose", help="report every file")
+    parser.add_argument("-V", "--version", action="version", version=f"bpe {__version__}")
+    for level in LEVELS:
+        parser.add_argument(
+            f"-{level}", dest="level", action="store_const", const=level, help=argparse.SUPPRESS
+        )
+    parser.set_defaults(level=DEFAULT_LEVEL)
+    return parser
+
+
+def parse(arguments: list[str]) -> Options:
+    parser = _parser()
+    dashes = arguments.index("--") if "--" in arguments else len(arguments)
+    for argument in arguments[:dashes]:
+        if re.match(r"-[a-z]*(0|\d\d)", argument) and not re.match(r"-\w*?o", argument):
+            parser.error(f"{argument}: levels go from -1 to -9")
+    options = Options(**vars(parser.parse_intermixed_args(arguments[:dashes])))
+    options.files = options.files + arguments[dashes + 1 :] or ["-"]
+
+    chosen = [name for name in ("test", "list", "recover") if getattr(options, name)]
+    options.action = (*chosen, "decompress" if options.decompress else "compress")[0]
+    inspecting = options.action in ("test", "list")
+    outputs = [options.stdout, options.output is not None, options.output_dir is not None]
+    is_gage = options.format == "gage"
+    for is_wrong, message in [
+        (len(chosen) > 1, "choose one of -t, -l and --recover"),
+        (sum(outputs) > 1, "choose one of -c, -o and --output-dir"),
+        ("" in (options.output, options.output_dir), "the name of the output is empty"),
+        (inspecting and any(outputs[1:]), "-t and -l write no file"),
+        (outputs[1] and (options.files[1:] or options.recursive), "-o takes one input file"),
+        (options.json and not inspecting, "--json goes with -t or -l"),
+        (options.threads < 0, "-T must not be negative"),
+        (options.byteorder and not is_gage, "--byteorder goes with --format gage"),
+        (is_gage and chosen, "the 1994 format has no checks for -t, -l or --recover to use"),
+    ]:
+        if is_wrong:
+            parser.error(message)
+    options.remove &= not (options.keep or chosen)
+    return options

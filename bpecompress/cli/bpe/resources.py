@@ -1,0 +1,34 @@
+"""How many threads the machine has room for."""
+
+import re
+from contextlib import suppress
+
+from bpecompress._frames.levels import LEVELS, MIB
+from bpecompress._frames.threads import usable_cores
+from bpecompress.cli.bpe.options import Options
+
+_TO_DECODE = 80 * MIB  # Two of the largest blocks, packed and unpacked, and a table.
+_ASSUMED_MEMORY = 4096 * MIB  # Where the system does not say.
+
+
+def choose_threads(options: Options) -> int:
+    each = LEVELS[options.level].memory if options.action == "compress" else _TO_DECODE
+    return options.threads or max(1, min(usable_cores(), _available_memory() // 4 // each))
+
+
+def _available_memory() -> int:
+    """The least that Linux or any enclosing control group allows."""
+    limits = [int(n) << 10 for n in re.findall(r"MemAvailable: *(\d+)", _text("/proc/meminfo"))]
+    for controllers, group in re.findall(r"(?m)^\d+:(memory|):(.*)", _text("/proc/self/cgroup")):
+        name = "memory.limit_in_bytes" if controllers else "memory.max"
+        parts = group.split("/")
+        for depth in range(1, len(parts) + 1):
+            limit = _text(f"/sys/fs/cgroup/{controllers}{'/'.join(parts[:depth])}/{name}")
+            limits += map(int, re.findall(r"\d+", limit))
+    return min(limits, default=_ASSUMED_MEMORY)
+
+
+def _text(path: str) -> str:
+    with suppress(OSError), open(path, errors="surrogateescape") as file:
+        return file.read()
+    return ""

@@ -1,0 +1,62 @@
+"""`bpe --recover`."""
+
+import io
+from typing import IO, NamedTuple
+
+from bpecompress._files.recovery import Damage, salvage
+from bpecompress._files.streams import write_all
+from bpecompress.cli.bpe.plan import Job
+from bpecompress.cli.bpe.sources import whole_window
+from bpecompress.cli.bpe.targets import Target
+from bpecompress.cli.terminal import Refusal, say
+
+_ZEROS = bytes(1 << 20)
+
+
+class Outcome(NamedTuple):
+    size: int
+    damage: list[tuple[int, Damage]]  # Each with its offset in the output.
+
+    def report(self, job: Job) -> None:
+        """List the damage and raise, if there was any."""
+        for offset, (start, end, hole, exact) in self.damage:
+            cause = f"bytes {start}-{end} are damaged" if end > start else f"a break at byte {end}"
+            effect = f"output bytes {offset}-{offset + hole} are lost, and left as zeros"
+            if not exact:
+                unknown = f"a gap of unknown length at output byte {offset + hole}"
+                effect = f"{effect}, with {unknown}" if hole else unknown
+            elif not hole:
+                effect = "no content is lost"
+            say("bpe", f"{job.name}: {cause}: {effect}")
+        if self.damage:
+            saved = self.size - sum(damage.hole for _, damage in self.damage)
+            raise Refusal(
+                f"damaged; recovered {saved:,} bytes to {job.target_name}. "
+                "For a tar archive, use tar --ignore-zeros: plain tar stops silently at a hole"
+            )
+
+
+def recover(source: IO[bytes], target: Target) -> Outcome:
+    size, damage, found_content = 0, [], False
+    with whole_window(source) as window:
+        for piece in salvage(window):
+            if isinstance(piece, Damage):
+                damage.append((size, piece))
+                _leave_hole(target, piece.hole)
+                size += piece.hole
+            else:
+                write_all(target.file, piece)
+                size, found_content = size + len(piece), True
+    if damage and not found_content:
+        raise Refusal("no intact block was found, so nothing can be recovered")
+    if target.is_new_file:
+        target.file.truncate(size)
+    return Outcome(size, damage)
+
+
+def _leave_hole(target: Target, size: int) -> None:
+    if target.is_new_file:
+        target.file.seek(size, io.SEEK_CUR)
+    else:
+        for done in range(0, size, len(_ZEROS)):
+            write_all(target.file, _ZEROS[: size - done])

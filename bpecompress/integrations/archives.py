@@ -1,0 +1,66 @@
+"""`.tar.bpe` for `shutil.make_archive` and `shutil.unpack_archive`, as the format "bpetar"."""
+
+import os
+import shutil
+import tarfile
+from typing import Any
+
+from bpecompress._atomic import saved_file
+from bpecompress._files.file import BPEFile
+from bpecompress._format import SUFFIX
+
+_FORMAT = "bpetar"
+_EXTENSION = ".tar" + SUFFIX
+
+
+def register() -> None:
+    description = "tar file compressed with bpecompress"
+    shutil.register_archive_format(_FORMAT, _make, description=description)
+    if _FORMAT not in (name for name, _, _ in shutil.get_unpack_formats()):
+        shutil.register_unpack_format(_FORMAT, [_EXTENSION], _unpack, description=description)
+
+
+def _make(
+    base_name: str,
+    base_dir: str,
+    *,
+    owner: str | None = None,
+    group: str | None = None,
+    dry_run: bool = False,
+    **_: Any,
+) -> str:
+    path = os.fspath(base_name) + _EXTENSION
+    if dry_run:
+        return path
+    changes: dict[str, Any] = {}
+    if owner is not None:
+        import pwd
+
+        changes |= {"uname": owner, "uid": pwd.getpwnam(owner).pw_uid}
+    if group is not None:
+        import grp
+
+        changes |= {"gname": group, "gid": grp.getgrnam(group).gr_gid}
+    os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
+    with saved_file(path) as file, BPEFile(file, "wb") as packed:
+        # The archive may lie in the tree, under its temporary name and under an older version's.
+        own_names = {os.path.realpath(path), os.path.realpath(file.name)}
+        stripped = len(base_dir) - len(base_dir.lstrip("/"))  # tar drops these from the names.
+
+        def choose(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+            is_own = member.isfile() and os.path.realpath("/" * stripped + member.name) in own_names
+            for field, value in changes.items():
+                setattr(member, field, value)
+            return None if is_own else member
+
+        with tarfile.open(fileobj=packed, mode="w") as archive:
+            archive.add(base_dir, filter=choose)
+    return path
+
+
+def _unpack(path: str, folder: str, *, filter: Any = "data") -> None:
+    with BPEFile(path) as packed:
+        with tarfile.open(fileobj=packed, mode="r|", bufsize=1 << 16) as archive:
+            archive.extractall(folder, filter=filter)
+        while packed.read1():  # tar stops early, and would miss damage or a cut further on.
+            pass

@@ -1,0 +1,140 @@
+"""Everyday use of `bpe`."""
+
+import os
+import pty
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import bpecompress
+from tests import samples
+from tests.processes import command, run_python
+
+TEXT = samples.prose(5000)
+
+
+def listing(root="."):
+    return sorted(str(path.relative_to(root)) for path in Path(root).rglob("*"))
+
+
+def test_there_and_back(bpe):
+    assert bpe("a").stderr == ""
+    assert Path("a.bpe").read_bytes() == bpecompress.compress(TEXT)
+    assert "a exists; use -f" in bpe("-d", "a.bpe", status=1).stderr
+    os.unlink("a")
+    assert "-> 5,000 bytes" in bpe("-dv", "a.bpe").stderr
+    assert Path("a").read_bytes() == TEXT and listing() == ["a", "a.bpe"]
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-9"], ["-c9", "-"], ["a", "-9cT2"], ["-1", "-9", "-c", "a"]]
+)
+def test_filters_and_levels(bpe, arguments):
+    packed = bpe(*arguments, input=TEXT).stdout
+    assert packed == bpecompress.compress(TEXT, 9)
+    assert bpe("-9", "-d", input=packed).stdout == TEXT
+
+
+def test_version_and_module(bpe):
+    done = subprocess.run([sys.executable, "-m", "bpecompress", "--version"], capture_output=True)
+    assert done.stdout == bpe("-V").stdout == f"bpe {bpecompress.__version__}\n".encode()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["-12 a", "-0 a", "-t -l a", "-o b a a", "-c -o b a", "--json a", "-T -1 a", "--bogus"],
+)
+def test_wrong_usage(bpe, arguments):
+    assert len(bpe(*arguments.split(), status=2).stderr.splitlines()) == 1
+    assert listing() == ["a"]
+
+
+def test_one_bad_file_does_not_stop_the_rest(bpe):
+    Path("b").write_bytes(b"")
+    lines = bpe("a", "missing", "b", status=1).stderr.splitlines()
+    assert lines[0] == "bpe: missing: No such file or directory"
+    assert "2 files" in lines[1] and "1 failed" in lines[1]
+    assert listing() == ["a", "a.bpe", "b", "b.bpe"]
+
+
+@pytest.mark.parametrize("name", [b"a b", b"-n", b"x\ny", b"\x1b[2J", b"\xff\xfe", b"n" * 251])
+def test_awkward_names(bpe, name):
+    os.rename(b"a", name)
+    said = bpe("-v", "--rm", "--", name).stderr + bpe("-l", "--", name + b".bpe").stdout.decode()
+    assert len(said.splitlines()) == 3 and "\x1b" not in said
+    bpe("-d", "--", name + b".bpe")
+    assert Path(os.fsdecode(name)).read_bytes() == TEXT
+
+
+def test_unknown_files_get_advice(bpe):
+    assert "--format gage" in bpe("-dc", "a", status=1).stderr
+    assert "does not end in .bpe" in bpe("-d", "a", status=1).stderr
+    assert "use -r" in bpe(".", status=1).stderr
+
+
+def test_folders_are_mirrored_both_ways(bpe):
+    Path("tree/deep/empty").mkdir(parents=True)
+    Path("tree/deep").chmod(0o700)
+    os.rename("a", "tree/deep/a")
+    Path("tree/old.bpe").write_bytes(b"")
+    Path("tree/link").symlink_to("deep")
+    said = bpe("-r", "tree", "--output-dir", "packed").stderr
+    assert "1 file," in said and "1 already .bpe" in said and "1 link or special file" in said
+    assert listing("packed") == ["deep", "deep/a.bpe", "deep/empty"]
+    assert Path("packed/deep").stat().st_mode & 0o777 == 0o700
+    Path("packed/notes").write_bytes(b"")
+    assert "1 not .bpe" in bpe("-dr", "packed", "--output-dir", "back").stderr
+    assert listing("back") == ["deep", "deep/a", "deep/empty"]
+    assert Path("back/deep/a").read_bytes() == TEXT
+
+
+def test_links_and_pipes_as_input(bpe):
+    bpe("a")
+    Path("link").symlink_to("a.bpe")
+    assert bpe("-dc", "link").stdout == TEXT
+    script = f"{command('bpe')} -c <(echo a) | {command('bpe')} -d"
+    assert subprocess.check_output(["bash", "-c", script]) == b"a\n"
+
+
+def test_a_closed_pipe_ends_the_run_quietly(bpe):
+    Path("b.bpe").write_bytes(bpecompress.compress(b"line\n" * 2_000_000))
+    done = subprocess.run(f"{command('bpe')} -dc b.bpe | head -1", shell=True, capture_output=True)
+    assert (done.stdout, done.stderr) == (b"line\n", b"")
+
+
+def test_tar(bpe):
+    program = f"{command('bpe')} -9"
+    subprocess.run(["tar", "-I", program, "-cf", "a.tar.bpe", "a"], check=True)
+    assert subprocess.check_output(["tar", "-I", program, "-xOf", "a.tar.bpe"]) == TEXT
+
+
+def test_compressed_data_stays_off_the_terminal(bpe):
+    screen, terminal = pty.openpty()
+    assert "terminal" in bpe("-cf", "a", stdout=terminal, status=1).stderr
+    assert "terminal" in bpe("-d", stdin=terminal, status=1).stderr
+    os.close(screen), os.close(terminal)
+
+
+def test_long_work_shows_progress_on_a_terminal(bpe):
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [command("bpe"), "-o", "b"],
+        stdin=subprocess.PIPE,
+        stderr=terminal,
+        env={**os.environ, "TERM": "xterm"},
+    ) as child:
+        child.stdin.write(bytes(1 << 20))
+        time.sleep(0.7)
+        child.stdin.write(bytes(1 << 20))
+    os.close(terminal)
+    assert b"standard input" in os.read(screen, 1 << 16)
+    os.close(screen)
+
+
+def test_start_up_loads_nothing_heavy():
+    loaded = run_python("import sys, bpecompress.cli.bpe; print(*sys.modules)").split()
+    heavy = {"rich", "concurrent", "json", "tempfile", "bpecompress.tokenizers", "dataclasses"}
+    assert not heavy & set(loaded)

@@ -1,0 +1,152 @@
+"""`bpe` must not lose or leak data."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+import bpecompress
+from tests import samples
+from tests.processes import command, run_python
+
+TEXT = samples.prose(5000)
+
+
+def wait_for_temporary_file():
+    for _ in range(3000):
+        if found := list(Path().glob(".bpe-*")):
+            return found[0]
+        time.sleep(0.005)
+    raise AssertionError("no output was started")
+
+
+def run_patched(patch, *arguments):
+    """Returns what the command prints, after `patch` has arranged a mishap."""
+    script = f"import os, sys\nos.chdir({os.getcwd()!r})\nsys.stderr = sys.stdout\n{patch}\n"
+    return run_python(script + "from bpecompress.cli.bpe import main; print(main())", *arguments)
+
+
+@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+def test_the_output_may_not_be_the_input(bpe, link):
+    if link:
+        link("a", "a.bpe")
+    assert "also an input" in bpe("-f", "a", *([] if link else ["-o", "a"]), status=1).stderr
+    with open("a", "ab") as same:
+        bpe("-c", "a", stdout=same, status=1)
+    assert Path("a").read_bytes() == TEXT
+
+
+def test_two_inputs_may_not_share_an_output(bpe):
+    Path("d").mkdir()
+    Path("d/a").write_bytes(b"other")
+    bpe("-f", "--rm", "a", "d/a", "--output-dir", "out", status=1)
+    assert bpecompress.decompress(Path("out/a.bpe").read_bytes()) == TEXT
+    assert Path("d/a").exists()
+
+
+def test_force_does_not_write_through_a_link(bpe):
+    Path("victim").write_bytes(b"mine")
+    Path("a.bpe").symlink_to("victim")
+    bpe("-f", "a")
+    assert Path("victim").read_bytes() == b"mine"
+
+
+def test_an_old_output_survives_a_corrupt_input(bpe):
+    Path("a.bpe").write_bytes(bpecompress.compress(bytes(3_000_000))[:-3])
+    assert "cut short" in bpe("-df", "--rm", "a.bpe", status=1).stderr
+    assert Path("a").read_bytes() == TEXT and sorted(os.listdir()) == ["a", "a.bpe"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--rm -t", "-t --rm", "-dc --rm", "--rm -c", "--rm -kdf", "--rm -l"]
+)
+def test_rm_removes_nothing_with(bpe, flags):
+    bpe("a")
+    bpe(*flags.split(), "a.bpe")
+    assert sorted(os.listdir()) == ["a", "a.bpe"]
+
+
+def test_rm_both_ways(bpe):
+    bpe("--rm", "a")
+    assert os.listdir() == ["a.bpe"]
+    bpe("-d", "--rm", "a.bpe")
+    assert os.listdir() == ["a"] and Path("a").read_bytes() == TEXT
+
+
+def test_rm_syncs_file_and_folder_first(bpe):
+    patch = (
+        "sync, unlink = os.fsync, os.unlink\n"
+        "os.fsync = lambda fd: (print('folder' if os.path.isdir(fd) else 'file'), sync(fd))\n"
+        "os.unlink = lambda name: (name == 'a' and print('remove'), unlink(name))"
+    )
+    assert run_patched(patch, "--rm", "a").split()[-4:] == ["file", "folder", "remove", "0"]
+
+
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "os.path.isfile(fd) and os.pwrite(fd, b'rot', 99)",
+        "os.path.isfile(fd) and open('a', 'r+b', 0).write(b'new')",
+        "os.path.isdir(fd) and open('a', 'ab', 0).write(b'more')",
+    ],
+    ids=["output is damaged", "source changes early", "source changes late"],
+)
+def test_rm_keeps_the_source_if(bpe, mishap):
+    assert run_patched(f"os.fsync = lambda fd: {mishap}", "--rm", "a").endswith("it is kept\n1\n")
+    assert Path("a").exists()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux")
+def test_a_full_disk_and_a_read_error(bpe):
+    assert "No space left" in bpe("--rm", "a", "-o", "/dev/full", status=1).stderr
+    assert "Input/output error" in bpe("/proc/self/mem", "-o", "b", status=1).stderr
+    assert os.listdir() == ["a"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_partial_output(bpe, number):
+    Path("a").write_bytes(TEXT * 20_000)
+    Path("a").chmod(0o600)
+    with subprocess.Popen(
+        [command("bpe"), "-9", "--rm", "a"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as child:
+        assert wait_for_temporary_file().stat().st_mode & 0o077 == 0
+        child.send_signal(number)
+        assert child.communicate(timeout=30)[1] == b""
+    assert child.returncode == 128 + number and os.listdir() == ["a"]
+
+
+def test_a_file_that_appears_meanwhile_is_not_replaced(bpe):
+    with subprocess.Popen([command("bpe"), "-o", "b"], stdin=subprocess.PIPE) as child:
+        wait_for_temporary_file()
+        Path("b").write_bytes(b"mine")
+    assert child.returncode == 1 and Path("b").read_bytes() == b"mine"
+
+
+def test_mode_and_time_carry_over(bpe):
+    os.chmod("a", 0o4640)
+    os.utime("a", ns=(10**18, 10**18 + 1))
+    bpe("a")
+    assert (os.stat("a.bpe").st_mode & 0o7777, os.stat("a.bpe").st_mtime_ns) == (0o640, 10**18 + 1)
+
+
+def test_the_umask_decides_for_standard_input(bpe):
+    bpe("-o", "b", input=TEXT, umask=0o027)
+    assert os.stat("b").st_mode & 0o777 == 0o640
+
+
+def test_a_fifo_is_written_to_and_left_alone(bpe):
+    os.mkfifo("a.bpe", 0o604)
+    before, received = os.stat("a.bpe").st_mode, []
+    reader = threading.Thread(target=lambda: received.append(Path("a.bpe").read_bytes()))
+    reader.start()
+    assert "kept" in bpe("--rm", "-f", "a").stderr
+    reader.join()
+    assert received == [bpecompress.compress(TEXT)]
+    assert os.stat("a.bpe").st_mode == before and Path("a").exists()

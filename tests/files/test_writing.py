@@ -1,0 +1,185 @@
+import array
+import csv
+import io
+import json
+import os
+import pickle
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bpecompress as bpe
+from tests import samples
+from tests.processes import run_python
+from tests.samples import BLOCK
+
+pytestmark = pytest.mark.usefixtures("here")
+PATH = Path("a.bpe")
+
+
+class Trickle(io.RawIOBase):
+    def __init__(self, room=1 << 30):
+        self.data, self.room = bytearray(), room
+
+    def writable(self):
+        return True
+
+    def write(self, data):
+        if len(self.data) >= self.room:
+            self.room = 1 << 30
+            raise OSError("full")
+        self.data += data[:7]
+        return len(data[:7])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_file_has_the_bytes_that_compress_gives(threads):
+    data = samples.mixture(3 * BLOCK)
+    with bpe.open(PATH, "wb", level=2, threads=threads) as file:
+        for start in range(0, len(data), 300_001):
+            file.write(data[start : start + 300_001])
+    assert PATH.read_bytes() == bpe.compress(data, 2)
+
+
+def test_write_and_tell_count_bytes():
+    with bpe.open(PATH, "w") as file:
+        assert file.write(array.array("H", range(9))) == 18
+        assert file.write(np.zeros((2, 3))) == 48
+        assert file.tell() == 66
+        for method in file.fileno, file.read, lambda: file.seek(0):
+            with pytest.raises(io.UnsupportedOperation):
+                method()
+
+
+def test_a_sink_that_takes_seven_bytes_a_call():
+    with bpe.open(sink := Trickle(), "wb") as file:
+        file.write(samples.prose(9000))
+    assert sink.data == bpe.compress(samples.prose(9000))
+    assert not sink.closed
+
+
+def test_a_frame_cannot_be_completed_after_a_failed_write():
+    file = bpe.open(sink := Trickle(room=0), "wb")
+    with pytest.raises(OSError, match="full"):
+        file.write(bytes(2 * BLOCK))
+    with pytest.raises(OSError, match="earlier write failed"):
+        file.close()
+    assert file.closed and not sink.data
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_an_error_on_closing_propagates():
+    with pytest.raises(OSError, match="space"), bpe.open("/dev/full", "wb") as file:
+        file.write(b"abc")
+
+
+def test_appending_twice_gives_one_seekable_file():
+    for text in "one\n", "two\n":
+        with bpe.open(PATH, "at") as file:
+            file.write(text)
+    with bpe.open(PATH) as file:
+        assert (file.seek(2), file.read()) == (2, b"e\ntwo\n")
+
+
+@pytest.mark.parametrize("content", [b"plain", bpe.compress(b"abc")[:-1], bpe.compress(b"") + b"y"])
+def test_appending_to_a_bad_file_is_refused(content):
+    PATH.write_bytes(content)
+    with pytest.raises(bpe.CorruptDataError):
+        bpe.open(PATH, "ab")
+    with pytest.raises(bpe.CorruptDataError), open(PATH, "ab") as file:
+        bpe.open(file, "ab")
+    assert PATH.read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("mode", "options", "error"),
+    [
+        ("wb", {"level": 99}, ValueError),
+        ("wb", {"threads": -1}, ValueError),
+        ("wb", {"encoding": "utf-8"}, ValueError),
+        ("wt", {"encoding": "no such"}, LookupError),
+        ("wt", {"newline": "x"}, ValueError),
+        ("w+", {}, ValueError),
+        ("wbt", {}, ValueError),
+        ("xb", {}, FileExistsError),
+    ],
+)
+def test_bad_arguments_do_not_touch_the_file(mode, options, error):
+    PATH.write_bytes(b"old")
+    with pytest.raises(error):
+        bpe.open(PATH, mode, **options)
+    assert PATH.read_bytes() == b"old"
+
+
+@pytest.mark.parametrize("size", [0, 9, 3 * BLOCK])
+@pytest.mark.parametrize("mode", ["wb", "wt", "ab", "at"])
+def test_an_exception_never_leaves_a_file_that_looks_complete(mode, size):
+    PATH.write_bytes(old := bpe.compress(b"old"))
+    with pytest.raises(KeyError), bpe.open(PATH, mode) as file:
+        file.write("x" * size if "t" in mode else bytes(size))
+        raise KeyError
+    assert file.closed
+    if "a" in mode:
+        assert PATH.read_bytes() == old
+    else:
+        with pytest.raises(bpe.CorruptDataError):
+            bpe.decompress(PATH.read_bytes())
+
+
+def test_an_unclosed_threaded_file_is_finished_at_exit():
+    script = f"""
+        import bpecompress
+        file = bpecompress.open({str(PATH.resolve())!r}, "wb", threads=2)
+        file.write(bytes(5_000_000))
+    """
+    run_python(script)
+    assert bpe.decompress(PATH.read_bytes()) == bytes(5_000_000)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_threaded_file_works_in_a_forked_child():
+    script = """
+        import io, os, bpecompress as bpe
+        data = os.urandom(99) * 90_000
+        file = bpe.open(io.BytesIO(bpe.compress(data)), threads=2)
+        head = file.read(2_000_000)
+        if os.fork() == 0:
+            os._exit(head + file.read() != data)
+        print(os.wait()[1])
+    """
+    assert run_python(script) == "0\n"
+
+
+def test_text_csv_and_json():
+    rows = [["\ufeffé", "a\r\nb"], ["", "漢"]]
+    with bpe.open(PATH, "wt", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    with bpe.open(PATH, "rt", encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file)) == rows
+    with bpe.open(PATH, "wt", encoding="utf-16-le") as file:
+        json.dump(rows, file, ensure_ascii=False)
+    with bpe.open(PATH, "rt", encoding="utf-16-le") as file:
+        assert json.load(file) == rows
+
+
+def test_numpy_and_pickle():
+    values = np.arange(300_000.0).reshape(500, -1)
+    with bpe.open(PATH, "wb") as file:
+        np.save(file, values)
+        pickle.dump(values, file, 5)
+    with bpe.open(PATH) as file:
+        assert np.array_equal(np.load(file), values)
+        assert np.array_equal(pickle.load(file), values)
+
+
+def test_tarfile():
+    members = {"a": samples.prose(BLOCK + 5), "b": b"", "c": samples.noise(BLOCK)}
+    with bpe.open(PATH, "wb") as file, tarfile.open(fileobj=file, mode="w") as archive:
+        for name, data in members.items():
+            Path(name).write_bytes(data)
+            archive.add(name)
+    with bpe.open(PATH) as file, tarfile.open(fileobj=file) as archive:
+        for name in "cab":
+            assert archive.extractfile(name).read() == members[name]

@@ -1,0 +1,130 @@
+import io
+import os
+import shutil
+import tarfile
+from pathlib import Path
+
+import dask.array
+import distributed
+import fsspec
+import numcodecs
+import numpy as np
+import pytest
+import smart_open
+import zarr
+
+import bpecompress as bpe
+from bpecompress import integrations
+from tests import samples
+from tests.processes import run_python
+
+pytestmark = pytest.mark.usefixtures("here")
+CODEC = {"name": "bpecompress", "configuration": {"level": 4}}
+
+
+@pytest.fixture(autouse=True)
+def registered_twice():
+    integrations.register()
+    integrations.register()
+
+
+def test_numcodecs():
+    codec = numcodecs.get_codec({"id": "bpecompress", "level": 6})
+    assert codec.get_config() == {"id": "bpecompress", "level": 6}
+    values = np.asfortranarray(np.arange(6000).reshape(60, 100)).astype("M8[s]")
+    out = np.empty_like(values)
+    codec.decode(codec.encode(values), out)
+    assert np.array_equal(out, values)
+    with pytest.raises(bpe.OutputLimitError):
+        codec.decode(codec.encode(values), bytearray(9))
+
+
+@pytest.mark.parametrize(("version", "codec"), [(3, CODEC), (2, {"id": "bpecompress"})])
+def test_zarr_finds_the_codec_with_no_import(here, version, codec):
+    script = f"""
+        import sys, numpy, zarr
+        assert "bpecompress" not in sys.modules
+        array = zarr.create_array(
+            sys.argv[1], shape=9000, chunks=4000, dtype="i4", compressors={codec},
+            zarr_format={version},
+        )
+        array[:] = numpy.arange(9000)
+    """
+    run_python(script, str(here / "z"))
+    assert np.array_equal(zarr.open_array("z")[:], np.arange(9000))
+    chunk = Path("z/c/0" if version == 3 else "z/0").read_bytes()
+    assert bpe.decompress(chunk) == np.arange(4000, dtype="<i4").tobytes()
+
+
+def test_zarr_shards_and_strings():
+    array = zarr.create_array(
+        "z", shape=(99,), chunks=(9,), shards=(27,), dtype=str, compressors=CODEC
+    )
+    array[:] = np.array(words := [f"word {n}" * n for n in range(99)])
+    assert list(zarr.open_array("z")[:]) == words
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [lambda *args: fsspec.open(*args, compression="infer"), smart_open.open],
+    ids=["fsspec", "smart_open"],
+)
+def test_openers(opener):
+    for mode, text in ("w", "one\n"), ("a", "two\n"):
+        with opener("a.txt.bpe", mode) as file:
+            file.write(text)
+    assert bpe.decompress(Path("a.txt.bpe").read_bytes()) == b"one\ntwo\n"
+    with opener("a.txt.bpe", "r") as file:
+        assert list(file) == ["one\n", "two\n"]
+
+
+def test_shutil():
+    Path("tree/deep").mkdir(parents=True)
+    Path("tree/deep/a").write_bytes(b"abc")
+    for _ in range(2):
+        path = shutil.make_archive("tree/self", "bpetar", "tree")
+    assert path.endswith("self.tar.bpe")
+    shutil.unpack_archive(path, "back")
+    assert os.listdir("back") == ["deep"] and Path("back/deep/a").read_bytes() == b"abc"
+    Path(path).write_bytes(Path(path).read_bytes()[:-1])
+    with pytest.raises(bpe.CorruptDataError):
+        shutil.unpack_archive(path, "again")
+
+
+def test_unpacking_stays_inside_the_folder():
+    with bpe.open("t.tar.bpe", "wb") as file, tarfile.open(fileobj=file, mode="w") as archive:
+        archive.addfile(tarfile.TarInfo("../outside"), io.BytesIO())
+    with pytest.raises(tarfile.FilterError):
+        shutil.unpack_archive("t.tar.bpe", "back")
+    assert not Path("outside").exists()
+
+
+def test_dask_on_two_worker_processes(here):
+    def read_range(start, path=here / "big.bpe"):
+        with bpe.open(path) as file:
+            file.seek(start)
+            return os.getpid(), file.read(3_000_001)
+
+    data = samples.mixture(1 << 20) * 24
+    Path("big.bpe").write_bytes(bpe.compress(data))
+    values = dask.array.arange(400_000, chunks=50_000)
+    array = zarr.create_array(
+        here / "z", shape=400_000, chunks=50_000, dtype=int, compressors=CODEC
+    )
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, processes=True, dashboard_address=None
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        dask.array.store(values, array, lock=False)
+        assert (dask.array.from_zarr(here / "z") == values).all().compute()
+        workers = list(client.nthreads())
+        ranges = client.gather(
+            [
+                client.submit(read_range, start, workers=workers[number % 2])
+                for number, start in enumerate(range(0, len(data), 3_000_001))
+            ]
+        )
+    assert b"".join(part for _, part in ranges) == data
+    assert len({pid for pid, _ in ranges} - {os.getpid()}) == 2
