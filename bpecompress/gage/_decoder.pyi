@@ -1,0 +1,9 @@
+from typing_extensions import Buffer
+
+SIZE_CEILING: int
+
+def survey(data: Buffer, big_endian: bool, origin: int) -> tuple[int, int, int]: ...
+
+class Expander:
+    def __init__(self, data: Buffer, big_endian: bool) -> None: ...
+    def fill(self, out: Buffer) -> int: ...

@@ -1,0 +1,93 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpecompress as bpe
+from bpecompress import explain
+from tests import cases, samples
+
+TEXTBOOK = b"aaabdaaabac"
+
+
+def test_the_textbook_example():
+    traced = explain.trace(TEXTBOOK)
+    assert [step.rule for step in traced.steps] == ["Z = aa", "Y = ab", "X = ZY"]
+    assert (traced.encoded, traced.sizes, traced.best_step) == ("XdXac", [11, 12, 13, 14], 0)
+    first, second, third = traced.steps
+    assert (first.count, first.matches, first.tied) == (2, [0, 5], ["aa", "ab"])
+    assert "smaller right symbol" in first.reason
+    assert "literals come before codes" in second.reason
+    assert third.expansion == "aaab"
+    assert traced.stop_reason == "no pair occurs twice"
+    assert traced.entropy == pytest.approx(1.491, abs=0.001)
+    assert traced.to_bpe() == cases.TEXTBOOK
+
+
+def test_labels_avoid_the_text_and_go_on_with_numbers():
+    text = "ABCDEFGHIJKLMNOPQRSTUVWXZ {1} abcabc"
+    traced = explain.trace(text)
+    assert list(traced.rules) == ["Y", "{1}"]
+    assert traced.encoded.endswith(r"Z \x7b1} {1}{1}")
+
+
+def test_it_stops_when_no_byte_value_is_free():
+    traced = explain.trace(bytes(range(255)) + b"abcabc")
+    assert len(traced.steps) == 1 and "no unused byte value" in traced.stop_reason
+
+
+awkward = st.lists(st.sampled_from([*"ab,={}1\\nxZ ␣é\x1b", "{1}", "ABCDEFGHIJKLMNOPQRSTUVWXY"]))
+
+
+@given(
+    st.one_of(samples.data.map(lambda d: d[:300]), awkward.map(lambda s: "".join(s).encode() * 2))
+)
+def test_a_trace_can_be_saved_decoded_and_replayed(data):
+    traced = explain.trace(data)
+    assert bpe.decompress(traced.to_bpe()) == data
+    assert explain.decode(traced.encoded, traced.rules) == data
+    replayed = explain.trace(data, pairs=",".join(traced.rules.values()))
+    assert replayed.steps == traced.steps
+    assert json.loads(json.dumps(traced.to_dict()))["encoded"].isprintable()
+
+
+def test_stopping_early():
+    assert explain.trace(TEXTBOOK, merges=1).encoded == "ZabdZabac"
+    assert explain.trace(TEXTBOOK, merges=0).steps == []
+
+
+def test_marking_a_students_choices():
+    traced = explain.trace(TEXTBOOK, pairs=["ab", "ac", "aa"])
+    assert [step.is_most_frequent for step in traced.steps] == [True, False, True]
+    assert (traced.total_size, traced.greedy_sizes) == (15, [11, 12, 13, 14])
+    assert "step 2" in traced.summary[-2] and "greedy total is 14" in traced.summary[-1]
+
+
+@pytest.mark.parametrize(
+    "rules", ["Z=aa,Y=ab,X=ZY", "X=ZY,Z=aa,Y=ab", {"Z": "aa", "Y": "ab", "X": "ZY"}]
+)
+def test_decoding(rules):
+    assert explain.decode("XdXac", rules) == TEXTBOOK
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: explain.trace(bytes(4097)), "4,096 bytes; use an excerpt"),
+        (lambda: explain.trace(TEXTBOOK, merges=-1), "at least 0"),
+        (lambda: explain.trace(TEXTBOOK, pairs="aa,Yb"), "Yb does not occur at step 2"),
+        (lambda: explain.trace(TEXTBOOK, pairs="aa,aab"), "item 2"),
+        (lambda: explain.decode("Z", "Z=aY,Y=Zb"), "circle"),
+        (lambda: explain.decode("Z", "Z=aa,Z=ab"), "two rules"),
+        (lambda: explain.decode("Z", "Z:aa"), "not like Z=ab"),
+        (lambda: explain.decode("{7}", ""), "no rule defines"),
+        (
+            lambda: explain.decode("{0}", {f"{{{n}}}": f"{{{n + 1}}}" * 2 for n in range(99)}),
+            "more than 4,096",
+        ),
+    ],
+)
+def test_mistakes_are_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
