@@ -1,12 +1,13 @@
 import argparse
 
-from benchmarks import codecs, shapes
+from benchmarks import codecs, encoding, shapes, training
 
-MODES = {"codecs": codecs, "shapes": shapes}
+MODES = [codecs, shapes, encoding, training]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)
-for name, module in MODES.items():
+for module in MODES:
+    name = module.__name__.removeprefix("benchmarks.")
     mode = modes.add_parser(name, help=module.__doc__, description=module.__doc__)
     mode.add_argument("--rounds", type=int, default=5, help="turns that each job gets (default: 5)")
     module.add_arguments(mode)

@@ -10,16 +10,24 @@ ROUND_SECONDS = 0.05
 JOB_SECONDS = 3.0
 
 
-def best_seconds(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Each job's fastest run. Jobs take turns, so that a busy spell falls on all of them."""
+def best_seconds(
+    jobs: Mapping[str, Callable[..., object]],
+    rounds: int,
+    prepare: Mapping[str, Callable[[], object]] | None = None,
+) -> dict[str, float]:
+    """Each job's fastest run. Jobs take turns, so that a busy spell falls on all of them.
+
+    With `prepare`, each run gets a fresh argument, made off the clock.
+    """
     best = dict.fromkeys(jobs, float("inf"))
     spent = dict.fromkeys(jobs, 0.0)
     for _ in range(rounds):
         for name, job in jobs.items():
             until = min(spent[name] + ROUND_SECONDS, JOB_SECONDS)
             while spent[name] < until:
+                arguments = [prepare[name]()] if prepare else []
                 start = time.perf_counter()
-                result = job()
+                result = job(*arguments)
                 seconds = time.perf_counter() - start
                 del result  # Freed off the clock.
                 best[name] = min(best[name], seconds)

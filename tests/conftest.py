@@ -29,6 +29,12 @@ def here(tmp_path, monkeypatch):
     return tmp_path
 
 
+def pytest_addoption(parser):
+    parser.addoption("--hub", action="store_true", help="download the published tokenizers")
+
+
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("hub") and not item.config.getoption("--hub"):
+        pytest.skip("needs the network; pass --hub")
     if item.get_closest_marker("memory") and not Path("/proc/self/status").exists():
         pytest.skip("needs Linux's /proc")

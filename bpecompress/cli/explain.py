@@ -11,7 +11,8 @@ from rich.console import Console
 from rich.text import Text
 
 from bpecompress._atomic import saved_file
-from bpecompress.cli.terminal import Refusal, harmless, run_command, say
+from bpecompress._progress import harmless
+from bpecompress.cli.terminal import Refusal, run_command, say
 from bpecompress.explain import MAX_SIZE, Trace, decode, decoding, dump, notation, trace, undo
 from bpecompress.explain.notation import visible
 

@@ -7,13 +7,14 @@ from typing import IO, cast
 
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import write_all
+from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan
 from bpecompress.cli.bpe.resources import choose_threads
 from bpecompress.cli.bpe.sources import Sources
 from bpecompress.cli.bpe.targets import Targets
-from bpecompress.cli.terminal import ProgressBar, Refusal, say
+from bpecompress.cli.terminal import Refusal, say
 
 
 class Converter:

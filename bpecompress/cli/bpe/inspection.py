@@ -6,12 +6,13 @@ from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._files.streams import Window
 from bpecompress._format import hash32
 from bpecompress._frames.index import read_frames
+from bpecompress._progress import ProgressBar, harmless
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job, Plan
 from bpecompress.cli.bpe.resources import choose_threads
 from bpecompress.cli.bpe.sources import Source, Sources, whole_window
-from bpecompress.cli.terminal import FAILURES, ProgressBar, describe, harmless, say
+from bpecompress.cli.terminal import FAILURES, describe, say
 
 Report = dict[str, Any]
 

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from bpecompress._files.streams import Window
+from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.plan import STANDARD, Job
-from bpecompress.cli.terminal import ProgressBar, Refusal
+from bpecompress.cli.terminal import Refusal
 
 
 class Source(io.FileIO):

@@ -1,0 +1,14 @@
+from bpecompress.tokenizers._model import Model
+
+class Bpe(Model):
+    def __init__(
+        self,
+        vocab: dict[str, int],
+        special: bytes,
+        unknown: int | None,
+        merges: list[tuple[int, int, int]],
+        byte_ids: list[int],
+        fuses_unknown: bool,
+        prefers_whole: bool,
+        /,
+    ) -> None: ...

@@ -1,0 +1,9 @@
+# The bits of `unicode.kinds()`, which has a byte for each code point.
+cdef enum:
+    LETTER = 1
+    NUMBER = 2
+    SPACE = 4
+    PUNCTUATION = 8
+    DELETED = 16  # By BERT.
+    CHINESE = 32
+    CODE_POINTS = 0x110000

@@ -1,0 +1,205 @@
+"""Turns words into ids. Most words repeat, so a flat cache answers and the model seldom runs."""
+
+cimport cython
+from cpython.buffer cimport PyBUF_READ
+from cpython.list cimport PyList_GET_ITEM, PyList_New, PyList_SET_ITEM
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.ref cimport Py_INCREF
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
+
+from bpecompress._core.buffers cimport Arena
+from bpecompress._core.hints cimport prefetch
+from bpecompress.tokenizers._containers cimport NONE, Buffer
+from bpecompress.tokenizers._keys cimport IN_KEY, Key, word_hash, word_key
+from bpecompress.tokenizers._model cimport Model, Work
+from bpecompress.tokenizers._words cimport Word, Words
+
+END_OF_TEXT = NONE
+
+cdef enum:
+    INLINE_IDS = 3
+    LEAST_BITS = 10
+    MOST_BITS = 20  # 32 MiB of entries.
+    MOST_SPILLED = 16 << 20
+    LONGEST_CACHED = 254
+    MOST_PROBES = 32
+    GROUP = 32  # Words whose entries are fetched from memory together.
+
+
+cdef struct Entry:
+    Key key  # All zeros in a free slot.
+    uint32_t count
+    # If there are more ids, or the key is not the whole word: an offset in `spilled`, where the ids
+    # and the word lie, and then the top of the hash.
+    uint32_t ids[INLINE_IDS]
+
+
+@cython.final
+cdef class Encoder:
+    """Serves one thread at a time. `spelling` has a byte-level model's character for each byte."""
+
+    cdef Model model
+    cdef Work work
+    cdef Buffer spelled
+    cdef bint is_byte_level
+    cdef uint8_t spelling[256][2]
+    cdef Arena arena
+    cdef Entry* entries
+    cdef int bits
+    cdef size_t used
+    cdef Buffer spilled
+
+    def __cinit__(self, Model model not None, str spelling):
+        self.model, self.work, self.spelled, self.spilled = model, Work(), Buffer(), Buffer()
+        self.is_byte_level = spelling is not None
+        cdef size_t value
+        cdef bytes character
+        for value in range(<size_t>256 * self.is_byte_level):
+            character = spelling[value].encode()
+            memcpy(self.spelling[value], <const char*>character, 2)  # Ends in 0 if it is ASCII.
+        self.resize(LEAST_BITS)
+
+    def encode(self, Words words not None, bint allows_special):
+        cdef Buffer ids = Buffer()
+        self.work.ids, self.work.allows_special = ids, allows_special
+        try:
+            with nogil:
+                self.encode_all(words)
+        finally:
+            self.work.ids, self.work.scratch, self.spelled = None, Buffer(), Buffer()
+        return Ids(ids)
+
+    cdef int encode_all(self, Words words) except -1 nogil:
+        cdef const uint8_t* text = words.text.data
+        cdef Key keys[GROUP]
+        cdef uint64_t hashes[GROUP]
+        cdef size_t i, size, count, first = 0
+        cdef Word word
+        while first < words.count():
+            count = min(words.count() - first, <size_t>GROUP)
+            for i in range(count):
+                word = words.at(first + i)
+                if word.start != NONE:
+                    size = min(word.end - word.start, <uint32_t>LONGEST_CACHED + 1)
+                    keys[i] = word_key(text + word.start, size)
+                    hashes[i] = word_hash(keys[i], text + word.start, size)
+                    prefetch(self.entries + (hashes[i] >> (64 - self.bits)))
+            for i in range(count):
+                word = words.at(first + i)
+                if word.start == NONE:
+                    self.work.ids.push(word.end)
+                else:
+                    self.look_up(text + word.start, word.end - word.start, keys[i], hashes[i])
+            first += count
+            if 2 * self.used > <size_t>1 << self.bits or self.spilled.size > MOST_SPILLED:
+                self.make_room()
+        return 0
+
+    cdef inline int look_up(
+        self, const uint8_t* word, size_t size, Key key, uint64_t hashed
+    ) except -1 nogil:
+        cdef Entry* entry = self.entries + (hashed >> (64 - self.bits))
+        cdef Entry* last = entry + MOST_PROBES
+        cdef const uint8_t* ids
+        while entry.key.high and entry < last:
+            if entry.key.low == key.low and entry.key.high == key.high:
+                if entry.count <= INLINE_IDS and size <= IN_KEY:
+                    memcpy(self.work.ids.reserve(sizeof(entry.ids)), entry.ids, sizeof(entry.ids))
+                    self.work.ids.size = self.work.ids.size + 4 * entry.count
+                    return 0
+                ids = self.spilled.data + entry.ids[0]
+                if size <= IN_KEY or memcmp(ids + 4 * entry.count, word, size) == 0:
+                    return self.work.ids.append(ids, 4 * entry.count)
+            entry += 1
+        return self.run_model(word, size, key, hashed, entry if entry < last else NULL)
+
+    cdef int run_model(
+        self, const uint8_t* word, size_t size, Key key, uint64_t hashed, Entry* free
+    ) except -1 nogil:
+        cdef size_t i, length = 0, start = self.work.ids.size
+        cdef uint8_t* spelled
+        self.work.met_special = False
+        if self.is_byte_level:
+            spelled = <uint8_t*>self.spelled.reserve(2 * size)
+            for i in range(size):
+                memcpy(spelled + length, self.spelling[word[i]], 2)
+                length += 1 + (self.spelling[word[i]][1] != 0)
+            self.model.encode(spelled, length, self.work)
+        else:
+            self.model.encode(word, size, self.work)
+        if free == NULL or size > LONGEST_CACHED or self.work.met_special:
+            return 0
+        cdef const uint8_t* ids = self.work.ids.data + start
+        cdef size_t nbytes = self.work.ids.size - start
+        if nbytes <= sizeof(free.ids) and size <= IN_KEY:
+            memcpy(free.ids, ids, sizeof(free.ids))
+        else:
+            free.ids[0], free.ids[1] = self.spilled.size, hashed >> 32
+            self.spilled.append(ids, nbytes)
+            self.spilled.append(word, size if size > IN_KEY else 0)
+        free.key, free.count = key, nbytes // 4
+        self.used += 1
+        return 0
+
+    cdef int make_room(self) except -1 nogil:
+        if self.bits < MOST_BITS and self.spilled.size <= MOST_SPILLED:
+            with gil:
+                return self.resize(min(self.bits + 2, MOST_BITS))
+        memset(self.entries, 0, slots_for(self.bits) * sizeof(Entry))
+        self.used = self.spilled.size = 0
+        return 0
+
+    cdef int resize(self, int bits) except -1:
+        cdef Arena arena = Arena()
+        cdef Entry* entries = <Entry*>arena.take_table(slots_for(bits) * sizeof(Entry))
+        cdef Entry* old
+        cdef size_t i, slot
+        for i in range(slots_for(self.bits) if self.entries else 0):
+            old = &self.entries[i]
+            if old.key.high >> 56 > IN_KEY:
+                slot = old.ids[1] >> (32 - bits)
+            else:
+                slot = word_hash(old.key, NULL, 0) >> (64 - bits)
+            if old.key.high:
+                while entries[slot].key.high and slot + 1 < slots_for(bits):
+                    slot += 1
+                entries[slot] = old[0]
+        self.arena, self.entries, self.bits = arena, entries, bits
+        return 0
+
+
+cdef inline size_t slots_for(int bits) noexcept nogil:
+    return (<size_t>1 << bits) + MOST_PROBES + 1
+
+
+@cython.final
+cdef class Ids:
+    """The ids of one or more texts, each followed by END_OF_TEXT."""
+
+    cdef Buffer ids
+
+    def __cinit__(self, Buffer ids not None):
+        self.ids = ids
+
+    def extend(self, array):
+        """Append the ids of the only text to an `array("I")`."""
+        cdef size_t size = self.ids.size - sizeof(uint32_t)
+        array.frombytes(PyMemoryView_FromMemory(<char*>self.ids.data, size, PyBUF_READ))
+
+    def lists(self, list objects not None):
+        """For each text, the objects that its ids index. Sharing them saves making an int each."""
+        cdef const uint32_t* ids = <uint32_t*>self.ids.data
+        cdef size_t i, end, start = 0
+        cdef list texts = [], text
+        for end in range(self.ids.size // 4):
+            if ids[end] == NONE:
+                text = PyList_New(end - start)
+                for i in range(start, end):
+                    if ids[i] >= <size_t>len(objects):
+                        raise IndexError(ids[i])
+                    Py_INCREF(<object>PyList_GET_ITEM(objects, ids[i]))
+                    PyList_SET_ITEM(text, i - start, <object>PyList_GET_ITEM(objects, ids[i]))
+                texts.append(text)
+                start = end + 1
+        return texts

@@ -1,0 +1,44 @@
+"""What the three models share: the vocabulary as a trie."""
+
+from bpecompress.tokenizers.errors import TokenizerError
+
+
+cdef class Work:
+    def __cinit__(self):
+        self.ids, self.scratch = Buffer(), Buffer()
+
+
+cdef class Model:
+    """Turns one word into ids. It is immutable, so threads may share it.
+
+    `special` has a byte for each id, which is 1 for a special token.
+    """
+
+    def __cinit__(self, dict vocab not None, bytes special not None, unknown, *_):
+        self.edges, self.special, self.is_special = Map(), special, special
+        self.unknown = NONE if unknown is None else self.checked(unknown)
+        cdef Item* edge
+        cdef uint32_t node
+        cdef uint8_t byte
+        for token, number in vocab.items():
+            node, edge = ROOT, NULL
+            for byte in <bytes>token.encode():
+                edge = self.edges.insert(key_of(node, byte), self.edges.count + 1)
+                node = edge.value
+            if edge:
+                edge.extra = self.checked(number)
+
+    def checked(self, number):
+        if not 0 <= number < len(self.special):
+            raise TokenizerError(f"the id {number} is outside the vocabulary")
+        return number
+
+    cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil:
+        """Append the word's ids to `work.ids`."""
+        return self.add_unknown(word, size, work)
+
+    cdef int add_unknown(self, const uint8_t* text, size_t size, Work work) except -1 nogil:
+        if self.unknown == NONE:
+            with gil:
+                raise KeyError(text[:size].decode("utf-8", "replace"))
+        return work.ids.push(self.unknown)

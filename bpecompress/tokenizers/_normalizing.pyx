@@ -1,0 +1,148 @@
+"""The normalizers of BERT and of SentencePiece."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport strlen
+
+from bpecompress._core.wire cimport load32
+from bpecompress.tokenizers._characters cimport CHINESE, CODE_POINTS, DELETED, SPACE
+from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map
+from bpecompress.tokenizers._graphemes cimport end_of_grapheme
+from bpecompress.tokenizers._utf8 cimport char_size, code_point
+from bpecompress.tokenizers._words cimport Stage, Words
+
+
+cdef enum:
+    NOT_PLAIN = 0x80  # In a table of ASCII: this does not become one other ASCII character.
+
+
+cdef class Normalizer(Stage):
+    cdef bytes table
+    cdef const uint8_t* kinds
+    cdef uint8_t plain[128]
+
+    def __cinit__(self, bytes kinds not None, *_):
+        if len(kinds) != CODE_POINTS:
+            raise ValueError("a table of characters has the wrong size")
+        self.table, self.kinds, self.rewrites = kinds, kinds, True
+
+    cdef size_t rewrite(self, const uint8_t* text, const uint8_t* end, Buffer out) except 0 nogil:
+        """Append what the first character or cluster becomes, and return its size."""
+        out.append(text, 1)
+        return 1
+
+    cdef int tabulate(self) except -1:
+        cdef Buffer out = Buffer()
+        cdef uint8_t value
+        for value in range(128):
+            out.size = 0
+            self.rewrite(&value, &value + 1, out)
+            self.plain[value] = min(out.data[0], NOT_PLAIN) if out.size == 1 else NOT_PLAIN
+        self.plain[ord("\r")] = NOT_PLAIN  # It joins a line feed in one cluster.
+        return 0
+
+    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        cdef size_t size, first = out.text.size
+        cdef uint8_t* place
+        while start < end:
+            # ASCII before ASCII is a cluster of its own.
+            place, size = <uint8_t*>out.text.reserve(end - start), 0
+            while (
+                start + 1 < end and text[start] | text[start + 1] < 0x80
+                and self.plain[text[start]] != NOT_PLAIN
+            ):
+                place[size] = self.plain[text[start]]
+                size, start = size + 1, start + 1
+            out.text.size += size
+            start += self.rewrite(text + start, text + end, out.text)
+        return out.add(first, out.text.size)
+
+
+cdef class Bert(Normalizer):
+    """`folds` maps the code points that lose their case or accents to what is left."""
+
+    cdef uint8_t mask
+    cdef Map folds  # To an offset and a size in `folded`.
+    cdef Buffer folded
+
+    def __cinit__(self, kinds, bint clean, bint pad_chinese, dict folds not None):
+        self.mask = (DELETED | SPACE) * clean | CHINESE * pad_chinese
+        self.folds, self.folded = Map(), Buffer()
+        cdef bytes text
+        for value, fold in folds.items():
+            text = fold.encode()
+            self.folds.insert(value, self.folded.size).extra = len(text)
+            self.folded.append(<const char*>text, len(text))
+        self.tabulate()
+
+    cdef size_t rewrite(self, const uint8_t* text, const uint8_t* end, Buffer out) except 0 nogil:
+        cdef size_t size = char_size(text, end)
+        cdef uint32_t value = code_point(text, size)
+        cdef uint8_t kind = self.kinds[value] & self.mask
+        if kind & DELETED:
+            return size
+        if kind & (SPACE | CHINESE):
+            out.append(b" ", 1)
+        if kind & SPACE:
+            return size
+        cdef const Item* fold = self.folds.find(value)
+        if fold.value == NONE:
+            out.append(text, size)
+        else:
+            out.append(self.folded.data + fold.value, fold.extra)
+        if kind & CHINESE:
+            out.append(b" ", 1)
+        return size
+
+
+cdef class Precompiled(Normalizer):
+    """A double-array trie over UTF-8, whose values are offsets of NUL-ended replacements."""
+
+    cdef tuple held
+    cdef const uint8_t* units
+    cdef size_t unit_count
+    cdef const char* replacements
+    cdef size_t replacements_size
+
+    def __cinit__(self, breaks, bytes trie not None, bytes replacements not None):
+        self.held = trie, replacements
+        self.units, self.unit_count = trie, len(trie) // 4
+        self.replacements, self.replacements_size = replacements, len(replacements)
+        self.tabulate()
+
+    cdef inline uint32_t unit(self, size_t number) noexcept nogil:
+        """Outside the trie there is a unit that matches nothing and points nowhere."""
+        return load32(self.units + 4 * number) if number < self.unit_count else NONE
+
+    cdef const char* shortest_rule(self, const uint8_t* text, size_t size) noexcept nogil:
+        cdef uint32_t value, unit = self.unit(0), node = offset_of(unit)
+        cdef size_t i
+        for i in range(size):
+            node ^= text[i]
+            unit = self.unit(node)
+            if text[i] == 0 or unit & 0x800000FFU != text[i]:
+                break
+            node ^= offset_of(unit)
+            if unit & 0x100:
+                value = self.unit(node) & 0x7FFFFFFF
+                return self.replacements + value if value < self.replacements_size else NULL
+        return NULL
+
+    cdef size_t rewrite(self, const uint8_t* text, const uint8_t* end, Buffer out) except 0 nogil:
+        cdef size_t step, at = 0, size = end_of_grapheme(self.kinds, text, end) - text
+        cdef const char* rule = self.shortest_rule(text, size) if size < 6 else NULL
+        if rule:  # As in the reference, it replaces the whole cluster, however little it matched.
+            out.append(rule, strlen(rule))
+            return size
+        while at < size:
+            step = char_size(text + at, end)
+            rule = self.shortest_rule(text + at, step) if step < size else NULL
+            if rule:
+                out.append(rule, strlen(rule))
+            else:
+                out.append(text + at, step)
+            at += step
+        return size
+
+
+cdef inline uint32_t offset_of(uint32_t unit) noexcept nogil:
+    return unit >> 10 << (unit >> 6 & 8)

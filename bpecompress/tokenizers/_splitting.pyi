@@ -1,0 +1,18 @@
+from bpecompress.tokenizers._words import Stage
+
+class Runs(Stage):
+    def __init__(self, kinds: bytes, by_kind: bool) -> None: ...
+
+class Isolate(Stage):
+    def __init__(
+        self,
+        kinds: bytes,
+        *,
+        punctuation: bool = False,
+        digits: bool = False,
+        numbers: bool = False,
+        drop_spaces: bool = False,
+    ) -> None: ...
+
+class MarkSpaces(Stage):
+    def __init__(self, mark: bytes, prepend: bool, split: bool) -> None: ...

@@ -1,0 +1,111 @@
+"""Builds the normalizer and the pre-tokenizer, each as a list of stages."""
+
+import base64
+
+from bpecompress.tokenizers import patterns, unicode
+from bpecompress.tokenizers._normalizing import Bert, Precompiled
+from bpecompress.tokenizers._splitting import Isolate, MarkSpaces, Runs
+from bpecompress.tokenizers._words import Words
+from bpecompress.tokenizers.patterns import Stage
+from bpecompress.tokenizers.schema import Component
+
+# The Split that trained Unigram models use. It has a scanner of its own.
+SPACED_WORDS = r" ?\S+|\s+(?!\S)|\s+"
+_LONGEST_REPLACEMENT = 255
+
+
+def apply(stages: list[Stage], words: Words) -> Words:
+    for stage in stages:
+        words = stage(words)
+    return words
+
+
+def flatten(component: Component | None, members: str) -> list[Component]:
+    if component is None or component.type != "Sequence":
+        return [component] if component else []
+    parts = component.parts(members)
+    component.finish()
+    return [leaf for part in parts for leaf in flatten(part, members)]
+
+
+def normalizer(component: Component | None) -> list[Stage]:
+    stages = []
+    for part in flatten(component, "normalizers"):
+        stages.append(_normalizer_stage(part))
+        part.finish()
+    return stages
+
+
+def _normalizer_stage(part: Component) -> Stage:
+    match part.type:
+        case "BertNormalizer":
+            lowercase = part.take("lowercase", bool)
+            folds = unicode.folds(part.take("strip_accents", bool, lowercase), lowercase)
+            clean, pad = part.take("clean_text", bool), part.take("handle_chinese_chars", bool)
+            return Bert(unicode.kinds(), clean, pad, folds)
+        case "Precompiled":
+            return _precompiled(part, part.take("precompiled_charsmap", str))
+        case "Replace":
+            return patterns.replace(part)
+    part.unsupported()
+
+
+def _precompiled(part: Component, encoded: str) -> Stage:
+    try:
+        blob = base64.b64decode(encoded, validate=True)
+        end = 4 + int.from_bytes(blob[:4], "little")
+        blob[end:].decode()
+    except ValueError as error:
+        part.invalid(f"has a bad character map: {error}")
+    if end > len(blob) or end % 4:
+        part.invalid("has a character map whose trie does not fit")
+    if max(map(len, blob[end:].split(b"\0"))) > _LONGEST_REPLACEMENT:
+        part.unsupported(f" with a replacement of over {_LONGEST_REPLACEMENT} bytes")
+    return Precompiled(unicode.breaks(), blob[4:end], blob[end:])
+
+
+def pre_tokenizer(component: Component | None) -> tuple[list[Stage], bool]:
+    """Also says whether the model is byte-level."""
+    stages: list[Stage] = []
+    is_byte_level = False
+    for part in flatten(component, "pretokenizers"):
+        if is_byte_level:
+            part.unsupported(" after ByteLevel")
+        is_byte_level = part.type == "ByteLevel"
+        stages += _pre_tokenizer_stages(part)
+        part.finish("trim_offsets")
+    return stages, is_byte_level
+
+
+def _pre_tokenizer_stages(part: Component) -> list[Stage]:
+    kinds = unicode.kinds()
+    match part.type:
+        case "ByteLevel":
+            prefix = [MarkSpaces(b" ", True, False)] * part.take("add_prefix_space", bool)
+            return [*prefix, *[Runs(kinds, True)] * part.take("use_regex", bool, True)]
+        case "BertPreTokenizer":
+            return [Isolate(kinds, punctuation=True, drop_spaces=True)]
+        case "WhitespaceSplit":
+            return [Isolate(kinds, drop_spaces=True)]
+        case "Digits":
+            each = part.take("individual_digits", bool)
+            return [Isolate(kinds, digits=each, numbers=not each)]
+        case "Metaspace":
+            mark, prepend, split = metaspace(part)
+            return [MarkSpaces(mark.encode(), prepend, split)]
+        case "Split":
+            rule = part.take("pattern", dict), part.take("behavior", str), part.take("invert", bool)
+            is_ours = rule == ({"Regex": SPACED_WORDS}, "Isolated", False)
+            return [Runs(kinds, False) if is_ours else patterns.split(part, *rule)]
+    part.unsupported()
+
+
+def metaspace(part: Component) -> tuple[str, bool, bool]:
+    """The mark, whether it is prepended, and whether words are split at it."""
+    mark = part.take("replacement", str)
+    if len(mark) != 1:
+        part.invalid("has a replacement that is not one character")
+    part.require("str_rep", mark)
+    prepend = part.take("add_prefix_space", bool, True)
+    prepend &= part.require("prepend_scheme", "always", "never") != "never"
+    return mark, prepend, part.take("split", bool, True)

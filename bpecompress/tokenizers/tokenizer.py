@@ -1,0 +1,227 @@
+"""`Tokenizer`."""
+
+import os
+from array import array
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any, Self
+
+from bpecompress._atomic import saved_file
+from bpecompress._frames.threads import OrderedPool, usable_cores
+from bpecompress.tokenizers import added, decoding, models, schema, stages, unicode
+from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
+from bpecompress.tokenizers._words import Words
+from bpecompress.tokenizers.added import Items
+from bpecompress.tokenizers.decoding import StreamDecoder
+from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers.patterns import Stage
+
+# False, True for all special tokens, or some of them.
+Allowed = bool | Collection[str]
+Cut = Callable[[Items], Items] | None
+
+_CHARACTERS_IN_A_JOB = 1 << 18
+
+
+class Tokenizer:
+    """A BPE, WordPiece or Unigram tokenizer, made from the text of a `tokenizer.json`.
+
+    It is immutable, can be pickled, and threads may share it.
+    """
+
+    __module__ = "bpecompress.tokenizers"
+
+    def __init__(self, json_text: str) -> None:
+        self._json = json_text
+        document = schema.parse(json_text)
+        document.require("version", "1.0")
+        blueprint = models.read_model(schema.Component("model", document.take("model", dict)))
+        self.model = blueprint.kind
+        self._merges = blueprint.merges
+        self._added = added.read_added(
+            document.parts("added_tokens"), blueprint.vocab, len(blueprint.tokens)
+        )
+        self._tokens = blueprint.tokens | {token.id: token.content for token in self._added}
+        self._special = {token.content: token.id for token in self._added if token.special}
+        try:
+            self._normalizer = stages.normalizer(document.part("normalizer"))
+            self._splitter, byte_level = stages.pre_tokenizer(document.part("pre_tokenizer"))
+            self._template = added.read_template(document.part("post_processor"), self._tokens)
+            spelling = decoding.read_decoder(document.part("decoder"))
+        except RecursionError:
+            raise TokenizerError("the tokenizer's sequences are nested too deeply") from None
+        document.finish()
+
+        self._numbers = list(range(max(self._tokens, default=-1) + 1))
+        special_ids = frozenset(self._special.values())
+        self._byte_spelling = unicode.BYTE_SPELLING if byte_level else None
+        self._kernel = blueprint.build(bytes(map(special_ids.__contains__, self._numbers)))
+        self._idle_encoders: list[Encoder] = []
+        self._pieces = {
+            skips: decoding.Pieces(self._tokens, spelling, special_ids if skips else frozenset())
+            for skips in (False, True)
+        }
+        self._cuts = lru_cache(8)(partial(_make_cuts, self._added, self._normalizer))
+
+    @classmethod
+    def from_file(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            return cls(Path(path).read_text("utf-8-sig"))
+        except (TokenizerError, UnicodeDecodeError) as error:
+            raise TokenizerError(f"{path}: {error}") from None
+
+    @classmethod
+    def from_pretrained(cls, name: str, *, revision: str | None = None) -> Self:
+        """Load from the Hugging Face Hub, or from its local cache. Needs the extra `hub`."""
+        try:
+            from huggingface_hub import hf_hub_download
+        except ImportError as error:
+            raise ImportError("loading by name needs: pip install 'bpecompress[hub]'") from error
+        return cls.from_file(hf_hub_download(name, "tokenizer.json", revision=revision))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a `tokenizer.json`, atomically."""
+        with saved_file(path) as file:
+            file.write(self._json.encode())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._json,)
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer: {self.model}, {len(self._tokens):,} tokens>"
+
+    @cached_property
+    def vocab(self) -> dict[str, int]:
+        """Each token's id. Changing this copy does not change the tokenizer."""
+        return {token: number for number, token in sorted(self._tokens.items())}
+
+    @cached_property
+    def merges(self) -> list[tuple[str, str]]:
+        """In the order learned. Only BPE has any."""
+        return list(self._merges)
+
+    @cached_property
+    def special_tokens(self) -> dict[str, int]:
+        return dict(self._special)
+
+    def encode(
+        self, text: str, *, add_special_tokens: bool = True, allow_special: Allowed = False
+    ) -> list[int]:
+        """`add_special_tokens` adds the model's template, such as `[CLS]` and `[SEP]`.
+
+        A special token spelled in `text` is plain text unless `allow_special` is True or lists it.
+        """
+        return self._encode([text], add_special_tokens, allow_special).lists(self._numbers)[0]
+
+    def encode_to_array(
+        self, text: str, *, add_special_tokens: bool = True, allow_special: Allowed = False
+    ) -> "array[int]":
+        """Like `encode`, as 32-bit ids that `numpy.asarray` takes without a copy."""
+        ids = array("I")
+        self._encode([text], add_special_tokens, allow_special).extend(ids)
+        return ids
+
+    def tokenize(
+        self, text: str, *, add_special_tokens: bool = False, allow_special: Allowed = False
+    ) -> list[str]:
+        """The tokens as the vocabulary spells them, by default without the template."""
+        ids = self.encode(text, add_special_tokens=add_special_tokens, allow_special=allow_special)
+        return list(map(self._tokens.__getitem__, ids))
+
+    def encode_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        add_special_tokens: bool = True,
+        allow_special: Allowed = False,
+        threads: int = 1,
+    ) -> list[list[int]]:
+        """`encode` for each text, with less overhead. `threads=0` uses every core."""
+        if isinstance(texts, str):
+            raise TypeError("encode_batch takes several texts; for one, use encode")
+        results: list[list[int]] = []
+        pool = OrderedPool[Ids](threads, lambda ids: results.extend(ids.lists(self._numbers)))
+        with closing(pool):
+            for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
+                pool.submit(partial(self._encode, group, add_special_tokens, allow_special))
+            pool.drain()
+        return results
+
+    def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = True) -> str:
+        decoder = self.stream_decoder(skip_special_tokens=skip_special_tokens)
+        return decoder.decode(ids) + decoder.flush()
+
+    def stream_decoder(self, *, skip_special_tokens: bool = True) -> StreamDecoder:
+        return StreamDecoder(self._pieces[bool(skip_special_tokens)])
+
+    def _encode(self, texts: list[str], templated: bool, allowed: Allowed) -> Ids:
+        before, after = self._template if templated else ([], [])
+        items: Items = []
+        for text in texts:
+            items += (*before, utf8(text), *after, END_OF_TEXT)
+        allows_all = bool(allowed) and not isinstance(allowed, Collection)
+        cut_raw, cut_normalized = self._cuts(self._allowed_names(allowed, allows_all))
+        words = stages.apply(self._normalizer, Words(cut_raw(items) if cut_raw else items))
+        if cut_normalized:
+            words = Words(cut_normalized(words.items()))
+        words = stages.apply(self._splitter, words)
+        try:
+            encoder = self._idle_encoders.pop()
+        except IndexError:
+            encoder = Encoder(self._kernel, self._byte_spelling)
+        try:
+            return encoder.encode(words, allows_all)
+        except KeyError as error:
+            missing = unicode.unspell_bytes(error.args[0]) if self._byte_spelling else error.args[0]
+            raise TokenizerError(f"this tokenizer has no token for {missing!r}") from None
+        finally:
+            if not self._idle_encoders or len(self._idle_encoders) < usable_cores():
+                self._idle_encoders.append(encoder)
+
+    def _allowed_names(self, allowed: Allowed, allows_all: bool) -> frozenset[str] | None:
+        if not isinstance(allowed, Collection):
+            return None if allows_all else frozenset()
+        names = frozenset([allowed] if isinstance(allowed, str) else allowed)
+        if strangers := names - self._special.keys():
+            raise TokenizerError(f"{min(strangers)!r} is not a special token of this tokenizer")
+        return names
+
+
+def _make_cuts(
+    tokens: list[added.AddedToken], normalizer: list[Stage], allowed: frozenset[str] | None
+) -> tuple[Cut, Cut]:
+    """What to cut out before the normalizer, and after it. None allows every special token."""
+
+    def normalized(text: str) -> bytes:
+        words = stages.apply(normalizer, Words([text.encode()]))
+        return b"".join(item for item in words.items() if isinstance(item, bytes))
+
+    tokens = [t for t in tokens if allowed is None or not t.special or t.content in allowed]
+    return (
+        added.cutter((t.content.encode(), t) for t in tokens if not t.normalized),
+        added.cutter((normalized(t.content), t) for t in tokens if t.normalized),
+    )
+
+
+def utf8(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a str, not {type(text).__name__}")
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        name = f"U+{ord(text[error.start]):04X}"
+        raise TokenizerError(f"the text has a lone surrogate, {name}, at {error.start}") from None
+
+
+def in_groups(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
+    group, size = [], 0
+    for text in texts:
+        group.append(text)
+        size += len(text) + 1
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,0 +1,6 @@
+from bpecompress.tokenizers._words import Words
+
+class WordCounts:
+    @property
+    def words(self) -> Words: ...
+    def add(self, words: Words) -> None: ...

@@ -1,0 +1,182 @@
+"""Every way to spell a corpus's words in a set of pieces: what Unigram training works on.
+
+The pieces that start at a place are its longest and that piece's prefixes, so the whole lattice is
+one number for each byte.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, frexp, ldexp, log
+from libc.stdint cimport uint32_t, uint64_t
+from libc.stdlib cimport qsort
+
+from bpecompress._core.buffers cimport Arena
+from bpecompress.tokenizers._containers cimport NONE, Buffer
+from bpecompress.tokenizers._words cimport Word
+from bpecompress.tokenizers.training._counting cimport WordCounts
+from bpecompress.tokenizers.training._seeds cimport Piece, find_seeds
+
+
+cdef enum:
+    BYTES = 256
+    LONGEST_PIECE = 64
+
+cdef double LEAST_COUNT = 0.1  # Every piece keeps a probability, so every word can be spelled.
+
+
+# Per place in a word. The rest of the word has the probability `rest * 2**exponent`.
+cdef struct Cell:
+    double rest
+    double passing  # The expected number of the word's occurrences in which a piece starts here.
+    int exponent
+
+
+cdef int by_falling_worth(const void* a, const void* b) noexcept nogil:
+    cdef float first = (<const float*>a)[0], second = (<const float*>b)[0]
+    return (first < second) - (first > second)
+
+
+@cython.final
+cdef class Lattice:
+    cdef WordCounts counts
+    cdef Arena arena
+    cdef uint32_t* longest
+    cdef Buffer held, cells
+    cdef Piece* pieces
+    cdef readonly size_t size
+    cdef double total  # The weights are counts, and this is their sum.
+
+    def __cinit__(self, WordCounts counts not None):
+        self.counts, self.arena, self.cells = counts, Arena(), Buffer()
+        self.longest = <uint32_t*>self.arena.take(counts.words.text.size * sizeof(uint32_t))
+        self.held = find_seeds(counts, self.longest)
+        self.pieces, self.size = <Piece*>self.held.data, self.held.size // sizeof(Piece)
+
+    def estimate(self):
+        """One step of EM: each piece's weight becomes its expected count under the old weights."""
+        cdef Arena arena = Arena()
+        cdef double* expected = <double*>arena.take_zeroed(self.size * sizeof(double))
+        cdef double total = 0
+        cdef size_t i
+        with nogil:
+            for i in range(self.size):
+                self.pieces[i].weight = max(self.pieces[i].weight, LEAST_COUNT)
+                total += self.pieces[i].weight
+            for i in range(self.size):
+                self.pieces[i].weight /= total
+            for i in range(self.counts.words.count()):
+                self.expect(
+                    self.counts.words.at(i), (<uint64_t*>self.counts.counts.data)[i], expected
+                )
+            self.total = 0
+            for i in range(self.size):
+                self.pieces[i].weight = max(expected[i], LEAST_COUNT)
+                self.total += self.pieces[i].weight
+
+    cdef int expect(self, Word word, double count, double* expected) except -1 nogil:
+        cdef size_t at, size = word.end - word.start
+        cdef Cell* cells = <Cell*>self.cells.reserve((size + 1) * sizeof(Cell))
+        cdef const uint32_t* longest = self.longest + word.start
+        cdef const Piece* pieces = self.pieces
+        cdef Cell* end
+        cdef Cell here
+        cdef uint32_t piece
+        cdef double share, each
+        cdef int shift
+        cells[size] = Cell(1, 0, 0)
+        for at in reversed(range(size)):
+            piece = longest[at]
+            here = Cell(0, 0, cells[at + pieces[piece].size].exponent)
+            while piece != NONE:
+                end = &cells[at + pieces[piece].size]
+                if end.exponent > here.exponent:
+                    here = Cell(ldexp(here.rest, here.exponent - end.exponent), 0, end.exponent)
+                here.rest += pieces[piece].weight * rest_at(end, here.exponent)
+                piece = pieces[piece].prefix
+            if here.rest < 1e-100:
+                here.rest = frexp(here.rest, &shift)
+                here.exponent += shift
+            cells[at] = here
+        cells[0].passing = count
+        for at in range(size):
+            piece, each = longest[at], cells[at].passing / cells[at].rest
+            while piece != NONE and each > 1e-200:
+                end = &cells[at + pieces[piece].size]
+                share = each * pieces[piece].weight * rest_at(end, cells[at].exponent)
+                expected[piece] += share
+                end.passing += share
+                piece = pieces[piece].prefix
+        return 0
+
+    def appraise(self):
+        """Set each piece's worth to the log-likelihood that would be lost without it."""
+        cdef size_t i
+        with nogil:
+            for i in range(<size_t>BYTES, self.size):
+                self.pieces[i].worth = max(self.loss_without(i), 1e-9)
+
+    cdef double loss_without(self, uint32_t removed) noexcept nogil:
+        """Its uses go to the pieces of its best other spelling, which become that much likelier."""
+        cdef double best[LONGEST_PIECE + 1]
+        cdef const Piece* pieces = self.pieces
+        cdef Piece whole = pieces[removed]
+        cdef size_t at
+        cdef uint32_t piece
+        best[whole.size] = 0
+        for at in reversed(range(whole.size)):
+            piece, best[at] = self.longest[whole.place + at], -INFINITY
+            while piece != NONE:
+                if at + pieces[piece].size <= whole.size and piece != removed:
+                    best[at] = max(
+                        best[at],
+                        log((pieces[piece].weight + whole.weight) / self.total)
+                        + best[at + pieces[piece].size],
+                    )
+                piece = pieces[piece].prefix
+        return whole.weight * (log(whole.weight / self.total) - best[0])
+
+    def keep(self, size_t count, reserved):
+        """Keep the bytes and the pieces of most worth, `count` in all, but none in `reserved`."""
+        cdef Arena arena = Arena()
+        cdef float* worths = <float*>arena.take(self.size * sizeof(float))
+        cdef uint32_t* renumbered = <uint32_t*>arena.take(self.size * sizeof(uint32_t))
+        cdef size_t i, ties, kept = BYTES, candidates = self.size - BYTES
+        cdef Piece piece
+        for i in range(<size_t>BYTES, self.size if reserved else 0):
+            if self.spelling(i) in reserved:
+                self.pieces[i].worth = 0
+        with nogil:
+            for i in range(candidates):
+                worths[i] = self.pieces[BYTES + i].worth
+            qsort(worths, candidates, sizeof(float), by_falling_worth)
+            count = ties = min(count - BYTES, candidates)
+            for i in range(count):
+                ties -= worths[i] > worths[count - 1]
+            for i in range(<size_t>BYTES):
+                renumbered[i] = i
+            for i in range(<size_t>BYTES, self.size):
+                piece = self.pieces[i]
+                renumbered[i] = piece.prefix = renumbered[piece.prefix]
+                if count and piece.worth > 0 and (
+                    piece.worth > worths[count - 1] or (piece.worth == worths[count - 1] and ties)
+                ):
+                    ties -= piece.worth == worths[count - 1]
+                    self.pieces[kept], renumbered[i] = piece, kept
+                    kept += 1
+            self.size = kept
+            for i in range(self.counts.words.text.size):
+                self.longest[i] = renumbered[self.longest[i]]
+
+    def scores(self):
+        """Each piece with the logarithm of its probability."""
+        return [
+            (self.spelling(i), log(self.pieces[i].weight / self.total)) for i in range(self.size)
+        ]
+
+    cdef bytes spelling(self, size_t number):
+        cdef Piece piece = self.pieces[number]
+        cdef char* text = <char*>self.counts.words.text.data
+        return bytes([number]) if number < BYTES else text[piece.place:piece.place + piece.size]
+
+
+cdef inline double rest_at(const Cell* cell, int exponent) noexcept nogil:
+    return cell.rest if cell.exponent == exponent else ldexp(cell.rest, cell.exponent - exponent)

@@ -1,0 +1,59 @@
+import math
+import os
+import pty
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from tests import samples
+from tests.processes import run
+
+command = partial(run, "bpe-tokenizer")
+
+
+@pytest.fixture(autouse=True)
+def trained(here):
+    Path("corpus").write_bytes(samples.prose(9000))
+    command("train", "corpus", "-o", "t.json", "--vocab-size", "400", "--special", "<s>")
+
+
+def test_there_and_back():
+    text = "\ufeffé <s>\r\n\x1b[2J".encode()
+    for flags, expected in (["--exact"], text), ([], text[3:].replace(b"\r", b"")):
+        ids = command("encode", "t.json", *flags, input=text).stdout
+        assert command("decode", "t.json", input=ids).stdout == expected
+    assert command("encode", "t.json", "<s>", "--allow-special", "--tokens").stdout == b"0\t<s>\n"
+
+
+def test_a_terminal_gets_no_escape_codes():
+    ids = command("encode", "t.json", "\x1b[2J").stdout
+    screen, terminal = pty.openpty()
+    command("decode", "t.json", input=ids, stdout=terminal)
+    assert os.read(screen, 99) == b"\\x1b[2J\r\n"
+    os.close(screen), os.close(terminal)
+
+
+def test_compare():
+    command("train", "corpus", "-o", "w.json", "--model", "wordpiece")
+    tokens = len(command("encode", "t.json", "[bold]the end").stdout.split())
+    shown = command("compare", "t.json", "w.json", "--text", "[bold]the end").stdout.decode()
+    assert f"{13 * 8 / (tokens * math.log2(400)):.2f}" in shown and "[UNK]" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train corpus -o t.json", "use -f"),
+        ("train corpus -fo corpus", "also an input"),
+        ("train - -o u.json", "standard input: not UTF-8: invalid start byte at byte 1"),
+        ("train corpus -o no/u.json", "No such file"),
+        ("encode corpus a", "not a valid tokenizer.json"),
+        ("encode no.json a", "no.json: No such file"),
+        ("decode t.json 1 x", "'x' is not an id"),
+        ("decode t.json 400", "id 400"),
+    ],
+)
+def test_failures_take_one_line(arguments, message):
+    [line] = command(*arguments.split(), input=b"a\xff", status=1).stderr.splitlines()
+    assert message in line

@@ -1,0 +1,132 @@
+"""What the fuzzer calls: for each parser, a function of bytes and some valid inputs to start from.
+
+A target returns, or raises an error that the product documents. Anything else is a finding.
+"""
+
+import io
+from contextlib import suppress
+
+import bpecompress as bpe
+from bpecompress import gage, reference
+from bpecompress._core import byte_decoder, wide_decoder
+from bpecompress._files.recovery import salvage
+from bpecompress._files.streams import Window
+from bpecompress._frames.headers import read_block_header
+from bpecompress.reference import decoder
+from bpecompress.reference.cursor import Cursor
+from tests import cases, handmade, samples
+
+LIMIT = 1 << 20
+TARGETS = {}
+RAW = [make(size) for make in samples.KINDS.values() for size in (90, 2500)]
+FRAMES = [packed for packed, _ in [*cases.GOOD.values(), *cases.BAD.values()] if len(packed) < 5000]
+FRAMES += [bpe.compress(raw, level) for raw in RAW for level in (3, 9)]
+
+
+def target(seeds):
+    def register(function):
+        TARGETS[function.__name__] = function, seeds
+        return function
+
+    return register
+
+
+def outcome(function, *args, **options):
+    with suppress(bpe.BPEError):
+        return function(*args, **options)
+    return None
+
+
+def with_checks_repaired(data):
+    """The fuzzer cannot guess a hash, so half of its inputs get their header checks put right."""
+    if len(data) % 2:
+        return data
+    data, at = bytearray(data), -1
+    while (at := data.find(b"\xb7\x1c", at + 1)) >= 0:
+        ends = [i + 1 for i in range(at + 3, min(at + 43, len(data))) if data[i] < 0x80]
+        if len(ends) >= 4 and (check := ends[3] + 4) + 4 <= len(data):
+            data[check : check + 4] = handmade.hash32(data[at:check])
+    return bytes(data)
+
+
+@target(FRAMES)
+def frames(data):
+    data = with_checks_repaired(data)
+    whole = outcome(bpe.decompress, data, max_output_size=LIMIT)
+    assert whole == outcome(bpe.open(io.BytesIO(data), max_output_size=LIMIT).read)
+    decompressor = bpe.BPEDecompressor(max_output_size=LIMIT)
+    with suppress(bpe.BPEError, EOFError):
+        for start in range(0, len(data), 97):
+            decompressor.decompress(data[start : start + 97], 50)
+
+
+@target([*FRAMES, cases.GOOD["three-blocks"][0] * 2])
+def index(data):
+    data = bytearray(with_checks_repaired(data))
+    if (marker := data.rfind(b"\xb7\x1e")) >= 0 and (end := len(data) - 11) > marker + 2:
+        data[end : end + 4] = handmade.hash32(data[marker + 2 : end])
+    with suppress(bpe.BPEError), bpe.open(io.BytesIO(data)) as file:
+        size = file.seek(0, io.SEEK_END)
+        for position in size // 2, 1, max(size - 1, 0):
+            assert len(file.read(min(9, size - file.seek(position)))) == min(
+                9, max(size - position, 0)
+            )
+
+
+@target([*FRAMES, handmade.frame(*map(handmade.block, FRAMES[:6]))])
+def recovery(data):
+    data = with_checks_repaired(data)
+    pieces = list(salvage(Window(io.BytesIO(data))))
+    whole = outcome(bpe.decompress, data, max_output_size=None) if len(pieces) < 9 else None
+    if whole is not None:
+        assert b"".join(pieces) == whole
+    for piece in pieces:
+        assert isinstance(piece, bytes) or (
+            0 <= piece.start <= piece.end <= len(data) and piece.hole >= 0
+        )
+
+
+def payloads(kind):
+    """Beneath the checksum: two bytes of raw size, then a payload."""
+    headers = [(packed, outcome(read_block_header, packed[5:], 5)) for packed in FRAMES]
+    return [
+        (header.raw_size - 1).to_bytes(2) + packed[header.payload_offset : header.end]
+        for packed, header in headers
+        if header and header.kind == kind and header.raw_size <= 1 << 16
+    ]
+
+
+def compare_payload(data, core, read_payload):
+    out, cursor = bytearray(int.from_bytes(data[:2]) + 1), Cursor(data[2:])
+    accepted = outcome(lambda: core.decode(bytearray(data[2:]), out, 0) or out)
+    if (accepted or len(data) < 80) and sum(data) % 16 == 0:  # The reference is slow.
+        expected = outcome(read_payload, cursor, len(out))
+        assert accepted == (expected if cursor.position == cursor.end else None)
+
+
+@target(payloads(handmade.BYTE_CODES))
+def byte_codes(data):
+    compare_payload(data, byte_decoder, decoder.read_byte_codes)
+
+
+@target(payloads(handmade.WIDE_CODES))
+def wide_codes(data):
+    compare_payload(data, wide_decoder, decoder.read_wide_codes)
+
+
+@target([gage.compress(raw) for raw in RAW])
+def gage_1994(data):
+    for byteorder in "big", "little":
+        whole = outcome(gage.decompress, data, byteorder=byteorder, max_output_size=4 * LIMIT)
+        if whole is not None:
+            halves = data[: len(data) // 2], data[len(data) // 2 :]
+            assert b"".join(gage.decompress_stream(halves, byteorder=byteorder)) == whole
+
+
+@target(RAW)
+def encoders(data):
+    data *= 1 + sum(data[:1]) % 5
+    packed = bpe.compress(data, 1 + len(data) % 9)
+    assert bpe.decompress(packed) == data
+    assert len(data) > 200 or reference.decompress(packed) == data
+    assert gage.decompress(gage.compress(data)) == data
