@@ -5,7 +5,7 @@ import random
 from hypothesis import strategies as st
 
 SCRIPTS = [
-    "It's 3.14 o'clock; we'll see what they've got, won't we?  I'M SURE.\n\n\tdef f(x): return x**2",
+    "It's 3.14 o'clock; we'll see what they've got, won't we?  I'M OK.\n\n\tdef f(x): return x**2",
     "Ça coûte 12,50 € à Zürich — İstanbul'da straße ǅ ﬁn naïve Tiếng Việt.",
     "Съешь ещё этих мягких французских булок, да выпей же чаю. ΟΔΥΣΣΕΥΣ ήρθε στο σπίτι.",
     "今天天气很好，我们去公园散步吧。ＡＢＣ１２３ 東京タワーへ行きました、ｶﾞｷﾞ。",  # noqa: RUF001

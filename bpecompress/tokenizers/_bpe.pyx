@@ -2,13 +2,14 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress.tokenizers._containers cimport NONE, Item, Map, key_of
+from bpecompress.tokenizers._containers cimport GOLDEN, NONE, Item, Map, key_of
 from bpecompress.tokenizers._model cimport Model, Work, may_use, token_for
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 
 
 cdef enum:
     SHORT = 24  # Up to this many symbols, searching for the next merge beats keeping a heap.
+    FILTER_BITS = 19
 
 
 cdef struct Link:
@@ -34,13 +35,19 @@ cdef inline uint64_t pop_least(uint64_t* heap, size_t count) noexcept nogil:
     return least
 
 
+cdef inline size_t filter_bit(uint64_t pair) noexcept nogil:
+    return pair * GOLDEN >> (64 - FILTER_BITS)
+
+
 cdef class Bpe(Model):
     """`merges` are triples of ids. `byte_ids` are the fallback for a character with no token."""
 
     cdef Map merges  # From a pair to its rank and the id that it makes.
+    # A bit for each hash of a pair that merges. Most pairs do not, and each would miss the cache.
+    cdef uint8_t filter[1 << (FILTER_BITS - 3)]
     cdef uint32_t byte_ids[256]
     cdef uint32_t narrow_ids[0x800]  # Of the characters of one and two bytes.
-    cdef bint falls_back, fuses_unknown, prefers_whole
+    cdef bint falls_back, fuses_unknown, prefers_whole, makes_special
 
     def __cinit__(
         self, vocab, special, unknown, merges, byte_ids, bint fuses_unknown, bint prefers_whole
@@ -48,9 +55,13 @@ cdef class Bpe(Model):
         self.merges = Map()
         self.fuses_unknown, self.prefers_whole = fuses_unknown, prefers_whole
         cdef Item* item
+        cdef size_t bit
         for rank, (left, right, joined) in enumerate(merges):
             item = self.merges.insert(key_of(left, right), rank)
             item.value, item.extra = rank, self.checked(joined)
+            bit = filter_bit(item.key)
+            self.filter[bit >> 3] |= 1 << (bit & 7)
+            self.makes_special |= self.is_special[item.extra]
         self.falls_back = bool(byte_ids)
         if byte_ids:
             self.byte_ids = [self.checked(number) for number in byte_ids]
@@ -96,8 +107,12 @@ cdef class Bpe(Model):
 
     cdef inline uint64_t merge_of(self, uint32_t left, uint32_t right, Work work) noexcept nogil:
         """The rank above the id. The rank is NONE if there is no such merge."""
-        cdef const Item* item = self.merges.find(key_of(left, right))
-        return key_of(item.value if may_use(self, item.extra, work) else NONE, item.extra)
+        cdef size_t bit = filter_bit(key_of(left, right))
+        cdef uint64_t may_merge = self.filter[bit >> 3] >> (bit & 7) & 1
+        cdef const Item* item = self.merges.find(key_of(left, right) | (may_merge - 1))
+        if self.makes_special and not may_use(self, item.extra, work):
+            return key_of(NONE, NONE)
+        return key_of(item.value, item.extra)
 
     cdef size_t merge_short(self, uint32_t* ids, size_t count, Work work) noexcept nogil:
         cdef uint64_t merges[SHORT]

@@ -5,5 +5,6 @@ cdef enum:
     SPACE = 4
     PUNCTUATION = 8
     DELETED = 16  # By BERT.
-    CHINESE = 32
+    DIGIT = 32  # Like NUMBER, by a later version of Unicode.
+    CHINESE = 64
     CODE_POINTS = 0x110000

@@ -59,7 +59,8 @@ cdef class Map:
     cdef inline Item* find(self, uint64_t key) noexcept nogil:
         """The key's item, or the free slot where it belongs."""
         cdef size_t slot = (key ^ key >> 29) * GOLDEN >> self.shift
-        while self.items[slot].value != NONE and self.items[slot].key != key:
+        # One test for "found or free": which of the two it is cannot be predicted.
+        while min(self.items[slot].key ^ key, <uint32_t>~self.items[slot].value):
             slot = (slot + 1) & self.mask
         return &self.items[slot]
 

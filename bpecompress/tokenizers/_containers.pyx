@@ -20,6 +20,7 @@ cdef class Buffer:
         if data == NULL:
             with gil:
                 raise MemoryError
+        prefer_huge_pages(data, capacity)
         memset(data + capacity, 0, SLACK)
         self.data, self.capacity = data, capacity
         return 0

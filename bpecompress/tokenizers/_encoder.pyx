@@ -62,6 +62,7 @@ cdef class Encoder:
 
     def encode(self, Words words not None, bint allows_special):
         cdef Buffer ids = Buffer()
+        ids.reserve(words.count() * 2 * sizeof(uint32_t))
         self.work.ids, self.work.allows_special = ids, allows_special
         try:
             with nogil:
@@ -145,7 +146,7 @@ cdef class Encoder:
     cdef int make_room(self) except -1 nogil:
         if self.bits < MOST_BITS and self.spilled.size <= MOST_SPILLED:
             with gil:
-                return self.resize(min(self.bits + 2, MOST_BITS))
+                return self.resize(self.bits + (2 if self.bits < 18 else 1))
         memset(self.entries, 0, slots_for(self.bits) * sizeof(Entry))
         self.used = self.spilled.size = 0
         return 0

@@ -3,7 +3,9 @@
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
-from bpecompress.tokenizers._characters cimport CODE_POINTS, LETTER, NUMBER, PUNCTUATION, SPACE
+from bpecompress.tokenizers._characters cimport (
+    CODE_POINTS, DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE
+)
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 from bpecompress.tokenizers._words cimport Stage, Words
 
@@ -91,8 +93,8 @@ cdef class Isolate(Scanner):
         bint numbers=False, bint drop_spaces=False,
     ):
         self.use(kinds)
-        self.alone = PUNCTUATION * punctuation | NUMBER * digits
-        self.in_runs, self.dropped = NUMBER * numbers, SPACE * drop_spaces
+        self.alone = PUNCTUATION * punctuation | DIGIT * digits
+        self.in_runs, self.dropped = DIGIT * numbers, SPACE * drop_spaces
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef uint8_t kind, mask = self.alone | self.in_runs | self.dropped

@@ -1,4 +1,4 @@
-"""Character data, fixed at Unicode 16 so that ids do not depend on the version of Python."""
+"""Character data, fixed in a file so that ids do not depend on the version of Python."""
 
 import json
 import unicodedata
@@ -18,7 +18,6 @@ _CHINESE = [
     (0x2B920, 0x2CEB0),
     (0x2F800, 0x2FA20),
 ]
-_BREAKS = "cr lf control extend zwj ri prepend spacingmark l v t lv lvt"
 
 # Byte-level models write each byte as a visible character: itself, or else one from U+0100 on.
 _HIDDEN = [*range(0x21), *range(0x7F, 0xA1), 0xAD]
@@ -40,17 +39,13 @@ def unspell_bytes(token: str) -> bytes:
 
 @cache
 def _data() -> dict[str, Any]:
-    return dict(json.loads(files(__package__).joinpath("unicode16.json").read_bytes()))
-
-
-def _characters(name: str) -> str:
-    return "".join(chr(value) for start, end in _data()[name] for value in range(start, end))
+    return dict(json.loads(files(__package__).joinpath("characters.json").read_bytes()))
 
 
 @cache
 def whitespace() -> str:
     """Unlike `str.isspace`, this leaves out U+001C to U+001F."""
-    return _characters("space")
+    return "".join(chr(value) for start, end in _data()["space"] for value in range(start, end))
 
 
 def _table(*layers: tuple[int, list[tuple[int, int]]]) -> bytes:
@@ -65,19 +60,15 @@ def _table(*layers: tuple[int, list[tuple[int, int]]]) -> bytes:
 @cache
 def kinds() -> bytes:
     """See _characters.pxd."""
-    data = _data()
-    deleted = [(0, 9), (11, 13), (14, 32), *data["control"][1:], (0xFFFD, 0xFFFE)]
-    sets = data["letter"], data["number"], data["space"], data["punctuation"], deleted, _CHINESE
+    names = "letter", "number", "space", "punctuation", "deleted", "digit"
+    sets = [*(_data()[name] for name in names), _CHINESE]
     return _table(*((1 << bit, ranges) for bit, ranges in enumerate(sets)))
 
 
 @cache
 def breaks() -> bytes:
     """See _graphemes.pxd."""
-    names = [f"break_{name}" for name in _BREAKS.split()]
-    names += ["pictographic", "conjunct_consonant", "conjunct_extend"]
-    layers = [(value, _data()[name]) for value, name in enumerate(names, 1)]
-    return _table(*layers, (32, _data()["conjunct_linker"]))
+    return _table(*enumerate(_data()["breaks"], 1), (32, _data()["linker"]))
 
 
 @cache
@@ -86,7 +77,5 @@ def folds(strip_accents: bool, lowercase: bool) -> dict[int, str]:
     lower = {ord(c): low for c, low in _data()["lower"].items()} if lowercase else {}
     if not strip_accents:
         return lower
-    last_steps = lower | dict.fromkeys(map(ord, _characters("mark")), "")
-    decomposed = _data()["decomposed"]
-    decomposed = decomposed | {c: unicodedata.normalize("NFD", c) for c in map(chr, _HANGUL)}
-    return last_steps | {ord(c): parts.translate(last_steps) for c, parts in decomposed.items()}
+    bare = _data()["unaccented"] | {c: unicodedata.normalize("NFD", c) for c in map(chr, _HANGUL)}
+    return lower | {ord(c): left.translate(lower) for c, left in bare.items()}

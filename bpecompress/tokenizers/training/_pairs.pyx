@@ -4,7 +4,7 @@ Each pair lists where it occurs, so a merge costs time only where it changes som
 """
 
 cimport cython
-from libc.math cimport log
+from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
@@ -47,10 +47,11 @@ cdef struct Pair:
     uint32_t left
     uint32_t right
     int64_t count
+    double offered  # The score of its one valid offer, or -INFINITY.
     uint32_t places  # The first link of a list, which may hold places where it no longer is.
-    bint is_stale  # It has gained since it was last offered.
-    bint is_banned
-    bint is_watched  # Its halves list it.
+    uint8_t is_stale  # Its score may have risen since it was last offered.
+    uint8_t is_banned
+    uint8_t is_watched  # Its halves list it.
 
 
 cdef struct Symbol:
@@ -126,14 +127,17 @@ cdef class Pairs:
         while self.heap.size:
             offer = self.pop()
             pair = self.pair(offer.pair)
+            if offer.score != pair.offered:
+                continue
+            pair.offered = -INFINITY
             if pair.count == 0 or pair.is_banned:
                 continue
             if not pair.is_watched and self.scoring != FREQUENCY:
                 self.watch(offer.pair)
                 self.push(offer.pair)
-            elif offer.score > self.score(pair):
+            elif offer.score != self.score(pair):
                 self.push(offer.pair)
-            elif offer.score == self.score(pair):
+            else:
                 pair.is_banned = True
                 return offer.pair, pair.left, pair.right, pair.count, offer.score
         return None
@@ -220,7 +224,8 @@ cdef class Pairs:
 
     cdef inline int gain(self, uint32_t at) except -1 nogil:
         cdef Place* place = self.place(at)
-        cdef Pair new = Pair(place.symbol, self.place(place.after).symbol, 0, NONE, 0, 0, 0)
+        cdef uint32_t right = self.place(place.after).symbol
+        cdef Pair new = Pair(place.symbol, right, 0, -INFINITY, NONE, False, False, False)
         cdef size_t count = self.pairs.size // sizeof(Pair)
         place.pair = self.numbers.insert(key_of(new.left, new.right), count).value
         if place.pair == count:
@@ -293,8 +298,11 @@ cdef class Pairs:
 
     cdef int push(self, uint32_t number) except -1 nogil:
         cdef size_t count = self.heap.size // sizeof(Offer)
-        self.heap.extend(sizeof(Offer))
-        self.sift_up(count, Offer(self.score(self.pair(number)), number))
+        cdef double score = self.score(self.pair(number))
+        if score > self.pair(number).offered:
+            self.pair(number).offered = score
+            self.heap.extend(sizeof(Offer))
+            self.sift_up(count, Offer(score, number))
         return 0
 
     cdef Offer pop(self) noexcept nogil:
