@@ -1,8 +1,8 @@
 import argparse
 
-from benchmarks import codecs, encoding, shapes, training
+from benchmarks import codecs, encoding, records, shapes, training
 
-MODES = [codecs, shapes, encoding, training]
+MODES = [codecs, shapes, records, encoding, training]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)

@@ -1,5 +1,7 @@
 """What the wide-code encoder works on: rules, and the sequence of symbols that spells the data."""
 
+from struct import pack
+
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.symbols cimport LITERALS, MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
@@ -11,29 +13,48 @@ cdef enum:
 
 
 cdef class Grammar:
-    """Starts with no rules, and the bytes of `raw` as its sequence."""
+    """Starts with no rules, and the bytes of `raw` as its sequence.
 
-    def __cinit__(self, raw):
-        cdef View source = View(raw)
-        cdef size_t i, room = (1 + source.size + SEQUENCE_SLACK) * sizeof(uint16_t)
-        self.source, self.arena = source, Arena()
+    `offsets`, which are int64, mark records in `raw`. Each is then followed by a BREAK.
+    """
+
+    def __cinit__(self, raw, offsets=None, size_t max_size=MAX_SYMBOL_SIZE):
+        self.source, self.arena, self.has_breaks = View(raw), Arena(), offsets is not None
+        self.held = bytes(offsets) if self.has_breaks else pack("2q", 0, self.source.size)
+        self.offsets, self.record_count = <int64_t*><char*>self.held, len(self.held) // 8 - 1
+        cdef size_t i, record, length = 0
+        cdef int64_t least = 0
+        for record in range(self.record_count + 1):
+            if not least <= self.offsets[record] <= <int64_t>self.source.size:
+                raise ValueError("the offsets of the records are out of order")
+            least = self.offsets[record]
+        cdef size_t room = (
+            1 + self.raw_size() + self.record_count + SEQUENCE_SLACK
+        ) * sizeof(uint16_t)
+        self.passes = <uint16_t*>self.arena.take((BREAK + 1) * sizeof(uint16_t))
         self.rules = <Rule*>self.arena.take((BREAK + 1) * sizeof(Rule))
         self.uses = <uint32_t*>self.arena.take((BREAK + 1) * sizeof(uint32_t))
         self.sizes = <uint16_t*>self.arena.take((BREAK + 1) * sizeof(uint16_t))
         self.depths = <uint8_t*>self.arena.take(BREAK + 1)
         self.sequence = <uint16_t*>self.arena.take(room) + 1
         self.spare = <uint16_t*>self.arena.take(room) + 1
-        self.max_size = MAX_SYMBOL_SIZE
-        self.spelled_limit = min(spelled_budget(source.size), <size_t>MOST_SPELLED)
+        self.max_size = max_size
+        self.spelled_limit = min(spelled_budget(self.raw_size()), <size_t>MOST_SPELLED)
         self.symbol_count = LITERALS
-        cdef const uint8_t* data = source.data
+        cdef const uint8_t* data
         cdef uint16_t* symbols = self.spare
+        cdef size_t size
         with nogil:
             for i in range(<size_t>LITERALS):
                 self.sizes[i], self.depths[i] = 1, 0
-            for i in range(source.size):
-                symbols[i] = data[i]
-            self.adopt_spare(source.size)
+            for record in range(self.record_count):
+                data = self.source.data + self.offsets[record]
+                size = self.offsets[record + 1] - self.offsets[record]
+                for i in range(size):
+                    symbols[length + i] = data[i]
+                symbols[length + size] = BREAK
+                length += size + self.has_breaks
+            self.adopt_spare(length)
             self.count_uses()
 
     cdef bint add_rule(self, Rule rule) noexcept nogil:
@@ -46,7 +67,7 @@ cdef class Grammar:
             or self.spelled_size + size > self.spelled_limit
         ):
             return False
-        self.rules[symbol], self.uses[symbol] = rule, 0
+        self.rules[symbol], self.uses[symbol], self.passes[symbol] = rule, 0, self.pass_number
         self.sizes[symbol], self.depths[symbol] = size, depth
         self.spelled_size += size
         self.symbol_count += 1
@@ -84,7 +105,7 @@ cdef class Grammar:
             for symbol in range(count):
                 number[symbol] = symbol if symbol < LITERALS else self.symbol_count
                 if symbol >= LITERALS and kept[symbol]:
-                    uses = self.uses[symbol]
+                    uses, self.pass_number = self.uses[symbol], self.passes[symbol]
                     self.add_rule(Rule(number[rules[symbol].left], number[rules[symbol].right]))
                     self.uses[number[symbol]] = uses
             for i in range(self.length):

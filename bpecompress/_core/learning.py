@@ -11,7 +11,9 @@ from bpecompress._core.settings import WideEffort
 from bpecompress._core.wide_learner import WideLearner
 
 
-def learn(grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None]) -> None:
+def learn(
+    grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None] = lambda: None
+) -> None:
     """Merge pairs while that pays, then undo the rules that turned out not to."""
     learner = WideLearner(grammar, effort)
     while learner.merge_batch():
@@ -19,7 +21,9 @@ def learn(grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None]) 
     grammar.prune()
 
 
-def refine(grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None]) -> None:
+def refine(
+    grammar: Grammar, effort: WideEffort, checkpoint: Callable[[], None] = lambda: None
+) -> None:
     """Parse the data afresh with the rules learned. That frees some rules and suggests others."""
     for parse in range(effort.parses):
         if parse:

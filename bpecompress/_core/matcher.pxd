@@ -5,6 +5,10 @@ from bpecompress._core.buffers cimport Arena
 from bpecompress._core.symbols cimport Spellings
 
 
+cdef enum:
+    UNUSABLE = 0xFFFF  # The cost of a rule that must not be chosen.
+
+
 # A prefix of some symbol. A node's number is its slot in the hash table.
 cdef struct Node:
     uint32_t edge  # parent << 8 | byte, or NO_EDGE in a free slot.

@@ -63,7 +63,7 @@ cdef class Matcher:
         cdef uint32_t* reached = <uint32_t*>scratch.take(count * sizeof(uint32_t))
         cdef Node* nodes = self.nodes
         cdef Choice* choices = self.choices
-        cdef size_t i, symbol, still, growing_count = count - LITERALS, depth = 1
+        cdef size_t i, symbol, still, growing_count = 0, depth = 1
         cdef uint32_t parent, node, fallback
         cdef uint8_t byte
         with nogil:
@@ -73,8 +73,9 @@ cdef class Matcher:
                 reached[symbol] = spellings.pool[starts[symbol]]
                 if symbol < LITERALS:
                     nodes[symbol].symbol = symbol
-                else:
-                    growing[symbol - LITERALS] = symbol
+                elif costs[symbol] != UNUSABLE:
+                    growing[growing_count] = symbol
+                    growing_count += 1
             # Depth by depth, since a node's fallback is shallower and must be complete.
             while growing_count:
                 still = 0

@@ -5,7 +5,7 @@ from libc.string cimport memmove
 
 from bpecompress._core.buffers cimport Arena
 from bpecompress._core.entropy cimport BIT
-from bpecompress._core.grammar cimport Grammar, code_cost, rule_cost
+from bpecompress._core.grammar cimport BREAK, Grammar, code_cost, rule_cost
 from bpecompress._core.matcher cimport Matcher
 from bpecompress._core.symbols cimport (
     LITERALS, POOL_SLACK, Spellings, measure_literals, measure_rules, spell_literals, spell_rules
@@ -40,9 +40,15 @@ cdef Matcher matcher_for(Grammar grammar):
 def reparse(Grammar grammar not None):
     cdef Matcher matcher = matcher_for(grammar)
     cdef uint16_t* first
-    cdef size_t length, size = grammar.source.size
+    cdef size_t record, size, count, length = 0
     with nogil:
-        first = matcher.parse(grammar.source.data, size, grammar.spare)
-        length = grammar.spare + size - first
-        memmove(grammar.spare, first, length * sizeof(uint16_t))
+        for record in range(grammar.record_count):
+            size = grammar.offsets[record + 1] - grammar.offsets[record]
+            first = matcher.parse(
+                grammar.source.data + grammar.offsets[record], size, grammar.spare + length
+            )
+            count = grammar.spare + length + size - first
+            memmove(grammar.spare + length, first, count * sizeof(uint16_t))
+            grammar.spare[length + count] = BREAK
+            length += count + grammar.has_breaks
         grammar.adopt_spare(length)

@@ -30,7 +30,7 @@ cdef class TableWriter:
     cdef size_t literal_count
     cdef size_t entry_count
 
-    cdef int assign_classes(self) except -1
+    cdef int assign_classes(self, size_t least_in_last) except -1
     cdef int order_entries(self) except -1
     cdef size_t most_size(self) noexcept nogil
     cdef uint8_t* write(self, uint8_t* out) noexcept nogil

@@ -17,7 +17,9 @@ cdef enum:
     SIZE_ROOM = 3  # For a stream's size, which is written after the stream is known.
 
 
-cdef uint64_t best_counts(const uint32_t* uses_before, size_t used, uint32_t* best) noexcept nogil:
+cdef uint64_t best_counts(
+    const uint32_t* uses_before, size_t used, size_t least_in_last, uint32_t* best
+) noexcept nogil:
     """Try all widths for the first three classes. Returns the bits that the best would take.
 
     `uses_before[i]` is the total use of the `i` most used symbols.
@@ -36,7 +38,7 @@ cdef uint64_t best_counts(const uint32_t* uses_before, size_t used, uint32_t* be
                 2 + bit_length(max(counts[i], 1) - 1)
             )
             start += counts[i]
-        if bits < least:
+        if bits < least and counts[CLASSES - 1] >= least_in_last:
             least = bits
             memmove(best, counts, sizeof(counts))
     return least
@@ -55,11 +57,11 @@ cdef inline uint8_t* close_stream(uint8_t* out, const BitWriter* stream) noexcep
 cdef class TableWriter:
     """`grammar.uses` must be exact, or at least not 0 for any symbol that needs a code."""
 
-    def __cinit__(self, Grammar grammar not None):
+    def __cinit__(self, Grammar grammar not None, size_t least_in_last_class=0):
         self.grammar, self.arena = grammar, Arena()
         self.codes = <Code*>self.arena.take(grammar.symbol_count * sizeof(Code))
         self.entries = <Entry*>self.arena.take(grammar.symbol_count * sizeof(Entry))
-        self.assign_classes()
+        self.assign_classes(least_in_last_class)
         self.order_entries()
         cdef uint32_t taken[CLASSES + 1]
         cdef Code* code
@@ -70,7 +72,7 @@ cdef class TableWriter:
             code.offset = taken[code.class_]
             taken[code.class_] += 1
 
-    cdef int assign_classes(self) except -1:
+    cdef int assign_classes(self, size_t least_in_last) except -1:
         cdef const uint32_t* uses = self.grammar.uses
         cdef size_t i, class_, used = 0, count = self.grammar.symbol_count
         cdef uint16_t* grades = <uint16_t*>self.arena.take(count * sizeof(uint16_t))
@@ -85,7 +87,7 @@ cdef class TableWriter:
             uses_before[0] = 0
             for i in range(used):
                 uses_before[i + 1] = uses_before[i] + uses[order[i]]
-            self.code_bits = best_counts(uses_before, used, self.classes.counts)
+            self.code_bits = best_counts(uses_before, used, least_in_last, self.classes.counts)
             complete_classes(&self.classes)
             for class_ in range(<size_t>CLASSES):
                 for i in range(self.classes.counts[class_]):

@@ -93,6 +93,7 @@ cdef class WideLearner:
         """Make one pass. Returns whether another is worth making."""
         cdef Grammar grammar = self.grammar
         cdef size_t first = grammar.symbol_count, before = grammar.length, expected
+        grammar.pass_number += 1
         with nogil:
             expected = self.choose_rules(self.rank_candidates())
             if expected:

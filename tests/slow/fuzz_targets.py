@@ -3,18 +3,22 @@
 A target returns, or raises an error that the product documents. Anything else is a finding.
 """
 
+import base64
 import io
+import json
+import struct
 from contextlib import suppress
 
 import bpecompress as bpe
-from bpecompress import gage, reference
+from bpecompress import gage, reference, tokenizers
 from bpecompress._core import byte_decoder, wide_decoder
 from bpecompress._files.recovery import salvage
 from bpecompress._files.streams import Window
 from bpecompress._frames.headers import read_block_header
+from bpecompress.records import Column, Table
 from bpecompress.reference import decoder
 from bpecompress.reference.cursor import Cursor
-from tests import cases, handmade, samples
+from tests import cases, handmade, samples, texts
 
 LIMIT = 1 << 20
 TARGETS = {}
@@ -130,3 +134,77 @@ def encoders(data):
     assert bpe.decompress(packed) == data
     assert len(data) > 200 or reference.decompress(packed) == data
     assert gage.decompress(gage.compress(data)) == data
+
+
+def sealed(data):
+    return data + handmade.hash32(data)
+
+
+LINES = [samples.prose(3000).splitlines(), [b"", bytes(900), b"ab" * 40] * 9, []]
+
+
+@target([Table.train(lines).to_bytes()[:-4] for lines in LINES])
+def tables(data):
+    if table := outcome(Table.from_bytes, sealed(data)):
+        for record in data[-40:], data[-3:], bytes(3000):
+            assert table.decompress(table.compress(record)) == record
+            outcome(table.decompress, record)
+
+
+@target([bytes(Column(lines)._stored[:-4]) for lines in [*LINES, ["é" * 9, "a"] * 9]])
+def columns(data):
+    if column := outcome(Column._of, sealed(data)):
+        records = [outcome(column.__getitem__, number) for number in range(len(column))]
+        out, ends = bytearray(500), bytearray(8 * len(column))
+        assert outcome(column._unpack_all, out, ends) is not None or None in records
+
+
+TEXT = " ".join(texts.PARTS)
+ROBERTA_LIKE = {
+    "normalizer": {"type": "Replace", "pattern": {"String": "e"}, "content": "a"},
+    "pre_tokenizer": {"type": "Metaspace", "replacement": "▁"},
+    "decoder": {"type": "Metaspace", "replacement": "▁"},
+    "post_processor": {"type": "RobertaProcessing", "cls": ["?", 0], "sep": ["a", 1]},
+    "model": {"unk_id": 0, "vocab": [["?", 0], ["a", -1.5], ["▁a", -2e-1]]},
+}
+TOKENIZERS = [
+    *(
+        tokenizers.train(["a ab abc"], special_tokens=["<s>"], **options)._json
+        for options in [{}, {"model": "wordpiece"}, {"model": "unigram"}, {"end_of_word": True}]
+    ),
+    json.dumps(ROBERTA_LIKE),
+    json.dumps({"model": {"vocab": {"a": 0, "aa": 1}, "merges": ["a a"], "unk_token": "a"}}),
+]
+
+
+def exercise(json_text, text):
+    with suppress(tokenizers.TokenizerError):
+        tokenizer = tokenizers.Tokenizer(json_text)
+        for allowed in False, True:
+            tokenizer.decode(tokenizer.encode(text, allow_special=allowed))
+
+
+@target([text.encode() for text in TOKENIZERS])
+def tokenizer_json(data):
+    exercise(data.decode("utf-8", "ignore"), TEXT[:300] + "a" * 40)
+
+
+# A trie whose one rule turns "a" into the replacement at offset 0.
+TRIE = struct.pack("<4I", 0x60 << 10, 0x61 | 0x100 | 3 << 10, 1 << 31, 0)
+
+
+@target([struct.pack("<I", len(TRIE)) + TRIE + "é\0x\0".encode() + TEXT[:99].encode()])
+def character_map(data):
+    charsmap = {"type": "Precompiled", "precompiled_charsmap": base64.b64encode(data).decode()}
+    text = data[-200:].decode("utf-8", "ignore") + TEXT[:150]
+    exercise(json.dumps(ROBERTA_LIKE | {"normalizer": charsmap}), text)
+
+
+@target([text.encode() for text in texts.SCRIPTS])
+def trainers(data):
+    lines = data.decode("utf-8", "ignore").split("\n")
+    assert list(Column(lines)) == lines
+    model = ("bpe", "unigram", "wordpiece")[len(data) % 3]
+    tokenizer = tokenizers.train(lines, model, 9000)
+    for line in lines:
+        assert tokenizer.decode(tokenizer.encode(line)) == line or model == "wordpiece"

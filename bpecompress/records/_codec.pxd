@@ -1,0 +1,24 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from bpecompress._core.buffers cimport Arena
+from bpecompress._core.expansion cimport Slot
+from bpecompress._core.matcher cimport Matcher
+from bpecompress._core.table_reader cimport WideTable
+
+
+cdef enum:
+    MAX_RECORD_SYMBOL = 255
+    MAX_RECORD = 1 << 30
+    # Padding is up to seven ones. With this many symbols, class 3 has no code that short.
+    LEAST_IN_LAST_CLASS = 33
+
+
+cdef class Codec:
+    cdef WideTable table
+    cdef Arena arena
+    cdef Slot* slots  # By rank.
+    cdef uint32_t* codes  # By symbol, for compression only: the bits above their count.
+    cdef Matcher matcher
+
+    cdef int prepare_to_compress(self) except -1
+    cdef object expand(self, const uint8_t* packed, size_t size, bint as_text)

@@ -1,0 +1,134 @@
+"""Packs and unpacks one record under a table."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int64_t, uint16_t
+
+from bpecompress._core.bits cimport BitWriter, put_bits
+from bpecompress._core.buffers cimport View
+from bpecompress._core.classes cimport CLASSES
+from bpecompress._core.expansion cimport fill_slot, span_of
+from bpecompress._core.matcher cimport UNUSABLE
+from bpecompress._core.symbols cimport LITERALS, POOL_SLACK
+from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
+from bpecompress.records._packing cimport end_record, unpack_record
+
+from bpecompress._arguments import as_bytes
+from bpecompress._errors import CorruptDataError, OutputLimitError
+
+
+cdef enum:
+    MOST_SPELLED = 1 << 22
+    ON_STACK = 2048
+    PARSE_RUN = 1 << 14  # A longer record is parsed in parts, which costs a code or so for each.
+
+
+cdef class Codec:
+    def __init__(self, table, origin):
+        """`table` is the table's fields, which lie at offset `origin` of the input."""
+        cdef View source = View(table)
+        cdef Reader reader = open_reader(source.data, source.size)
+        cdef WideTable wide = WideTable()
+        cdef size_t rank, literals = 0
+        if self.table is not None:
+            raise TypeError("a table cannot be changed")
+        wide.read(&reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
+        raise_fault(&reader, origin)
+        self.arena = Arena()
+        self.slots = <Slot*>self.arena.take(wide.rank_count * sizeof(Slot))
+        for rank in range(wide.rank_count):
+            fill_slot(
+                &self.slots[rank], wide.spellings.pool, span_of(&wide.spellings, wide.symbols[rank])
+            )
+            literals += wide.symbols[rank] < LITERALS and (
+                self.slots[rank].text[0] == wide.symbols[rank]
+            )
+        if literals < LITERALS or wide.classes.counts[CLASSES - 1] < LEAST_IN_LAST_CLASS:
+            fail(&reader, "a table lacks a code for some byte, or its last class is too small")
+        if reader.next != reader.end:
+            fail(&reader, "bytes follow a table")
+        raise_fault(&reader, origin)
+        self.table = wide
+
+    def compress(self, record, /):
+        """Pack any bytes. The result has no header and no checksum, and needs this same table."""
+        cdef View source = View(record if PyBytes_CheckExact(record) else as_bytes(record))
+        if source.size > MAX_RECORD:
+            raise ValueError("a record may have at most 1 GiB; use bpecompress.compress")
+        if self.matcher is None:
+            self.prepare_to_compress()
+        cdef Arena arena = Arena()
+        cdef uint8_t* out = <uint8_t*>arena.take(source.size * 18 // 8 + 16)
+        cdef BitWriter writer = BitWriter(out, 0, 0)
+        if source.size < ON_STACK:
+            pack(self, source.data, source.size, &writer)
+        else:
+            with nogil:
+                pack(self, source.data, source.size, &writer)
+        return PyBytes_FromStringAndSize(<char*>out, end_record(&writer) - out)
+
+    @cython.binding(False)  # A built-in method is called in half the time.
+    def decompress(self, packed, /):
+        """Unpack a record. Damage, or another table, gives wrong bytes more often than an error."""
+        if PyBytes_CheckExact(packed):  # The object's own header lies before its bytes.
+            return self.expand(<uint8_t*>PyBytes_AS_STRING(packed), len(<bytes>packed), False)
+        return self.decompress(bytes(as_bytes(packed)))
+
+    cdef object expand(self, const uint8_t* packed, size_t size, bint as_text):
+        """The 8 bytes before `packed` must be readable."""
+        cdef uint8_t on_stack[ON_STACK + POOL_SLACK]
+        cdef uint8_t* out = on_stack
+        cdef Arena arena
+        if self.table is None:
+            raise TypeError("make a table with Table.train or Table.from_bytes")
+        cdef int64_t length = unpack_record(self.table, self.slots, packed, size, out, ON_STACK)
+        if length < 0:
+            raise CorruptDataError("a record is damaged, or was packed under another table", 0)
+        if length > MAX_RECORD:
+            raise OutputLimitError("a record expands to more than 1 GiB")
+        if length > ON_STACK:
+            arena = Arena()
+            out = <uint8_t*>arena.take(length + POOL_SLACK)
+            with nogil:
+                unpack_record(self.table, self.slots, packed, size, out, length)
+        if not as_text:
+            return PyBytes_FromStringAndSize(<char*>out, length)
+        try:
+            return PyUnicode_DecodeUTF8(<char*>out, length, NULL)
+        except UnicodeDecodeError:
+            raise CorruptDataError("a record of text is not UTF-8", 0) from None
+
+    cdef int prepare_to_compress(self) except -1:
+        """Two threads may do this at once: each publishes only what is complete, and the same."""
+        cdef WideTable table = self.table
+        if table is None:
+            raise TypeError("make a table with Table.train or Table.from_bytes")
+        cdef uint32_t* codes = <uint32_t*>self.arena.take(table.symbol_count * sizeof(uint32_t))
+        cdef uint16_t* costs = <uint16_t*>self.arena.take(table.symbol_count * sizeof(uint16_t))
+        cdef size_t class_, offset, symbol
+        for symbol in range(table.symbol_count):
+            costs[symbol] = UNUSABLE
+        for class_ in range(<size_t>CLASSES):
+            for offset in range(table.classes.counts[class_]):
+                symbol = table.symbols[table.classes.first_ranks[class_] + offset]
+                costs[symbol] = 2 + table.classes.widths[class_]
+                codes[symbol] = (offset << 2 | class_) << 8 | costs[symbol]
+        cdef Matcher matcher = Matcher()
+        matcher.build(&table.spellings, table.symbol_count, costs)
+        if self.matcher is None:
+            self.codes, self.matcher = codes, matcher
+        return 0
+
+
+cdef void pack(Codec codec, const uint8_t* raw, size_t size, BitWriter* writer) noexcept nogil:
+    cdef uint16_t symbols[PARSE_RUN]
+    cdef const uint16_t* first
+    cdef size_t i, run
+    while size:
+        run = min(size, <size_t>PARSE_RUN)
+        first = codec.matcher.parse(raw, run, symbols)
+        for i in range(<size_t>(symbols + run - first)):
+            put_bits(writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
+        raw += run
+        size -= run

@@ -1,0 +1,103 @@
+"""Finds and unpacks the records of a column."""
+
+from cpython.number cimport PyNumber_AsSsize_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from bpecompress._core.bits cimport low_bits
+from bpecompress._core.buffers cimport View
+from bpecompress._core.symbols cimport POOL_SLACK
+from bpecompress._core.wire cimport load64
+from bpecompress.records._codec cimport MAX_RECORD, Codec
+from bpecompress.records._groups cimport ENTRY_SIZE, GROUP, MAX_WIDTH, OFFSET_BITS
+from bpecompress.records._packing cimport unpack_record
+
+from bpecompress._errors import CorruptDataError
+
+
+cdef class Reader:
+    """Every access checks its bounds, since a mapped file can change after its checksum passed."""
+
+    cdef Codec codec
+    cdef View stored
+    cdef const uint8_t* groups
+    cdef size_t groups_size
+    cdef size_t count
+    cdef readonly bint is_text
+
+    def _attach(self, Codec codec not None, stored, size_t start, count, bint is_text):
+        """In `stored`, the groups begin at `start`. The directory and a checksum follow them."""
+        cdef View view = View(stored)
+        groups_size = <object>view.size - start - (count + GROUP - 1) // GROUP * ENTRY_SIZE - 4
+        if self.stored is not None:
+            raise TypeError("a column cannot be changed")
+        if groups_size < 0:
+            raise CorruptDataError("a column is too short for its number of records", start)
+        self.codec, self.stored, self.is_text = codec, view, is_text
+        self.groups, self.groups_size, self.count = view.data + start, groups_size, count
+
+    def __len__(self):
+        return self.count
+
+    def __getitem__(self, index):
+        if isinstance(index, slice):
+            return [self.record(number) for number in range(*index.indices(self.count))]
+        cdef Py_ssize_t number = PyNumber_AsSsize_t(index, IndexError)
+        if number < 0:
+            number += self.count
+        if <size_t>number >= self.count:
+            raise IndexError("column index out of range")
+        return self.record(number)
+
+    def __iter__(self):
+        cdef size_t number
+        for number in range(self.count):
+            yield self.record(number)
+
+    cdef inline object record(self, size_t number):
+        cdef size_t size
+        cdef const uint8_t* packed = self.locate(number, &size)
+        if packed == NULL:
+            raise CorruptDataError(f"record {number} lies outside its column", 0)
+        return self.codec.expand(packed, size, self.is_text)
+
+    cdef inline const uint8_t* locate(self, size_t number, size_t* size) noexcept nogil:
+        cdef uint64_t entry = load64(self.groups + self.groups_size + number // GROUP * ENTRY_SIZE)
+        cdef uint64_t start = entry & ((<uint64_t>1 << OFFSET_BITS) - 1), earlier = 0
+        cdef size_t i, width = entry >> OFFSET_BITS & 0xFF, place = number % GROUP
+        if width > MAX_WIDTH or start + 2 * width > self.groups_size:
+            return NULL
+        cdef const uint8_t* sizes = self.groups + start
+        for i in range(<size_t>GROUP):  # All of them, so that there is no branch to mispredict.
+            earlier += size_at(sizes, i, width) & -<uint32_t>(i < place)
+        start += 2 * width + earlier
+        size[0] = size_at(sizes, place, width)
+        return self.groups + start if start + size[0] <= self.groups_size else NULL
+
+    def _unpack_all(self, out, ends):
+        """Fill `ends`, an int64 for each record, and `out` as far as it goes. Returns the size."""
+        cdef View target = View(out, writable=True), ends_view = View(ends, writable=True)
+        cdef size_t number, size, room, most = target.size - POOL_SLACK
+        cdef const uint8_t* packed
+        cdef uint8_t* place
+        cdef int64_t length
+        cdef uint64_t total = 0
+        if target.size < POOL_SLACK or ends_view.size < 8 * self.count:
+            raise ValueError("a buffer is too small")
+        with nogil:
+            for number in range(self.count):
+                packed, room = self.locate(number, &size), most - min(total, most)
+                place = target.data + most - room
+                length = -1 if packed == NULL else unpack_record(
+                    self.codec.table, self.codec.slots, packed, size, place, room
+                )
+                if not 0 <= length <= MAX_RECORD:
+                    with gil:
+                        raise CorruptDataError(f"record {number} is damaged", 0)
+                total += length
+                memcpy(ends_view.data + 8 * number, &total, 8)
+        return total
+
+
+cdef inline uint32_t size_at(const uint8_t* sizes, size_t place, size_t width) noexcept nogil:
+    return low_bits(load64(sizes + (place * width >> 3)) >> (place * width & 7), width)

@@ -1,0 +1,87 @@
+"""Records laid end to end, which is how the kernels and Arrow both hold them."""
+
+import random
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from bpecompress._arguments import as_bytes
+from bpecompress._core.grammar import Grammar
+from bpecompress.records._builder import GROUP_SIZE, LONGEST_RECORD, LONGEST_SYMBOL
+
+# Rules are learned on this many bytes and records together. More seldom helps: the table is full.
+SAMPLE_SIZE = 8 << 20
+_SAMPLE_PIECES = 4096
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Record i is `data[offsets[i]:offsets[i + 1]]`."""
+
+    data: memoryview
+    offsets: memoryview  # Of int64.
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def grammar(self) -> Grammar:
+        return Grammar(self.data, self.offsets, LONGEST_SYMBOL)
+
+    def parts(self, weight: int) -> Iterator["Batch"]:
+        """Whole groups that weigh at least `weight`, which counts bytes and records."""
+        start = 0
+        while start < len(self):
+            ends = range(start + GROUP_SIZE, len(self), GROUP_SIZE)
+            found = bisect_left(ends, self.offsets[start] + start + weight, key=self._weight_before)
+            end = ends[found] if found < len(ends) else len(self)
+            yield Batch(self.data, self.offsets[start : end + 1])
+            start = end
+
+    def sample(self) -> "Batch":
+        """This batch itself if it is small, and otherwise runs of records from all over it."""
+        total = self._weight_before(len(self)) - self.offsets[0]
+        if total <= SAMPLE_SIZE:
+            return self
+        rng, step, size = random.Random(0), total // _SAMPLE_PIECES, SAMPLE_SIZE // _SAMPLE_PIECES
+        pieces, offsets = [], array("q", [0])
+        for piece in range(_SAMPLE_PIECES):
+            # A random place in each stretch, so as not to fall in step with the data.
+            place = self.offsets[0] + piece * step + int(rng.random() * (step - size))
+            first, last = (
+                bisect_left(range(len(self)), at, key=self._weight_before)
+                for at in (place, place + size)
+            )
+            bounds = [place - first, *self.offsets[first:last], place + size - last]
+            bounds = [min(max(at, bounds[0], self.offsets[0]), bounds[-1]) for at in bounds]
+            pieces.append(self.data[bounds[0] : bounds[-1]])
+            base = offsets[-1] - bounds[0]
+            offsets.extend(base + at for at in bounds[1:])
+        return Batch(memoryview(b"".join(pieces)), memoryview(offsets))
+
+    def _weight_before(self, number: int) -> int:
+        return self.offsets[number] + number
+
+
+def gather(records: Iterable[Any]) -> tuple[Batch, bool]:
+    """Also says whether the records are text."""
+    if isinstance(records, str | bytes | bytearray):
+        raise TypeError("pass a list of records, such as data.splitlines()")
+    listed = records if isinstance(records, list) else list(records)
+    kinds = set(map(type, listed))
+    is_text = any(issubclass(kind, str) for kind in kinds)
+    if is_text and not all(issubclass(kind, str) for kind in kinds):
+        raise TypeError("records must be all str or all bytes-like, and none may be None")
+    if kinds != {bytes}:
+        listed = list(map(str.encode if is_text else as_bytes, listed))
+    offsets = array("q", accumulate(map(len, listed), initial=0))
+    if offsets[-1] > LONGEST_RECORD:
+        check_longest(max(map(len, listed)))
+    return Batch(memoryview(b"".join(listed)), memoryview(offsets)), is_text
+
+
+def check_longest(size: int) -> None:
+    if size > LONGEST_RECORD:
+        raise ValueError("a record may have at most 1 GiB; use bpecompress.compress")

@@ -1,0 +1,112 @@
+"""`Column`."""
+
+from __future__ import annotations
+
+import mmap
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from bpecompress._atomic import saved_file
+from bpecompress._core.learning import learn
+from bpecompress._core.replay import replay
+from bpecompress._core.settings import WideEffort
+from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._format import varint
+from bpecompress._frames.headers import read_varint
+from bpecompress.records import arrow, envelope
+from bpecompress.records._builder import Builder
+from bpecompress.records._codec import Codec
+from bpecompress.records._reader import Reader
+from bpecompress.records.batch import Batch, gather
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+Record = TypeVar("Record", bytes, str)
+
+_EFFORT = WideEffort(400, 20, 4, 0, 0, 0)
+_PART_SIZE = 1 << 20
+
+
+class Column(Reader, Sequence[Record]):
+    """A compact read-only sequence of `bytes` or of `str`. A slice is a list."""
+
+    __module__ = "bpecompress.records"
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._open(_build(*gather(records)))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Map a saved column, and verify its checksum. Replace the file only by renaming, as
+        `save` does: a mapped file that is cut short ends the process."""
+        with open(path, "rb") as file:
+            is_empty = os.fstat(file.fileno()).st_size == 0  # Such a file cannot be mapped.
+            return cls._of(
+                b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `nbytes` bytes, atomically."""
+        with saved_file(path) as file:
+            file.write(self._stored)
+
+    @classmethod
+    def from_arrow(cls, array: Any) -> Self:
+        """From a PyArrow array of strings or binary values, which may be chunked."""
+        return cls._of(_build(*arrow.to_batch(array)))
+
+    def to_arrow(self) -> Any:
+        return arrow.to_array(self)
+
+    @property
+    def nbytes(self) -> int:
+        """Records, table, directory and checksum together."""
+        return len(self._stored)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (bytes(self._stored),)
+
+    def __repr__(self) -> str:
+        kind = "str" if self.is_text else "bytes"
+        return f"<Column of {len(self):,} {kind} in {self.nbytes:,} bytes>"
+
+    @classmethod
+    def _of(cls, stored: Buffer) -> Self:
+        column = cls.__new__(cls)
+        column._open(stored)
+        return column
+
+    def _open(self, stored: Buffer) -> None:
+        view, origin = memoryview(stored), envelope.HEADER_SIZE
+        body = envelope.unseal("column", view)
+        try:
+            count, at = read_varint(body, 1, origin)
+            table_size, at = read_varint(body, at, origin)
+        except IndexError:
+            raise CorruptDataError("a column's header is cut short", len(view)) from None
+        if body[0] > 1:
+            raise UnsupportedFormatError(f"record type {body[0]} needs a later bpecompress", origin)
+        if table_size > len(body) - at:
+            raise CorruptDataError("a column's table is cut short", len(view))
+        codec = Codec(body[at : at + table_size], origin + at)
+        self._attach(codec, view, origin + at + table_size, count, body[0] == 1)
+        self._stored = view
+
+
+def _build(batch: Batch, is_text: bool) -> bytes:
+    sample = batch.sample()
+    grammar = sample.grammar()
+    learn(grammar, _EFFORT)
+    builder = Builder(grammar)
+    spelled = (replay(grammar, part.grammar()) for part in batch.parts(_PART_SIZE))
+    groups, directory, size = [], [], 0
+    for records in [grammar] if sample is batch else spelled:
+        packed, entries = builder.groups(records, size)
+        groups.append(packed)
+        directory.append(entries)
+        size += len(packed)
+    table = builder.table()
+    header = bytes([is_text]) + varint(len(batch)) + varint(len(table))
+    return envelope.seal("column", header, table, *groups, *directory)

@@ -1,0 +1,60 @@
+"""`Table`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+from bpecompress._arguments import as_bytes
+from bpecompress._core.learning import learn, refine
+from bpecompress._core.settings import WideEffort
+from bpecompress.records import envelope
+from bpecompress.records._builder import Builder
+from bpecompress.records._codec import Codec
+from bpecompress.records.batch import gather
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+_EFFORT = WideEffort(80, 0, 2, 0, 0, 2)
+
+
+class Table(Codec):
+    """Rules that many short records share. It is immutable, and threads may share it.
+
+    A packed record has no checksum and means nothing under another table, so keep the table with
+    the records.
+    """
+
+    __module__ = "bpecompress.records"
+    __slots__ = ("_stored",)
+
+    def __init__(self, stored: Buffer) -> None:
+        """Use `train` or `from_bytes`."""
+        copy = bytes(as_bytes(stored))
+        super().__init__(envelope.unseal("table", memoryview(copy)), envelope.HEADER_SIZE)
+        self._stored = copy
+
+    @classmethod
+    def train(cls, samples: Iterable[Buffer] | Iterable[str]) -> Self:
+        """Learn rules that cross no record's end, and keep those that save more than they cost."""
+        grammar = gather(samples)[0].sample().grammar()
+        learn(grammar, _EFFORT)
+        refine(grammar, _EFFORT)
+        return cls(envelope.seal("table", Builder(grammar).table()))
+
+    @classmethod
+    def from_bytes(cls, stored: Buffer) -> Self:
+        return cls(stored)
+
+    def to_bytes(self) -> bytes:
+        return self._stored
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._stored,)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self._stored == other._stored
+
+    def __hash__(self) -> int:
+        return hash(self._stored)

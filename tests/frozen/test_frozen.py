@@ -1,0 +1,34 @@
+import pytest
+
+import bpecompress as bpe
+from bpecompress import gage, reference
+from bpecompress.records import Column, Table
+from bpecompress.tokenizers import Tokenizer
+from tests.frozen.origin import FOLDER, FRAMES, LINES, TEXT, TOKENIZERS, VERSES
+
+
+@pytest.mark.parametrize("name", FRAMES)
+def test_frames(name):
+    packed, content = (FOLDER / name).read_bytes(), FRAMES[name][0]
+    assert bpe.decompress(packed) == reference.decompress(packed) == content
+    with bpe.open(FOLDER / name) as file:
+        file.seek(len(content) // 2)
+        assert file.read() == content[len(content) // 2 :]
+
+
+def test_gage():
+    assert gage.decompress((FOLDER / "text.gage").read_bytes()) == TEXT
+
+
+def test_records():
+    table = Table.from_bytes((FOLDER / "lines.table").read_bytes())
+    packed = map(bytes.fromhex, (FOLDER / "lines.packed").read_text().splitlines())
+    assert list(map(table.decompress, packed)) == LINES
+    assert list(Column.load(FOLDER / "bytes.column")) == LINES
+    assert list(Column.load(FOLDER / "text.column")) == VERSES.splitlines()
+
+
+@pytest.mark.parametrize("name", TOKENIZERS)
+def test_tokenizers(name):
+    ids = list(map(int, (FOLDER / f"{name}.ids").read_text().split()))
+    assert Tokenizer.from_file(FOLDER / f"{name}.json").encode(VERSES[:200]) == ids

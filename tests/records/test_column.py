@@ -1,0 +1,98 @@
+import os
+import pickle
+import tracemalloc
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bpecompress as bpe
+from bpecompress.records import Column
+from tests import samples
+from tests.handmade import hash32
+
+LINES = samples.prose(100_000).splitlines()
+records = st.one_of(st.lists(samples.data, max_size=4), st.lists(st.text(), max_size=40))
+
+
+@given(records, st.slices(40))
+def test_it_behaves_like_a_list(items, part):
+    column = Column(iter(items))
+    assert isinstance(column, Sequence) and len(column) == len(items)
+    assert list(column) == items and column[part] == items[part]
+    assert [column[np.int64(i - len(items))] for i in range(len(items))] == items
+    for index in len(items), -len(items) - 1, 1 << 70:
+        with pytest.raises(IndexError):
+            column[index]
+
+
+def test_save_load_and_pickle(tmp_path):
+    column = Column([line.decode() for line in LINES])
+    column.save(path := tmp_path / "c")
+    assert path.stat().st_size == column.nbytes < 45_000
+    loaded = Column.load(path)
+    Column([]).save(path)  # The old mapping must survive this.
+    assert list(loaded) == list(pickle.loads(pickle.dumps(loaded))) == list(column)
+    assert len(Column.load(path)) == 0 and os.listdir(tmp_path) == ["c"]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda: [*LINES * 100, bytes(range(256))], lambda: [b"", samples.prose(1 << 20) * 9, b"x"]],
+    ids=["many", "one long"],
+)
+def test_more_than_is_learned_from(make):
+    column = Column(items := make())
+    assert list(column) == items
+    assert column.nbytes < sum(map(len, items)) / 2.5
+
+
+def test_damage_is_found_or_harmless(tmp_path):
+    Column([line.decode() for line in LINES[:20]]).save(path := tmp_path / "c")
+    good = path.read_bytes()
+    for at in range(len(good)):
+        flipped = good[:at] + bytes([good[at] ^ 0x84]) + good[at + 1 :]
+        for damaged in good[:at], flipped:
+            path.write_bytes(damaged)
+            with pytest.raises(bpe.BPEError):
+                Column.load(path)
+        path.write_bytes(flipped[:-4] + hash32(flipped[:-4]))
+        try:
+            assert all(isinstance(record, str) for record in Column.load(path))
+        except bpe.BPEError as error:
+            assert str(error)
+
+
+@pytest.mark.parametrize("items", [["a", b"b"], [b"a", None], [1], "text"], ids=repr)
+def test_wrong_types(items):
+    with pytest.raises(TypeError):
+        Column(items)
+
+
+@given(records)
+def test_arrow_both_ways(items):
+    array = pa.array(items, pa.string() if items and isinstance(items[0], str) else pa.binary())
+    assert Column(items).to_arrow().equals(array)
+    for source in array, array[1:], pa.chunked_array([array[2:], array]), array[:0]:
+        assert list(Column.from_arrow(source)) == source.to_pylist()
+
+
+@pytest.mark.parametrize("kind", [pa.large_string(), pa.string_view(), pa.large_binary()], ids=str)
+def test_arrow_makes_no_object_for_a_record(kind):
+    array = pa.array(["abc", "de"] * 200_000, kind)[3:]
+    Column.from_arrow(array[:1]).to_arrow()
+    tracemalloc.start()
+    back = Column.from_arrow(array).to_arrow()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert back.to_pylist() == array.to_pylist() and peak < 16 * len(array)
+
+
+def test_arrow_arrays_that_do_not_fit():
+    with pytest.raises(ValueError, match="nulls"):
+        Column.from_arrow(pa.array(["a", None]))
+    with pytest.raises(TypeError, match="int64"):
+        Column.from_arrow(pa.array([1]))
