@@ -15,6 +15,8 @@ DIRECTIVES = {
     "cdivision": True,
     "auto_pickle": False,
 }
+# Fused multiply-add would round differently, and train another Unigram model on Arm.
+GNU_FLAGS = ["-O3", "-ffp-contract=off"]
 PACKAGE = Path("bpecompress")
 
 extensions = [
@@ -23,7 +25,7 @@ extensions = [
         [source.as_posix()],
         include_dirs=[(PACKAGE / "_core").as_posix()],
         depends=[header.as_posix() for header in PACKAGE.rglob("*.h")],
-        extra_compile_args=[] if sys.platform == "win32" else ["-O3"],
+        extra_compile_args=[] if sys.platform == "win32" else GNU_FLAGS,
     )
     for source in sorted(PACKAGE.rglob("*.pyx"))
 ]

@@ -1,8 +1,8 @@
 import argparse
 
-from benchmarks import codecs, encoding, records, shapes, training
+from benchmarks import codecs, encoding, files, records, scaling, shapes, training
 
-MODES = [codecs, shapes, records, encoding, training]
+MODES = [codecs, shapes, files, records, encoding, training, scaling]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)

@@ -14,6 +14,7 @@ import zstandard
 
 import bpecompress
 from benchmarks.timing import best_seconds, check, files_under, markdown_table
+from bpecompress import gage
 from bpecompress._frames.levels import LEVELS
 
 
@@ -40,6 +41,7 @@ def all_codecs(threads: list[int]) -> dict[str, Codec]:
         for count in threads
         for level in LEVELS
     }
+    codecs["gage 1994"] = Codec(gage.compress, gage.decompress)
     codecs["lz4 0"] = Codec(lz4.frame.compress, lz4.frame.decompress)
     codecs["lz4 9"] = Codec(partial(lz4.frame.compress, compression_level=9), lz4.frame.decompress)
     codecs["zlib 6"] = Codec(partial(zlib.compress, level=6), zlib.decompress)

@@ -29,12 +29,17 @@ def here(tmp_path, monkeypatch):
     return tmp_path
 
 
+OPTIONAL = {"hub": "download published tokenizers", "slow": "take gigabytes or many minutes"}
+
+
 def pytest_addoption(parser):
-    parser.addoption("--hub", action="store_true", help="download the published tokenizers")
+    for name, what in OPTIONAL.items():
+        parser.addoption(f"--{name}", action="store_true", help=f"also run the tests that {what}")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("hub") and not item.config.getoption("--hub"):
-        pytest.skip("needs the network; pass --hub")
+    for name in OPTIONAL:
+        if item.get_closest_marker(name) and not item.config.getoption(name):
+            pytest.skip(f"runs only with --{name}")
     if item.get_closest_marker("memory") and not Path("/proc/self/status").exists():
         pytest.skip("needs Linux's /proc")

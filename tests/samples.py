@@ -5,8 +5,6 @@ import functools
 import random
 import struct
 
-from hypothesis import strategies as st
-
 LEVELS = list(range(1, 10))
 BLOCK = 512 << 10  # At the default level.
 
@@ -78,13 +76,3 @@ KINDS = {
 
 def mixture(size):
     return b"".join(make(size // len(KINDS)) for make in KINDS.values())
-
-
-_piece = st.one_of(
-    st.binary(max_size=40),
-    st.text(max_size=40).map(str.encode),
-    st.lists(st.sampled_from(b"ab\0\xff"), max_size=60).map(bytes),
-    st.just(bytes(range(256))),
-)
-_repeated = st.builds(lambda piece, times: piece * times, _piece, st.integers(1, 40))
-data = st.lists(_repeated, max_size=8).map(b"".join)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress import gage
-from tests import samples
+from tests import samples, strategies
 from tests.processes import run
 
 
@@ -65,7 +65,7 @@ def test_known_files(data, packed):
     assert gage.compress(data).hex() == packed
 
 
-@given(samples.data, st.sampled_from(["big", "little"]))
+@given(strategies.any_data, st.sampled_from(["big", "little"]))
 def test_round_trip(data, byteorder):
     packed = gage.compress(data, byteorder=byteorder)
     assert strict_decode(packed, byteorder) == data

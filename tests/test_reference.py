@@ -4,15 +4,15 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress import reference
-from tests import samples
+from tests import samples, strategies
 
 
-@given(samples.data, st.sampled_from(samples.LEVELS))
+@given(strategies.any_data, st.sampled_from(samples.LEVELS))
 def test_reference_reads_the_core(data, level):
     assert reference.decompress(bpe.compress(data, level)) == data
 
 
-@given(samples.data)
+@given(strategies.any_data)
 def test_core_reads_the_reference(data):
     assert bpe.decompress(reference.compress(data[:3000])) == data[:3000]
 

@@ -2,8 +2,6 @@
 
 import random
 
-from hypothesis import strategies as st
-
 SCRIPTS = [
     "It's 3.14 o'clock; we'll see what they've got, won't we?  I'M OK.\n\n\tdef f(x): return x**2",
     "Ça coûte 12,50 € à Zürich — İstanbul'da straße ǅ ﬁn naïve Tiếng Việt.",
@@ -35,8 +33,6 @@ PARTS = [
     *["<extra_id_1>", "<extra_id_10>", "＜/s＞", "＜unk＞"],  # noqa: RUF001
     *" ".join(SCRIPTS).split(" "),
 ]
-
-any_text = st.lists(st.one_of(st.sampled_from(PARTS), st.text(max_size=5))).map("".join)
 
 
 def awkward(count):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress import explain
-from tests import cases, samples
+from tests import cases, strategies
 
 TEXTBOOK = b"aaabdaaabac"
 
@@ -41,7 +41,9 @@ awkward = st.lists(st.sampled_from([*"ab,={}1\\nxZ ␣é\x1b", "{1}", "ABCDEFGHI
 
 
 @given(
-    st.one_of(samples.data.map(lambda d: d[:300]), awkward.map(lambda s: "".join(s).encode() * 2))
+    st.one_of(
+        strategies.any_data.map(lambda d: d[:300]), awkward.map(lambda s: "".join(s).encode() * 2)
+    )
 )
 def test_a_trace_can_be_saved_decoded_and_replayed(data):
     traced = explain.trace(data)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpecompress as bpe
-from tests import cases, samples
+from tests import cases, samples, strategies
 from tests.handmade import block, frame, segment
 from tests.samples import BLOCK
 
@@ -45,7 +45,7 @@ def test_one_compressor_in_eight_threads():
     assert bpe.decompress(b"".join(outputs) + compressor.flush()) == b"0123456789" * 80_000
 
 
-@given(samples.data, st.integers(1, 99), st.sampled_from([-1, 1, 7, 500]))
+@given(strategies.any_data, st.integers(1, 99), st.sampled_from([-1, 1, 7, 500]))
 def test_any_piece_size_and_max_length(data, size, max_length):
     decompressor = bpe.BPEDecompressor()
     waiting, output = pieces(bpe.compress(data), size), []

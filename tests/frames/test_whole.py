@@ -14,13 +14,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpecompress as bpe
-from tests import samples
+from tests import samples, strategies
 from tests.handmade import block, frame, segment
 from tests.processes import run_python
 from tests.samples import BLOCK, LEVELS
 
 
-@given(samples.data, st.sampled_from(LEVELS))
+@given(strategies.any_data, st.sampled_from(LEVELS))
 def test_round_trip(data, level):
     assert bpe.decompress(bpe.compress(data, level)) == data
 
@@ -98,18 +98,9 @@ def test_threads_work_after_fork():
 
 
 def test_portable_kernels_give_the_same_bytes():
-    script = """
-        import hashlib, bpecompress as bpe
-        from bpecompress._core.kernels import KERNELS
-        from tests import samples
-        print(KERNELS)
-        for make in samples.KINDS.values():
-            for data in make(333), make(99_999):
-                for level in samples.LEVELS:
-                    packed = bpe.compress(data, level)
-                    assert bpe.decompress(packed) == data
-                    print(hashlib.sha256(packed).hexdigest())
-    """
+    script = (
+        "from bpecompress._core import kernels; print(kernels.KERNELS); import tests.fingerprint"
+    )
     kernels, *portable = run_python(script, BPECOMPRESS_PORTABLE="1").split()
     assert kernels == "portable"
     assert portable == run_python(script, BPECOMPRESS_PORTABLE="0").split()[1:]

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress.records import Column
-from tests import samples
+from tests import samples, strategies
 from tests.handmade import hash32
 
 LINES = samples.prose(100_000).splitlines()
-records = st.one_of(st.lists(samples.data, max_size=4), st.lists(st.text(), max_size=40))
+records = st.one_of(st.lists(strategies.any_data, max_size=4), st.lists(st.text(), max_size=40))
 
 
 @given(records, st.slices(40))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress.records import Table
-from tests import samples
+from tests import samples, strategies
 from tests.handmade import hash32, wide_table
 
 LINES = samples.prose(100_000).splitlines()
@@ -18,12 +18,12 @@ def stored(table):
     return b"\x89BPT\1" + table + hash32(b"\x89BPT\1" + table)
 
 
-@given(samples.data)
+@given(strategies.any_data)
 def test_any_bytes_come_back(record):
     assert TABLE.decompress(TABLE.compress(record)) == record
 
 
-@given(st.lists(samples.data, max_size=5), st.binary())
+@given(st.lists(strategies.any_data, max_size=5), st.binary())
 def test_any_samples_give_a_table_for_any_record(records, stranger):
     table = Table.train(iter(records))
     for record in [*records, stranger]:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
-from tests import samples, texts
+from tests import samples, strategies, texts
 from tests.processes import run_python
 
 CORPUS = [samples.prose(20_000).decode(), "a" * 999, " " * 999, *texts.SCRIPTS]
@@ -161,7 +161,7 @@ def charsmap(trie, replacements=b""):
     return {"normalizer": {"type": "Precompiled", "precompiled_charsmap": blob}}
 
 
-@given(st.binary(max_size=2000), texts.any_text)
+@given(st.binary(max_size=2000), strategies.any_text)
 def test_any_character_map_is_safe(document, trie, text):
     changed = document | charsmap(trie[: len(trie) // 4 * 4], "é\0x".encode())
     tokenizer = Tokenizer(json.dumps(changed))

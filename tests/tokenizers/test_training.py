@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
-from tests import samples, texts
+from tests import samples, strategies, texts
 
 CORPUS = [
     samples.prose(60_000).decode(),
@@ -56,12 +56,12 @@ def test_training_twice_gives_the_same_file(kind):
 
 
 @pytest.mark.parametrize("kind", ["bpe", "unigram"])
-@given(texts.any_text)
+@given(strategies.any_text)
 def test_any_text_comes_back(kind, text):
     assert trained(kind).decode(trained(kind).encode(text)) == text
 
 
-@given(texts.any_text)
+@given(strategies.any_text)
 def test_classic_bpe_changes_only_whitespace(text):
     assert trained("classic").decode(trained("classic").encode(text)).split() == text.split()
 

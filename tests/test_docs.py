@@ -1,0 +1,76 @@
+"""Runs the examples of each page in order, in an empty folder.
+
+A `python` or `sh` block must succeed. A `pycon` or `console` block must also print what it shows,
+where `...` stands for anything. A block after `<!-- hub -->` runs only with --hub. `shell` blocks
+set up, test or measure the project itself.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.processes import ROOT, command
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(<!-- hub -->\n)?```(python|pycon|sh|console)\n(.*?)```", re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def shell(script, check):
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert not (check and done.returncode), done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, here, monkeypatch, request):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    shutil.copy(ROOT / "README.md", here)
+    shutil.copytree(ROOT / "docs", "docs")
+    text, names = page.read_text("utf-8"), {"__name__": "example"}
+    for needs_hub, kind, code in BLOCK.findall(text):
+        if needs_hub and not request.config.getoption("--hub"):
+            continue
+        if kind == "python":
+            exec(code, names)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(code, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        elif kind == "sh":
+            shell(code, check=True)
+        else:
+            for script, shown in re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |\Z)", code):
+                printed = shell(script, check=not shown)
+                assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "arguments"),
+    [
+        ("command.md", ["bpe"]),
+        ("lesson.md", ["bpe-explain"]),
+        *(
+            ("tokenizers.md", ["bpe-tokenizer", n])
+            for n in ("train", "encode", "decode", "compare")
+        ),
+    ],
+)
+def test_every_option_is_documented(page, arguments):
+    usage = subprocess.check_output([command(arguments[0]), *arguments[1:], "--help"], text=True)
+    documented = set(re.findall(r"--[a-z-]+", (ROOT / "docs" / page).read_text("utf-8")))
+    assert set(re.findall(r"--[a-z-]+", usage)) - {"--help"} <= documented

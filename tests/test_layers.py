@@ -1,0 +1,36 @@
+"""Imports run one way: docs/architecture.md."""
+
+import re
+from pathlib import Path
+
+import bpecompress
+
+PACKAGE = Path(bpecompress.__file__).parent
+BASE = {"_errors", "_format", "_arguments", "_atomic", "_progress"}
+BELOW_FEATURES = BASE | {"_core", "reference", "_frames", "_files"}
+FEATURES = {"gage", "records", "explain", "tokenizers", "integrations"}
+MAY_IMPORT = {
+    **dict.fromkeys(BASE, frozenset({"_errors"})),
+    "_core": BASE,
+    "reference": BASE,
+    "_frames": BASE | {"_core"},
+    "_files": BASE | {"_core", "_frames"},
+    **dict.fromkeys(FEATURES, BELOW_FEATURES),
+    "cli": BASE | FEATURES | {"_frames", "_files", "__version__"},
+    "__init__": {"_errors", "_frames", "_files"},
+    "__main__": {"cli"},
+}
+
+
+def test_each_layer_imports_only_those_below_it():
+    sources = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".pyx", ".pxd")]
+    for path in sources:
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        text = path.read_text("utf-8")
+        imported = set(re.findall(r"(?m)^\s*(?:from|import) bpecompress(?:\.| import )(\w+)", text))
+        assert imported <= MAY_IMPORT[layer] | {layer}, path
+    assert len(sources) > 50
+
+
+def test_each_compiled_module_has_a_stub():
+    assert all(path.with_suffix(".pyi").exists() for path in PACKAGE.rglob("*.pyx"))
