@@ -268,11 +268,11 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
 
 #else /* No AVX2 on this target: avx2_prepare says so, and the rest is never reached. */
 #define avx2_prepare() 0
-#define avx2_merge(...) NULL
-#define avx2_evict(...) NULL
-#define avx2_widen(...) NULL
-#define avx2_merge_symbols(...) NULL
-#define avx2_list_pairs(...) NULL
+#define avx2_merge(...) ((uint8_t *)NULL)
+#define avx2_evict(...) ((uint8_t *)NULL)
+#define avx2_widen(...) ((uint8_t *)NULL)
+#define avx2_merge_symbols(...) ((uint16_t *)NULL)
+#define avx2_list_pairs(...) ((uint32_t *)NULL)
 #define avx2_unpack(...) 0
 #endif
 

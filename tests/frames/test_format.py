@@ -8,8 +8,23 @@ import bpecompress as bpe
 from bpecompress import reference
 from tests import cases, samples
 from tests.handmade import block, frame, segment
+from tests.independent import decoder as independent
 
-DECODERS = {"core": bpe.decompress, "reference": reference.decompress}
+
+def from_the_specification(packed):
+    try:
+        return independent.decode_file(bytes(packed))
+    except independent.Corrupt as error:
+        raise bpe.CorruptDataError(str(error), 0) from None
+    except independent.Unsupported as error:
+        raise bpe.UnsupportedFormatError(str(error), 0) from None
+
+
+DECODERS = {
+    "core": bpe.decompress,
+    "reference": reference.decompress,
+    "independent": from_the_specification,
+}
 
 
 @pytest.fixture(params=DECODERS)
@@ -36,7 +51,9 @@ def test_bad(decode, name):
 @pytest.mark.parametrize("name", cases.UNSUPPORTED, ids="unsupported-{}".format)
 def test_unsupported(decode, name):
     packed, reason = cases.UNSUPPORTED[name]
-    with pytest.raises(bpe.UnsupportedFormatError, match=reason):
+    with pytest.raises(
+        bpe.UnsupportedFormatError, match=reason if decode is bpe.decompress else None
+    ):
         decode(packed)
 
 

@@ -5,12 +5,14 @@ from bpecompress import gage, reference
 from bpecompress.records import Column, Table
 from bpecompress.tokenizers import Tokenizer
 from tests.frozen.origin import FOLDER, FRAMES, LINES, TEXT, TOKENIZERS, VERSES
+from tests.independent import decoder as independent
 
 
 @pytest.mark.parametrize("name", FRAMES)
 def test_frames(name):
     packed, content = (FOLDER / name).read_bytes(), FRAMES[name][0]
     assert bpe.decompress(packed) == reference.decompress(packed) == content
+    assert independent.decode_file(packed) == content
     with bpe.open(FOLDER / name) as file:
         file.seek(len(content) // 2)
         assert file.read() == content[len(content) // 2 :]
@@ -21,11 +23,14 @@ def test_gage():
 
 
 def test_records():
-    table = Table.from_bytes((FOLDER / "lines.table").read_bytes())
-    packed = map(bytes.fromhex, (FOLDER / "lines.packed").read_text().splitlines())
-    assert list(map(table.decompress, packed)) == LINES
-    assert list(Column.load(FOLDER / "bytes.column")) == LINES
-    assert list(Column.load(FOLDER / "text.column")) == VERSES.splitlines()
+    stored = (FOLDER / "lines.table").read_bytes()
+    packed = list(map(bytes.fromhex, (FOLDER / "lines.packed").read_text().splitlines()))
+    assert list(map(Table.from_bytes(stored).decompress, packed)) == LINES
+    table = independent.read_table(stored)
+    assert [independent.decode_record(table, record) for record in packed] == LINES
+    for name, records in ("bytes.column", LINES), ("text.column", VERSES.splitlines()):
+        assert list(Column.load(FOLDER / name)) == records
+        assert independent.read_column((FOLDER / name).read_bytes()) == records
 
 
 @pytest.mark.parametrize("name", TOKENIZERS)
