@@ -47,10 +47,12 @@ def saved_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     if os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as device:
             yield device
+    elif os.path.exists(path):
+        with atomic_file(path, mode=0o600) as file:
+            yield file
+            os.chmod(file.name, os.stat(path).st_mode & 0o777)
     else:
-        with atomic_file(
-            path, mode=os.stat(path).st_mode if os.path.exists(path) else 0o666
-        ) as file:
+        with atomic_file(path) as file:
             yield file
 
 

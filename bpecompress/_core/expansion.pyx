@@ -7,7 +7,7 @@ Each appends the symbols of `count` codes, and returns the new end, or NULL if t
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from bpecompress._core.hints cimport lowest_bit
+from bpecompress._core.hints cimport lowest_bit, prefetch
 from bpecompress._core.symbols cimport POOL_SLACK, copy_wide
 from bpecompress._core.wire cimport load64
 
@@ -49,6 +49,7 @@ cdef inline uint8_t* expand_slots(
     cdef size_t _, size = 0
     while True:
         while codes_end - codes >= GROUP and <size_t>(out_end - out) >= GROUP * sizeof(Slot):
+            prefetch(out + 512)
             for _ in range(<size_t>GROUP):
                 slot = &slots[codes[0]]
                 size = slot.size

@@ -4,12 +4,19 @@ from struct import pack
 
 from libc.string cimport memcpy, memset
 
+from bpecompress._core.expansion cimport SLOT_TEXT
 from bpecompress._core.symbols cimport LITERALS, MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
 
 
 cdef enum:
     # Tighter than the format's limit, since the matcher takes up to 64 bytes for each.
     MOST_SPELLED = 1 << 22
+
+# What pruning does with a symbol.
+cdef enum:
+    DROPPED
+    NEEDED  # Only as a half of other rules.
+    KEPT
 
 
 cdef class Grammar:
@@ -86,10 +93,13 @@ cdef class Grammar:
         for i in range(self.length):
             uses[self.sequence[i]] += 1
 
-    def prune(self):
-        """Undo the rules that cost more than they save, and that no other rule needs."""
+    def prune(self, size_t split_up_to=0):
+        """Undo the rules that cost more than they save, and that no other rule needs.
+
+        Symbols too long for a slot, but of at most `split_up_to` bytes, leave the sequence too.
+        """
         cdef Arena arena = Arena()
-        cdef uint8_t* kept = <uint8_t*>arena.take_zeroed(BREAK + 1)
+        cdef uint8_t* fates = <uint8_t*>arena.take_zeroed(BREAK + 1)
         cdef uint16_t* number = <uint16_t*>arena.take((BREAK + 1) * sizeof(uint16_t))
         cdef size_t count = self.symbol_count
         cdef size_t symbol, i
@@ -98,29 +108,29 @@ cdef class Grammar:
         cdef uint32_t uses
         with nogil:
             self.count_uses()
-            mark_rules_that_pay(self, kept)
+            decide_fates(self, split_up_to, fates)
             memcpy(rules, self.rules, count * sizeof(Rule))
             self.symbol_count, self.spelled_size = LITERALS, 0
             number[BREAK] = BREAK
             for symbol in range(count):
                 number[symbol] = symbol if symbol < LITERALS else self.symbol_count
-                if symbol >= LITERALS and kept[symbol]:
+                if symbol >= LITERALS and fates[symbol] != DROPPED:
                     uses, self.pass_number = self.uses[symbol], self.passes[symbol]
                     self.add_rule(Rule(number[rules[symbol].left], number[rules[symbol].right]))
                     self.uses[number[symbol]] = uses
             for i in range(self.length):
-                out = append_kept(out, self.sequence[i], rules, kept, number)
+                out = append_kept(out, self.sequence[i], rules, fates, number)
             self.adopt_spare(out - self.spare)
 
 
-cdef void mark_rules_that_pay(Grammar grammar, uint8_t* kept) noexcept nogil:
-    """Also hands the uses of each other rule to its halves."""
+cdef void decide_fates(Grammar grammar, size_t split_up_to, uint8_t* fates) noexcept nogil:
+    """Also hands the uses of each symbol that leaves the sequence to its halves."""
     cdef uint32_t* uses = grammar.uses
     cdef size_t symbol, length = grammar.length
     cdef int64_t saving, cost = rule_cost(grammar.symbol_count)
     cdef Rule rule
-    memset(kept, True, LITERALS)
-    kept[BREAK] = True
+    memset(fates, KEPT, LITERALS)
+    fates[BREAK] = KEPT
     for symbol in reversed(range(<size_t>LITERALS, grammar.symbol_count)):
         rule = grammar.rules[symbol]
         saving = (
@@ -128,18 +138,24 @@ cdef void mark_rules_that_pay(Grammar grammar, uint8_t* kept) noexcept nogil:
             + code_cost(uses[rule.right] + uses[symbol], length)
             - code_cost(uses[symbol], length)
         )
-        if kept[symbol] or uses[symbol] * max(saving, BIT) > cost:
-            kept[symbol] = kept[rule.left] = kept[rule.right] = True
+        if not SLOT_TEXT < grammar.sizes[symbol] <= split_up_to and (
+            fates[symbol] == NEEDED or uses[symbol] * max(saving, BIT) > cost
+        ):
+            fates[symbol] = KEPT
         else:
             uses[rule.left] += uses[symbol]
             uses[rule.right] += uses[symbol]
+            uses[symbol] = 0
+        if fates[symbol] != DROPPED:
+            fates[rule.left] = max(fates[rule.left], <uint8_t>NEEDED)
+            fates[rule.right] = max(fates[rule.right], <uint8_t>NEEDED)
 
 
 cdef inline uint16_t* append_kept(
-    uint16_t* out, uint16_t symbol, const Rule* rules, const uint8_t* kept, const uint16_t* number
+    uint16_t* out, uint16_t symbol, const Rule* rules, const uint8_t* fates, const uint16_t* number
 ) noexcept nogil:
-    while not kept[symbol]:
-        out = append_kept(out, rules[symbol].left, rules, kept, number)
+    while fates[symbol] != KEPT:
+        out = append_kept(out, rules[symbol].left, rules, fates, number)
         symbol = rules[symbol].right
     out[0] = number[symbol]
     return out + 1

@@ -18,7 +18,7 @@ def learn(
     learner = WideLearner(grammar, effort)
     while learner.merge_batch():
         checkpoint()
-    grammar.prune()
+    grammar.prune(effort.split_up_to)
 
 
 def refine(

@@ -44,6 +44,8 @@ class WideEffort(NamedTuple):
     code_bonus: int
     # Shortest-path parses. Merging resumes between them.
     parses: int
+    # Symbols from 16 bytes up to this size are written as shorter ones, which decode faster.
+    split_up_to: int = 0
 
     def for_size(self, size: int) -> "WideEffort":
         """Under 1 MiB few pairs reach the thresholds, so they are lowered in proportion."""
@@ -52,4 +54,5 @@ class WideEffort(NamedTuple):
             least_count=max(self.least_count * share >> 20, 2),
             least_saving=self.least_saving * share >> 20,
             code_bonus=self.code_bonus * share >> 20,
+            split_up_to=self.split_up_to * share >> 20,
         )

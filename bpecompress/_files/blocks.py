@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
 from typing import IO, NamedTuple
 
@@ -25,9 +25,13 @@ class BlockSource:
         self.seekable = is_seekable(file)
         self._start = file.tell() if self.seekable else 0
         self.input_size = 0  # As far as is known.
+        self._index: _Index | None = None
 
     @property
     def content_size(self) -> int:
+        """Reads the index, or reads it again if the file has grown."""
+        if not self._index or Window(self._file, self._start).size != self._index.window.size:
+            self._index = self._read_index()
         return self._index.starts[-1]
 
     def from_front(self) -> Iterator[Block]:
@@ -54,13 +58,12 @@ class BlockSource:
         """The blocks from the one that holds `position`, and where that starts in the content."""
         if position == 0:
             return 0, self.from_front()
-        window, entries, starts = self._index
+        window, entries, starts = self._index = self._index or self._read_index()
         first = bisect_right(starts, position) - 1
         wanted = (entries[number] for number in range(first, len(entries)))
         return starts[first], map(partial(read_block, window.read_at), wanted)
 
-    @cached_property
-    def _index(self) -> _Index:
+    def _read_index(self) -> _Index:
         window = Window(self._file, self._start)
         self.input_size = window.size
         frames = read_frames(window.read_at, window.size)

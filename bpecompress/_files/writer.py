@@ -10,6 +10,9 @@ from bpecompress._format import Bytes
 from bpecompress._frames.index import read_frames
 from bpecompress._frames.writer import FrameWriter
 
+# A cut may fall where a nested frame ends, so one is too few. All would make appends quadratic.
+_FRAMES_CHECKED = 16
+
 
 class ContentWriter:
     def __init__(self, file: IO[bytes], level: int, threads: int, append: bool) -> None:
@@ -63,9 +66,9 @@ class ContentWriter:
 def _check_complete(file: IO[bytes], window: Window) -> None:
     """A file object that cannot read is checked through its path. If it has none, it is trusted."""
     with suppress(io.UnsupportedOperation, AttributeError):
-        read_frames(window.read_at, window.size)
+        read_frames(window.read_at, window.size, _FRAMES_CHECKED)
         return
     with suppress(OSError, AttributeError, TypeError):
         if os.path.samestat(os.stat(file.name), os.fstat(file.fileno())):
             with open(os.fspath(file.name), "rb") as again:
-                read_frames(Window(again).read_at, window.size)
+                read_frames(Window(again).read_at, window.size, _FRAMES_CHECKED)

@@ -34,11 +34,11 @@ class Frame(NamedTuple):
     content_checksum: bytes
 
 
-def read_frames(read_at: ReadAt, size: int) -> list[Frame]:
-    """Check and return the frames of an input of `size` bytes. No payload is read."""
+def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Frame]:
+    """Check and return the input's frames, or the last `most` of them. No payload is read."""
     check_frame_header(read_at(0, len(FRAME_HEADER)), 0)
-    frames = []
-    while size:
+    frames: list[Frame] = []
+    while size and len(frames) != most:
         frames.append(_read_frame(read_at, _before_zeros(read_at, size)))
         size = frames[-1].start
     return frames[::-1]

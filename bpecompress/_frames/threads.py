@@ -55,7 +55,10 @@ class OrderedPool(Generic[Result]):
             self._deliver(job())
             return
         self._recover_from_fork()
-        self._start(job)
+        try:
+            self._start(job)
+        except RuntimeError:  # Python starts no threads once it is shutting down, as in `atexit`.
+            self.submit_last(job)
         self.drain(leave=2 * self.threads - 1)
 
     def submit_last(self, job: Callable[[], Result]) -> None:

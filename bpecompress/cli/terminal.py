@@ -15,6 +15,10 @@ class Refusal(Exception):
     """The command will not do this. The message says why."""
 
 
+class _Signalled(BaseException):
+    pass
+
+
 # What bad input or a bad environment can raise. Anything else is a bug.
 FAILURES = (OSError, BPEError, Refusal, MemoryError)
 
@@ -39,20 +43,25 @@ def run_command(program: str, command: Callable[[], int]) -> int:
     def unwind(number: int, _: FrameType | None) -> NoReturn:
         for other in signals:
             signal.signal(other, signal.SIG_IGN)  # A second signal must not cut the clean-up short.
-        raise SystemExit(128 + number)
+        raise _Signalled(number)
 
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
     signals = [getattr(signal, name) for name in names if hasattr(signal, name)]
     for number in signals:
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, unwind)
-    if sys.stdout is None:
-        say(program, "standard output is closed")
-        return 1
+    if sys.stdout is None:  # It is closed. Writing must fail, and no file may take its number.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
+        sys.stdout = os.fdopen(1, "w")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = command()
         sys.stdout.flush()
+    except _Signalled as signalled:
+        # Only a child that dies of the signal makes a shell leave its loop.
+        signal.signal(signalled.args[0], signal.SIG_DFL)
+        signal.raise_signal(signalled.args[0])
+        raise
     except BrokenPipeError:
         status = 141
     except (*FAILURES, ValueError, ImportError) as error:

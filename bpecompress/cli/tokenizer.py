@@ -4,6 +4,7 @@ import argparse
 import itertools
 import math
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,18 +18,25 @@ from bpecompress.tokenizers.training.corpus import read_text
 _PROGRAM = "bpe-tokenizer"
 _TOKENIZER_HELP = "a tokenizer.json, or the name of a model on the Hugging Face Hub"
 _TOKENS_COMPARED = 60
+_LONGEST_ID = 20
 
 
 def main() -> int:
     def run() -> int:
-        args = _parser().parse_args()
+        parser, commands = _parsers()
+        if command := commands.get(next(iter(sys.argv[1:]), "")):
+            # Options may come between the arguments, which only a plain parser can follow.
+            parse = command.parse_args if "--" in sys.argv else command.parse_intermixed_args
+            args = parse(sys.argv[2:])
+        else:
+            args = parser.parse_args()
         args.run(args)
         return 0
 
     return run_command(_PROGRAM, run)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(_PROGRAM, description="Train and run subword tokenizers.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -38,9 +46,8 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     def text_source(added: argparse.ArgumentParser, *text_option: str) -> None:
-        source = added.add_mutually_exclusive_group()
-        source.add_argument(*text_option, nargs="?", help="the text (default: standard input)")
-        source.add_argument("--file", default="-", help="a UTF-8 file")
+        added.add_argument(*text_option, nargs="?", help="the text (default: standard input)")
+        added.add_argument("--file", help="a UTF-8 file")
         added.add_argument("--exact", action="store_true", help="keep a file's BOM and CRLF")
 
     added = command("train", _train, "learn a tokenizer from text")
@@ -74,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     added = command("compare", _compare, "show how tokenizers split the same text")
     added.add_argument("tokenizers", nargs="+", metavar="TOKENIZER", help=_TOKENIZER_HELP)
     text_source(added, "--text")
-    return parser
+    return parser, commands.choices
 
 
 def _load(name: str) -> Tokenizer:
@@ -97,7 +104,9 @@ def _read(path: str, exact: bool = False) -> Iterator[str]:
 
 
 def _text(args: argparse.Namespace) -> str:
-    return "".join(_read(args.file, args.exact)) if args.text is None else str(args.text)
+    if args.text is not None and args.file:
+        raise Refusal("give either a text or --file")
+    return "".join(_read(args.file or "-", args.exact)) if args.text is None else str(args.text)
 
 
 def _train(args: argparse.Namespace) -> None:
@@ -162,11 +171,13 @@ def _decode(args: argparse.Namespace) -> None:
             text = "".join(c if c in "\n\t" else harmless(c) for c in text)
         sys.stdout.buffer.write(text.encode())
 
-    for part in args.ids or _read("-"):
-        words = part.translate(str.maketrans("[],", "   ")).split()
-        if wrong := next((word for word in words if not word.removeprefix("-").isdecimal()), None):
-            raise Refusal(f"{wrong[:40]!r} is not an id")
-        write(decoder.decode(map(int, words)))
+    held = ""  # A piece of the input may end in the middle of a number.
+    for part in itertools.chain([" ".join(args.ids)] if args.ids else _read("-"), [" "]):
+        *words, held = re.split(r"[\s\[\],]+", held + part)
+        for word in words + [held] * (len(held) > _LONGEST_ID):
+            if word and not (len(word) <= _LONGEST_ID and word.removeprefix("-").isdecimal()):
+                raise Refusal(f"{word[:_LONGEST_ID]!r} is not an id")
+        write(decoder.decode(map(int, filter(None, words))))
     write(decoder.flush() + "\n" * sys.stdout.isatty())
 
 
@@ -176,7 +187,7 @@ def _compare(args: argparse.Namespace) -> None:
     from rich.text import Text
 
     tokenizers, text = list(map(_load, args.tokenizers)), _text(args)
-    columns = [["", "model", "vocabulary", "tokens", "bytes/token", "ratio", "split"]]
+    columns = [["", "model", "vocabulary", "tokens", "bytes/token", "ratio", "lossless", "split"]]
     for name, tokenizer in zip(args.tokenizers, tokenizers, strict=True):
         tokens, vocab_size = tokenizer.tokenize(text), len(tokenizer.vocab)
         per_token = len(text.encode()) / max(len(tokens), 1)
@@ -184,7 +195,8 @@ def _compare(args: argparse.Namespace) -> None:
         shown = [token.replace(" ", "␣") for token in tokens[:_TOKENS_COMPARED]]
         split = " ".join(shown + ["..."] * (len(shown) < len(tokens)))
         figures = f"{vocab_size:,}", f"{len(tokens):,}", f"{per_token:.2f}", f"{ratio:.2f}"
-        columns.append([name, tokenizer.model, *figures, split])
+        is_exact = tokenizer.decode(tokenizer.encode(text)) == text  # Losing text flatters a ratio.
+        columns.append([name, tokenizer.model, *figures, "yes" if is_exact else "NO", split])
     header, *rows = ([Text(harmless(cell)) for cell in row] for row in zip(*columns, strict=True))
     table = Table(box=None, pad_edge=False)
     for cell in header:

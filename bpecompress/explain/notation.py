@@ -85,5 +85,7 @@ def read_list(items: str | Iterable[str | bytes], size: int, shape: str) -> list
         ]
     for number, group in enumerate(groups, 1):
         if len(group) != size:
-            raise ValueError(f"item {number}, at '{visible(spell(group))}', is not like {shape}")
+            advice = "; a space is a symbol, so leave out any that is not" * (" " in group)
+            shown = visible(spell(group))
+            raise ValueError(f"item {number}, at '{shown}', is not like {shape}{advice}")
     return groups

@@ -96,6 +96,8 @@ class Trace:
         if greedy := self.greedy_sizes:
             same = min(len(self.steps), len(greedy) - 1)
             flagged = [str(step.number) for step in self.steps if not step.is_most_frequent]
+            late = [step.number for step in self.steps if step.top_pairs[0][1] < 2]
+            lines += [f"The method stops before step {n}: no pair occurs twice." for n in late[:1]]
             lines += [
                 f"Not a most frequent pair: step {', '.join(flagged)}."
                 if flagged

@@ -123,6 +123,8 @@ class _Tracer:
                 f"Not a most frequent pair: {show(pair)} has a count of {counts[pair]},"
                 f" but {show(best)} has {top}."
             )
+        if top < 2:
+            return "No pair occurs twice, so the method would have stopped before this step."
         if len(leaders) == 1:
             return f"{show(pair)} is the most frequent pair."
         tie = f"{len(leaders)} pairs tie at {top}."

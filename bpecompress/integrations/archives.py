@@ -3,6 +3,7 @@
 import os
 import shutil
 import tarfile
+from contextlib import suppress
 from typing import Any
 
 from bpecompress._atomic import saved_file
@@ -36,11 +37,13 @@ def _make(
     if owner is not None:
         import pwd
 
-        changes |= {"uname": owner, "uid": pwd.getpwnam(owner).pw_uid}
+        with suppress(KeyError):  # As shutil does for its own formats.
+            changes |= {"uname": owner, "uid": pwd.getpwnam(owner).pw_uid}
     if group is not None:
         import grp
 
-        changes |= {"gname": group, "gid": grp.getgrnam(group).gr_gid}
+        with suppress(KeyError):
+            changes |= {"gname": group, "gid": grp.getgrnam(group).gr_gid}
     os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
     with saved_file(path) as file, BPEFile(file, "wb") as packed:
         # The archive may lie in the tree, under its temporary name and under an older version's.
@@ -60,7 +63,7 @@ def _make(
 
 def _unpack(path: str, folder: str, *, filter: Any = "data") -> None:
     with BPEFile(path) as packed:
-        with tarfile.open(fileobj=packed, mode="r|", bufsize=1 << 16) as archive:
+        with tarfile.open(fileobj=packed, mode="r:") as archive:
             archive.extractall(folder, filter=filter)
         while packed.read1():  # tar stops early, and would miss damage or a cut further on.
             pass

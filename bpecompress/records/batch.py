@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from numbers import Number
 from typing import Any
 
 from bpecompress._arguments import as_bytes
@@ -71,6 +72,10 @@ def gather(records: Iterable[Any]) -> tuple[Batch, bool]:
         raise TypeError("pass a list of records, such as data.splitlines()")
     listed = records if isinstance(records, list) else list(records)
     kinds = set(map(type, listed))
+    if any(kind.__module__.startswith("pyarrow") for kind in kinds):
+        raise TypeError("for a PyArrow array, use Column.from_arrow or pass array.to_pylist()")
+    if any(issubclass(kind, Number) for kind in kinds):
+        raise TypeError("records must be str or bytes-like, not numbers")
     is_text = any(issubclass(kind, str) for kind in kinds)
     if is_text and not all(issubclass(kind, str) for kind in kinds):
         raise TypeError("records must be all str or all bytes-like, and none may be None")

@@ -2,11 +2,11 @@
 
 import os
 from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from bpecompress._atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
@@ -19,7 +19,7 @@ from bpecompress.tokenizers.errors import TokenizerError
 from bpecompress.tokenizers.patterns import Stage
 
 # False, True for all special tokens, or some of them.
-Allowed = bool | Collection[str]
+Allowed = bool | Iterable[str]
 Cut = Callable[[Items], Items] | None
 
 _CHARACTERS_IN_A_JOB = 1 << 18
@@ -142,6 +142,7 @@ class Tokenizer:
         if isinstance(texts, str):
             raise TypeError("encode_batch takes several texts; for one, use encode")
         results: list[list[int]] = []
+        allow_special = self._checked(allow_special)  # An iterator can be read only once.
         pool = OrderedPool[Ids](threads, lambda ids: results.extend(ids.lists(self._numbers)))
         with closing(pool):
             for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
@@ -161,8 +162,8 @@ class Tokenizer:
         items: Items = []
         for text in texts:
             items += (*before, utf8(text), *after, END_OF_TEXT)
-        allows_all = bool(allowed) and not isinstance(allowed, Collection)
-        cut_raw, cut_normalized = self._cuts(self._allowed_names(allowed, allows_all))
+        allowed = self._checked(allowed)
+        cut_raw, cut_normalized = self._cuts(allowed)
         words = stages.apply(self._normalizer, Words(cut_raw(items) if cut_raw else items))
         if cut_normalized:
             words = Words(cut_normalized(words.items()))
@@ -172,7 +173,7 @@ class Tokenizer:
         except IndexError:
             encoder = Encoder(self._kernel, self._byte_spelling)
         try:
-            return encoder.encode(words, allows_all)
+            return encoder.encode(words, allowed is True)
         except KeyError as error:
             missing = unicode.unspell_bytes(error.args[0]) if self._byte_spelling else error.args[0]
             raise TokenizerError(f"this tokenizer has no token for {missing!r}") from None
@@ -180,9 +181,9 @@ class Tokenizer:
             if not self._idle_encoders or len(self._idle_encoders) < usable_cores():
                 self._idle_encoders.append(encoder)
 
-    def _allowed_names(self, allowed: Allowed, allows_all: bool) -> frozenset[str] | None:
-        if not isinstance(allowed, Collection):
-            return None if allows_all else frozenset()
+    def _checked(self, allowed: Allowed) -> Literal[True] | frozenset[str]:
+        if isinstance(allowed, bool):
+            return allowed or frozenset()
         names = frozenset([allowed] if isinstance(allowed, str) else allowed)
         if strangers := names - self._special.keys():
             raise TokenizerError(f"{min(strangers)!r} is not a special token of this tokenizer")
@@ -190,15 +191,15 @@ class Tokenizer:
 
 
 def _make_cuts(
-    tokens: list[added.AddedToken], normalizer: list[Stage], allowed: frozenset[str] | None
+    tokens: list[added.AddedToken], normalizer: list[Stage], allowed: Literal[True] | frozenset[str]
 ) -> tuple[Cut, Cut]:
-    """What to cut out before the normalizer, and after it. None allows every special token."""
+    """What to cut out before the normalizer, and after it."""
 
     def normalized(text: str) -> bytes:
         words = stages.apply(normalizer, Words([text.encode()]))
         return b"".join(item for item in words.items() if isinstance(item, bytes))
 
-    tokens = [t for t in tokens if allowed is None or not t.special or t.content in allowed]
+    tokens = [t for t in tokens if allowed is True or not t.special or t.content in allowed]
     return (
         added.cutter((t.content.encode(), t) for t in tokens if not t.normalized),
         added.cutter((normalized(t.content), t) for t in tokens if t.normalized),

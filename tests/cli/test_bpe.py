@@ -45,7 +45,17 @@ def test_version_and_module(bpe):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["-12 a", "-0 a", "-t -l a", "-o b a a", "-c -o b a", "--json a", "-T -1 a", "--bogus"],
+    [
+        "-12 a",
+        "-0 a",
+        "-t -l a",
+        "-o b a a",
+        "-c -o b a",
+        "--json a",
+        "-T -1 a",
+        "--bogus",
+        "--format gage -6 a",
+    ],
 )
 def test_wrong_usage(bpe, arguments):
     assert len(bpe(*arguments.split(), status=2).stderr.splitlines()) == 1

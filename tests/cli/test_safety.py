@@ -119,7 +119,7 @@ def test_a_signal_leaves_no_partial_output(bpe, number):
         assert wait_for_temporary_file().stat().st_mode & 0o077 == 0
         child.send_signal(number)
         assert child.communicate(timeout=30)[1] == b""
-    assert child.returncode == 128 + number and os.listdir() == ["a"]
+    assert child.returncode == -number and os.listdir() == ["a"]
 
 
 def test_a_file_that_appears_meanwhile_is_not_replaced(bpe):
@@ -150,3 +150,27 @@ def test_a_fifo_is_written_to_and_left_alone(bpe):
     reader.join()
     assert received == [bpecompress.compress(TEXT)]
     assert os.stat("a.bpe").st_mode == before and Path("a").exists()
+
+
+def test_a_link_to_a_device_is_not_an_output(bpe):
+    Path("a.bpe").symlink_to(os.devnull)
+    assert "use -f" in bpe("a", status=1).stderr
+
+
+def test_a_mirror_is_as_private_as_its_most_private_source(bpe):
+    Path("open").mkdir(), Path("private").mkdir(0o700)
+    bpe("-r", "open", "private", "--output-dir", "out")
+    assert os.stat("out").st_mode & 0o777 == 0o700
+
+
+def test_a_blocked_folder_does_not_stop_the_rest(bpe):
+    for folder in "tree/d", "tree/e", "out":
+        os.makedirs(folder)
+    os.rename("a", "tree/e/a"), Path("out/d").touch()
+    assert "out/d: File exists" in bpe("-r", "tree", "--output-dir", "out", status=1).stderr
+    assert Path("out/e/a.bpe").exists()
+
+
+def test_a_closed_standard_output_matters_only_if_it_is_used(bpe):
+    bpe("a", preexec_fn=lambda: os.close(1))
+    assert "Bad file descriptor" in bpe("-c", "a", preexec_fn=lambda: os.close(1), status=1).stderr

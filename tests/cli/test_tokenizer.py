@@ -57,3 +57,11 @@ def test_compare():
 def test_failures_take_one_line(arguments, message):
     [line] = command(*arguments.split(), input=b"a\xff", status=1).stderr.splitlines()
     assert message in line
+
+
+def test_options_may_come_first_and_ids_may_be_one_long_json_list():
+    ids = command("encode", "t.json", "--no-template", "the rain").stdout.split()
+    assert command("decode", "t.json", "--keep-special", *ids).stdout == b"the rain"
+    for padding in b"[", b"[ ", b"[  ":
+        listed = padding + b",".join([b"101"] * 300_000) + b"]"
+        assert command("decode", "t.json", input=listed).stdout == b"d" * 300_000

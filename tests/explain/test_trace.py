@@ -63,6 +63,7 @@ def test_marking_a_students_choices():
     traced = explain.trace(TEXTBOOK, pairs=["ab", "ac", "aa"])
     assert [step.is_most_frequent for step in traced.steps] == [True, False, True]
     assert (traced.total_size, traced.greedy_sizes) == (15, [11, 12, 13, 14])
+    assert "stops before step 4" in str(explain.trace(TEXTBOOK, pairs="aa,ab,ZY,Xd").summary)
     assert "step 2" in traced.summary[-2] and "greedy total is 14" in traced.summary[-1]
 
 
@@ -82,6 +83,7 @@ def test_decoding(rules):
         (lambda: explain.trace(TEXTBOOK, pairs="aa,aab"), "item 2"),
         (lambda: explain.decode("Z", "Z=aY,Y=Zb"), "circle"),
         (lambda: explain.decode("Z", "Z=aa,Z=ab"), "two rules"),
+        (lambda: explain.decode("Z", "Z = aa"), "a space is a symbol"),
         (lambda: explain.decode("Z", "Z:aa"), "not like Z=ab"),
         (lambda: explain.decode("{7}", ""), "no rule defines"),
         (

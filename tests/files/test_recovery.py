@@ -107,3 +107,28 @@ def test_any_damage_gives_only_verified_content(edits):
         damaged[start : start + size] = new
     for piece in salvage(Window(io.BytesIO(damaged))):
         assert not isinstance(piece, bytes) or piece in CONTENTS or piece.startswith(b"INNER")
+
+
+LOG = [b"line %04d" % number for number in range(60)]
+
+
+def test_lost_frames_of_the_same_size_are_never_called_an_exact_gap():
+    packed = b"".join(map(bpe.compress, LOG))
+    for start in range(300, 400):
+        _, damage, _ = recovered(packed[:start] + b"\xff" * 200 + packed[start + 200 :])
+        assert not all(piece.exact for piece in damage)
+
+
+@pytest.mark.parametrize("missing", [3, 9, 12])
+def test_appends_after_several_crashes(missing):
+    frames = [
+        bpe.compress(line)[: -missing if n % 20 == 19 else None] for n, line in enumerate(LOG)
+    ]
+    assert recovered(b"".join(frames))[0] == [
+        line for n, line in enumerate(LOG) if n % 20 != 19 or missing <= 9
+    ]
+
+
+def test_what_might_be_nested_is_skipped_and_reported():
+    saved, [damage], _ = recovered(b"\x89BPE\1" + b"?" * 40 + NESTED + b"?" * 9)
+    assert not saved and damage.doubtful == 45

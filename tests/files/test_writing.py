@@ -183,3 +183,24 @@ def test_tarfile():
     with bpe.open(PATH) as file, tarfile.open(fileobj=file) as archive:
         for name in "cab":
             assert archive.extractfile(name).read() == members[name]
+
+
+def test_threads_at_exit():
+    script = f"""
+        import atexit, bpecompress
+        @atexit.register
+        def save():
+            with bpecompress.open({str(PATH.resolve())!r}, "wb", threads=2) as file:
+                file.write(bytes(5_000_000))
+    """
+    run_python(script)
+    assert bpe.decompress(PATH.read_bytes()) == bytes(5_000_000)
+
+
+def test_seeking_in_a_file_that_has_grown():
+    PATH.write_bytes(bpe.compress(b"old "))
+    with bpe.open(PATH) as file:
+        assert file.seek(0, io.SEEK_END) == 4
+        with bpe.open(PATH, "ab") as appended:
+            appended.write(b"and new")
+        assert (file.seek(8), file.read()) == (8, b"new")

@@ -81,10 +81,12 @@ def test_openers(opener):
 def test_shutil():
     Path("tree/deep").mkdir(parents=True)
     Path("tree/deep/a").write_bytes(b"abc")
+    os.link("tree/deep/a", "tree/deep/b")
     for _ in range(2):
         path = shutil.make_archive("tree/self", "bpetar", "tree")
     assert path.endswith("self.tar.bpe")
-    shutil.unpack_archive(path, "back")
+    for _ in range(2):
+        shutil.unpack_archive(path, "back")
     assert os.listdir("back") == ["deep"] and Path("back/deep/a").read_bytes() == b"abc"
     Path(path).write_bytes(Path(path).read_bytes()[:-1])
     with pytest.raises(bpe.CorruptDataError):

@@ -66,7 +66,9 @@ def test_damage_is_found_or_harmless(tmp_path):
             assert str(error)
 
 
-@pytest.mark.parametrize("items", [["a", b"b"], [b"a", None], [1], "text"], ids=repr)
+@pytest.mark.parametrize(
+    "items", [["a", b"b"], [b"a", None], [1], "text", np.arange(2), pa.array(["a"])], ids=range(6)
+)
 def test_wrong_types(items):
     with pytest.raises(TypeError):
         Column(items)

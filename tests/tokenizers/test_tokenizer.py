@@ -41,6 +41,7 @@ def test_special_tokens_are_text_unless_allowed(bpe):
     assert bpe.decode(bpe.encode(text)) == text
     assert bpe.encode(text, allow_special=True)[1:] == [0, 1]
     assert bpe.decode(bpe.encode(text, allow_special=["<s>"])) == "a<|endoftext|>"
+    assert bpe.encode_batch([text], allow_special=iter([])) == [bpe.encode(text)]
     assert bpe.decode([0], skip_special_tokens=False) == "<|endoftext|>"
     with pytest.raises(TokenizerError, match="'<x>' is not"):
         bpe.encode(text, allow_special=["<x>"])

@@ -148,3 +148,8 @@ def test_wrong_options(options, message):
 def test_a_bare_string_is_refused():
     with pytest.raises(TypeError, match="Path"):
         train("corpus.txt")
+
+
+def test_a_set_of_special_tokens_is_put_in_order():
+    names = [f"<{letter}>" for letter in "abcdefgh"]
+    assert list(train([], special_tokens=set(names)).special_tokens) == names

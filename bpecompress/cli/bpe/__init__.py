@@ -19,14 +19,14 @@ def main() -> int:
 
 def _run(options: Options) -> int:
     plan = make_plan(options)
-    for name, cause in plan.failures:
-        say("bpe", f"{name}: {cause}")
     total = sum(job.size for job in plan.jobs) or None
     with closing(ProgressBar("", total, wanted=not options.quiet)) as bar:
         if options.action in ("test", "list"):
             totals, failed = inspection.run(options, plan, bar)
         else:
             totals, failed = _convert(options, plan, bar)
+    for name, cause in plan.failures:
+        say("bpe", f"{name}: {cause}")
     failed += len(plan.failures)
     if (options.recursive or len(options.files) > 1) and not (options.quiet or options.json):
         if options.verbose:

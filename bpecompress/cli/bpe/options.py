@@ -93,7 +93,6 @@ def _parser() -> _Parser:
         parser.add_argument(
             f"-{level}", dest="level", action="store_const", const=level, help=argparse.SUPPRESS
         )
-    parser.set_defaults(level=DEFAULT_LEVEL)
     return parser
 
 
@@ -120,9 +119,11 @@ def parse(arguments: list[str]) -> Options:
         (options.json and not inspecting, "--json goes with -t or -l"),
         (options.threads < 0, "-T must not be negative"),
         (options.byteorder and not is_gage, "--byteorder goes with --format gage"),
+        (is_gage and options.level and not options.decompress, "the 1994 format has no levels"),
         (is_gage and chosen, "the 1994 format has no checks for -t, -l or --recover to use"),
     ]:
         if is_wrong:
             parser.error(message)
+    options.level = options.level or DEFAULT_LEVEL
     options.remove &= not (options.keep or chosen)
     return options

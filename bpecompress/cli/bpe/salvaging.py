@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
 
     def report(self, job: Job) -> None:
         """List the damage and raise, if there was any."""
-        for offset, (start, end, hole, exact) in self.damage:
+        for offset, (start, end, hole, exact, doubtful) in self.damage:
             cause = f"bytes {start}-{end} are damaged" if end > start else f"a break at byte {end}"
             effect = f"output bytes {offset}-{offset + hole} are lost, and left as zeros"
             if not exact:
@@ -28,12 +28,21 @@ class Outcome(NamedTuple):
             elif not hole:
                 effect = "no content is lost"
             say("bpe", f"{job.name}: {cause}: {effect}")
+            if doubtful is not None:
+                say("bpe", f"{job.name}: {_doubt(doubtful)}")
         if self.damage:
             saved = self.size - sum(damage.hole for _, damage in self.damage)
             raise Refusal(
                 f"damaged; recovered {saved:,} bytes to {job.target_name}. "
                 "For a tar archive, use tar --ignore-zeros: plain tar stops silently at a hole"
             )
+
+
+def _doubt(offset: int) -> str:
+    return (
+        f"intact blocks from byte {offset} were skipped, since they may belong to a nested file;"
+        f" to get them anyway: tail -c +{offset + 1} FILE | bpe --recover"
+    )
 
 
 def recover(source: IO[bytes], target: Target) -> Outcome:
@@ -48,7 +57,8 @@ def recover(source: IO[bytes], target: Target) -> Outcome:
                 write_all(target.file, piece)
                 size, found_content = size + len(piece), True
     if damage and not found_content:
-        raise Refusal("no intact block was found, so nothing can be recovered")
+        doubts = [_doubt(piece.doubtful) for _, piece in damage if piece.doubtful is not None]
+        raise Refusal((*doubts, "no intact block was found, so nothing can be recovered")[0])
     if target.is_new_file:
         target.file.truncate(size)
     return Outcome(size, damage)

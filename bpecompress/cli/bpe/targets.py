@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from bpecompress._atomic import atomic_file, sync_folder
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan, identity
-from bpecompress.cli.terminal import Refusal
+from bpecompress.cli.terminal import Refusal, describe
 
 
 class Target(NamedTuple):
@@ -22,10 +22,16 @@ class Targets:
         self._options = options
         self._inputs = {job.identity for job in plan.jobs}
         self._outputs: set[tuple[int, int]] = set()
-        if options.output_dir:
-            top_mode = plan.folders[0][1] if plan.folders else 0o777
-            for path, mode in [(options.output_dir, top_mode), *plan.folders]:
+        if top := options.output_dir:
+            top_mode = 0o777  # Several folders may be mirrored in it, so it gets the strictest.
+            for path, mode in plan.folders:
+                top_mode &= mode if path == os.path.join(top, "") else 0o777
+            self._make_folder(os.path.abspath(top), top_mode | stat.S_IRWXU)
+        for path, mode in plan.folders:
+            try:
                 self._make_folder(os.path.abspath(path), stat.S_IMODE(mode) | stat.S_IRWXU)
+            except OSError as error:
+                plan.failures.append((path, describe(error, os.path.abspath(path))))
 
     def _make_folder(self, path: str, mode: int) -> None:
         if not os.path.isdir(path):
@@ -52,7 +58,8 @@ class Targets:
             and os.path.islink(path)
             and os.path.samestat(old, os.fstat(1))
         )
-        if is_stdout or (old and not stat.S_ISREG(old.st_mode)):
+        is_followed = self._options.output or not os.path.islink(path)
+        if is_stdout or (old and is_followed and not stat.S_ISREG(old.st_mode)):
             with open(1 if is_stdout else path, "wb", 0, closefd=not is_stdout) as stream:
                 if self._options.action == "compress" and stream.isatty():
                     raise Refusal("will not write compressed data to a terminal; see bpe --help")

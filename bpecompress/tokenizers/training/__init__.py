@@ -55,11 +55,13 @@ def train(
         if is_wrong:
             raise ValueError(message)
     specials = [special_tokens] if isinstance(special_tokens, str) else list(special_tokens)
+    if isinstance(special_tokens, set | frozenset):
+        specials.sort()  # A set's own order changes from run to run.
     learn: Callable[[WordCounts, Goal], recipes.Json]
     if model == "wordpiece":
         components = recipes.bert(lowercase)
         learn = partial(merging.wordpiece, score=score or "likelihood")
-        specials = [merging.UNKNOWN] * (merging.UNKNOWN not in specials) + specials
+        specials += [merging.UNKNOWN] * (merging.UNKNOWN not in specials)
     elif end_of_word:
         components, learn = recipes.END_OF_WORD, merging.end_of_word_bpe
     elif model == "bpe":
