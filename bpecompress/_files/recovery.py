@@ -9,22 +9,23 @@ walk resumes only at a landmark that is proved to be the outer file's:
    further than any payload could reach.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from bpecompress._errors import CorruptDataError
 from bpecompress._files.chart import Chart
 from bpecompress._files.landmarks import Landmark, first_nonzero
 from bpecompress._files.streams import Window
-from bpecompress._format import END_SYNC
+from bpecompress._format import END_SYNC, MAX_BLOCK_SIZE, hash32, varint
 from bpecompress._frames.blocks import decoded
 from bpecompress._frames.end_marker import Ledger
-from bpecompress._frames.headers import FRAME_HEADER, BlockHeader
+from bpecompress._frames.headers import FRAME_HEADER, MAX_HEADER_SIZE, BlockHeader
 from bpecompress._frames.index import LEAST_BLOCK_SIZE
 
 # A hole is at most this, plus the most that our encoder packs into as many bytes as were damaged.
 _HOLE_FLOOR = 64 << 20
 _HOLE_FACTOR = 1 << 14
+_LEAST_HEADER_SIZE = LEAST_BLOCK_SIZE - 1
 
 
 class Damage(NamedTuple):
@@ -55,27 +56,30 @@ class _Walk:
         self._lost: BlockHeader | None = None  # The last block, if its payload was damaged.
 
     def run(self) -> Iterator[bytes | Damage]:
-        while (start := self._position and first_nonzero(self._window, self._position)) < max(
-            self._window.size, 1
-        ):
-            self._start_frame(start)
-            earliest = self._position  # What looks like padding may be a frame's start, zeroed.
-            if self._window.read_at(start, len(FRAME_HEADER)) == FRAME_HEADER:
-                earliest, self._position = start, start + len(FRAME_HEADER)
-            while True:
-                mark = self._chart.first_of_frame(earliest, self._frame_start, self._position)
-                if not (mark and mark.offset == self._position and self._is_next(mark)):
-                    mark, damage = self._resume(mark)
-                    yield damage
-                if mark is None:
-                    return
-                earliest = self._frame_start
-                yield from self._take(mark)
-                if mark.header is None:
-                    break
+        start = 0
+        while (yield from self._walk_frame(start)):
+            start = first_nonzero(self._window, self._position)
+            if start == self._window.size:
+                return
 
-    def _is_next(self, mark: Landmark) -> bool:
-        return mark.raw_offset in (self._raw_size, None)
+    def _walk_frame(self, start: int) -> Generator[bytes | Damage, None, bool]:
+        """Go on to the next end marker. Returns whether there was one."""
+        self._start_frame(start)
+        earliest = self._position  # What looks like padding may be a frame's start, zeroed.
+        if self._has_magic(start):
+            earliest, self._position = start, start + len(FRAME_HEADER)
+        while True:
+            mark = self._chart.first_of_frame(earliest, self._frame_start, self._position)
+            is_next = mark and mark.offset == self._position
+            if not (mark and is_next and mark.raw_offset in (self._raw_size, None)):
+                mark, damage = self._resume(mark)
+                yield damage
+            if mark is None:
+                return False
+            yield from self._take(mark)
+            if mark.header is None:
+                return True
+            earliest = self._frame_start
 
     def _take(self, mark: Landmark) -> Iterator[bytes | Damage]:
         self._position, self._lost = min(mark.end, self._window.size), None
@@ -95,67 +99,80 @@ class _Walk:
     def _resume(self, same_frame: Landmark | None) -> tuple[Landmark | None, Damage]:
         """Find where to go on, and enter that landmark's frame."""
         start, size = self._position, self._window.size
-        mark = same_frame
-        ended = False  # Whether just the end marker is damaged.
-        if not mark and self._ledger:
-            end = self._frame_start + self._ledger.size + len(self._ledger.end_marker())
-            mark = self._chart.first_of_frame(end, first_nonzero(self._window, end), end)
-            in_marker = self._window.read_at(start, len(END_SYNC)) == END_SYNC
-            ended = end == (mark.frame_start if mark else size) or (end > size and in_marker)
-        is_new = bool(mark) and not same_frame
-        mark = mark or self._first_outer()
-        first = self._lost.payload_offset if self._lost else start
-        skipped = () if same_frame else self._chart.exposed(first, mark.offset if mark else size)
-        doubtful = next((other.frame_start for other in skipped if self._has_magic(other)), None)
+        next_frame, only_marker = (None, False) if same_frame else self._after_end_marker()
+        mark = same_frame or next_frame or self._first_outer()
+        doubtful = None if same_frame else self._first_doubtful(mark.offset if mark else size)
         if mark is None:
-            return None, Damage(start, size, 0, ended, doubtful)
+            return None, Damage(start, size, 0, only_marker, doubtful)
 
         raw_offset = self._raw_size if mark.raw_offset is None else mark.raw_offset
-        is_new = is_new or raw_offset < self._raw_size or (not same_frame and self._has_magic(mark))
-        if is_new:
-            hole, exact = mark.raw_offset or 0, ended and mark.raw_offset is not None
+        has_own_start = not same_frame and self._has_magic(mark.frame_start)
+        if next_frame or has_own_start or raw_offset < self._raw_size:
+            hole, exact = mark.raw_offset or 0, only_marker and mark.raw_offset is not None
         else:
             # If the frame has moved, bytes were cut out or put in, maybe with whole frames. Only an
             # end marker that matches our blocks shows that this is still the same frame.
             is_placed = mark.frame_start <= start if same_frame else self._is_our_end(mark)
             hole = raw_offset - self._raw_size
             exact = is_placed and bool(raw_offset or mark.raw_offset == 0)
-        end = mark.offset
-        if is_new and self._has_magic(mark) and end == mark.frame_start + len(FRAME_HEADER):
-            end = mark.frame_start
+
+        is_first = mark.offset == mark.frame_start + len(FRAME_HEADER)
         self._start_frame(mark.frame_start)
-        self._raw_size = mark.raw_offset or 0
-        if mark.offset > mark.frame_start + len(FRAME_HEADER):
-            self._ledger = None
+        self._raw_size, self._ledger = mark.raw_offset or 0, Ledger() if is_first else None
+        end = mark.frame_start if is_first and has_own_start else mark.offset
         start = min(start, end)
         most = _HOLE_FLOOR + _HOLE_FACTOR * (end - start)
         return mark, Damage(start, end, min(hole, most), exact and hole <= most, doubtful)
+
+    def _after_end_marker(self) -> tuple[Landmark | None, bool]:
+        """Suppose that the frame's blocks are over. Returns the next frame's first landmark, and
+        whether nothing but the end marker can be missing."""
+        if not self._ledger:
+            return None, False
+        end = self._frame_start + self._ledger.size + len(self._ledger.end_marker())
+        if mark := self._chart.first_of_frame(end, first_nonzero(self._window, end), end):
+            return mark, mark.frame_start == end
+        return None, end == self._window.size or (end > self._window.size and self._at_end_marker())
+
+    def _first_outer(self) -> Landmark | None:
+        chart, position, lost, size = self._chart, self._position, self._lost, self._window.size
+        if lost and lost.end < size:
+            for inside in chart.exposed(lost.payload_offset, lost.end):
+                if chart.reach(inside) > lost.end:
+                    return inside
+        if mark := next(chart.exposed(position, size), None):
+            leaves_no_room = -len(FRAME_HEADER) <= mark.frame_start - position < _LEAST_HEADER_SIZE
+            if leaves_no_room or self._at_end_marker():
+                return mark
+        # Bytes may be missing from a lost payload, so what follows it can lie within its stated
+        # size. But if a payload reaches the end of the file, a frame that ends there may be nested.
+        marks = chart.outer_from(lost.payload_offset if lost else position)
+        if lost and lost.end >= size:
+            marks = (mark for mark in marks if mark.frame_start <= self._frame_start)
+        mark = next(marks, None)
+        return None if mark and self._is_stored_payload(mark.frame_start) else mark
+
+    def _is_stored_payload(self, start: int) -> bool:
+        """Whether what is left of a header before `start` describes the rest of the file."""
+        size = self._window.size - start
+        if not 0 < start - self._position <= MAX_HEADER_SIZE or size > MAX_BLOCK_SIZE:
+            return False
+        header = self._window.read_at(self._position, start - self._position)
+        return varint(size) * 2 in header or hash32(self._window.read_at(start, size)) in header
+
+    def _first_doubtful(self, end: int) -> int | None:
+        first = self._lost.payload_offset if self._lost else self._position
+        starts = (mark.frame_start for mark in self._chart.exposed(first, end))
+        return next(filter(self._has_magic, starts), None)
+
+    def _at_end_marker(self) -> bool:
+        return (
+            bool(self._ledger) and self._window.read_at(self._position, len(END_SYNC)) == END_SYNC
+        )
 
     def _is_our_end(self, mark: Landmark) -> bool:
         found = b"" if mark.header else self._window.read_at(mark.offset, mark.end - mark.offset)
         return self._ledger is not None and found == self._ledger.end_marker()
 
-    def _has_magic(self, mark: Landmark) -> bool:
-        start = mark.frame_start
+    def _has_magic(self, start: int) -> bool:
         return start >= 0 and self._window.read_at(start, len(FRAME_HEADER)) == FRAME_HEADER
-
-    def _first_outer(self) -> Landmark | None:
-        chart, position, lost = self._chart, self._position, self._lost
-        if lost and lost.end < self._window.size:
-            for inside in chart.exposed(lost.payload_offset, lost.end):
-                if chart.reach(inside) > lost.end:
-                    return inside
-        if mark := next(chart.exposed(position, self._window.size), None):
-            has_ended = self._ledger and self._window.read_at(position, len(END_SYNC)) == END_SYNC
-            if (
-                has_ended
-                or -len(FRAME_HEADER) <= mark.frame_start - position < LEAST_BLOCK_SIZE - 1
-            ):
-                return mark
-        if not lost:
-            return next(chart.outer_from(position), None)
-        # Bytes may be missing from the lost payload, so what follows it can lie within its stated
-        # size. But if the file ends there, a whole frame may be a nested one that ends at the cut.
-        is_cut = lost.end >= self._window.size
-        marks = chart.outer_from(lost.payload_offset)
-        return next((m for m in marks if not (is_cut and m.frame_start > self._frame_start)), None)

@@ -132,3 +132,11 @@ def test_appends_after_several_crashes(missing):
 def test_what_might_be_nested_is_skipped_and_reported():
     saved, [damage], _ = recovered(b"\x89BPE\1" + b"?" * 40 + NESTED + b"?" * 9)
     assert not saved and damage.doubtful == 45
+
+
+def test_a_nested_file_stays_nested_when_both_header_and_end_marker_are_hit():
+    packed, [(_, span)] = FILES["only a nested file"]
+    for at in range(span.stop - len(NESTED)):
+        damaged = bytearray(packed[: span.stop])
+        damaged[at] ^= 0x55
+        assert recovered(damaged)[0] in ([], [NESTED]), at
