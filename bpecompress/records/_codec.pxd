@@ -1,9 +1,9 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from bpecompress._core.buffers cimport Arena
-from bpecompress._core.expansion cimport Slot
 from bpecompress._core.matcher cimport Matcher
 from bpecompress._core.table_reader cimport WideTable
+from bpecompress.records._packing cimport Book
 
 
 cdef enum:
@@ -16,9 +16,11 @@ cdef enum:
 cdef class Codec:
     cdef WideTable table
     cdef Arena arena
-    cdef Slot* slots  # By rank.
+    cdef Book book
     cdef uint32_t* codes  # By symbol, for compression only: the bits above their count.
     cdef Matcher matcher
 
     cdef int prepare_to_compress(self) except -1
-    cdef object expand(self, const uint8_t* packed, size_t size, bint as_text)
+
+
+cdef object expand(const Book* book, const uint8_t* packed, size_t size, bint as_text)

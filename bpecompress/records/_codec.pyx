@@ -1,14 +1,16 @@
 """Packs and unpacks one record under a table."""
 
 cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_FromStringAndSize
+from cpython.bytes cimport (
+    PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
+)
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint16_t
 
 from bpecompress._core.bits cimport BitWriter, put_bits
 from bpecompress._core.buffers cimport View
 from bpecompress._core.classes cimport CLASSES
-from bpecompress._core.expansion cimport fill_slot, span_of
+from bpecompress._core.expansion cimport Slot, fill_slot, span_of
 from bpecompress._core.matcher cimport UNUSABLE
 from bpecompress._core.symbols cimport LITERALS, POOL_SLACK
 from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
@@ -36,20 +38,21 @@ cdef class Codec:
         wide.read(&reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
         raise_fault(&reader, origin)
         self.arena = Arena()
-        self.slots = <Slot*>self.arena.take(wide.rank_count * sizeof(Slot))
+        cdef Slot* slots = <Slot*>self.arena.take(wide.rank_count * sizeof(Slot))
         for rank in range(wide.rank_count):
             fill_slot(
-                &self.slots[rank], wide.spellings.pool, span_of(&wide.spellings, wide.symbols[rank])
+                &slots[rank], wide.spellings.pool, span_of(&wide.spellings, wide.symbols[rank])
             )
             literals += wide.symbols[rank] < LITERALS and (
-                self.slots[rank].text[0] == wide.symbols[rank]
+                slots[rank].text[0] == wide.symbols[rank]
             )
         if literals < LITERALS or wide.classes.counts[CLASSES - 1] < LEAST_IN_LAST_CLASS:
             fail(&reader, "a table lacks a code for some byte, or its last class is too small")
         if reader.next != reader.end:
             fail(&reader, "bytes follow a table")
         raise_fault(&reader, origin)
-        self.table = wide
+        self.book.slots, self.book.pool = slots, wide.spellings.pool
+        self.book.classes, self.table = wide.classes, wide
 
     def compress(self, record, /):
         """Pack any bytes. The result has no header and no checksum, and needs this same table."""
@@ -72,32 +75,10 @@ cdef class Codec:
     def decompress(self, packed, /):
         """Unpack a record. Damage, or another table, gives wrong bytes more often than an error."""
         if PyBytes_CheckExact(packed):  # The object's own header lies before its bytes.
-            return self.expand(<uint8_t*>PyBytes_AS_STRING(packed), len(<bytes>packed), False)
+            return expand(
+                &self.book, <uint8_t*>PyBytes_AS_STRING(packed), PyBytes_GET_SIZE(packed), False
+            )
         return self.decompress(bytes(as_bytes(packed)))
-
-    cdef object expand(self, const uint8_t* packed, size_t size, bint as_text):
-        """The 8 bytes before `packed` must be readable."""
-        cdef uint8_t on_stack[ON_STACK + POOL_SLACK]
-        cdef uint8_t* out = on_stack
-        cdef Arena arena
-        if self.table is None:
-            raise TypeError("make a table with Table.train or Table.from_bytes")
-        cdef int64_t length = unpack_record(self.table, self.slots, packed, size, out, ON_STACK)
-        if length < 0:
-            raise CorruptDataError("a record is damaged, or was packed under another table", 0)
-        if length > MAX_RECORD:
-            raise OutputLimitError("a record expands to more than 1 GiB")
-        if length > ON_STACK:
-            arena = Arena()
-            out = <uint8_t*>arena.take(length + POOL_SLACK)
-            with nogil:
-                unpack_record(self.table, self.slots, packed, size, out, length)
-        if not as_text:
-            return PyBytes_FromStringAndSize(<char*>out, length)
-        try:
-            return PyUnicode_DecodeUTF8(<char*>out, length, NULL)
-        except UnicodeDecodeError:
-            raise CorruptDataError("a record of text is not UTF-8", 0) from None
 
     cdef int prepare_to_compress(self) except -1:
         """Two threads may do this at once: each publishes only what is complete, and the same."""
@@ -132,3 +113,34 @@ cdef void pack(Codec codec, const uint8_t* raw, size_t size, BitWriter* writer) 
             put_bits(writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
         raw += run
         size -= run
+
+
+cdef object expand(const Book* book, const uint8_t* packed, size_t size, bint as_text):
+    """The 8 bytes before `packed` must be readable."""
+    cdef uint8_t out[ON_STACK + POOL_SLACK]
+    cdef int64_t length = unpack_record(book, packed, size, out, ON_STACK)
+    if as_text or not 0 <= length <= ON_STACK:
+        return finish(book, packed, size, out, length, as_text)
+    return PyBytes_FromStringAndSize(<char*>out, length)
+
+
+cdef object finish(
+    const Book* book, const uint8_t* packed, size_t size, uint8_t* out, int64_t length, bint as_text
+):
+    """All cases but short bytes, kept apart so that the common one stays lean."""
+    cdef Arena arena
+    if length < 0:
+        raise CorruptDataError("a record is damaged, or was packed under another table", 0)
+    if length > MAX_RECORD:
+        raise OutputLimitError("a record expands to more than 1 GiB")
+    if length > ON_STACK:
+        arena = Arena()
+        out = <uint8_t*>arena.take(length + POOL_SLACK)
+        with nogil:
+            unpack_record(book, packed, size, out, length)
+    if not as_text:
+        return PyBytes_FromStringAndSize(<char*>out, length)
+    try:
+        return PyUnicode_DecodeUTF8(<char*>out, length, NULL)
+    except UnicodeDecodeError:
+        raise CorruptDataError("a record of text is not UTF-8", 0) from None

@@ -4,11 +4,17 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from bpecompress._core.bits cimport BitWriter, low_bits, put_bits
-from bpecompress._core.classes cimport CLASSES, Classes
+from bpecompress._core.classes cimport Classes
 from bpecompress._core.expansion cimport IN_POOL, Slot, Span
 from bpecompress._core.symbols cimport copy_wide
-from bpecompress._core.table_reader cimport WideTable
 from bpecompress._core.wire cimport load64
+
+
+# All that unpacking needs of a table.
+cdef struct Book:
+    const Slot* slots  # By rank.
+    const uint8_t* pool
+    Classes classes
 
 
 cdef inline uint8_t* end_record(BitWriter* writer) noexcept nogil:
@@ -18,22 +24,19 @@ cdef inline uint8_t* end_record(BitWriter* writer) noexcept nogil:
 
 
 cdef inline int64_t unpack_record(
-    WideTable table, const Slot* slots, const uint8_t* packed, size_t size, uint8_t* out,
-    size_t room,
+    const Book* book, const uint8_t* packed, size_t size, uint8_t* out, size_t room
 ) noexcept nogil:
     """Returns the record's size, or -1 if it is invalid. It is written only if `room` is enough.
 
     Loads never pass the end of `packed`, so the 8 bytes before its start must be readable. Stores
     reach POOL_SLACK past `room`.
     """
-    cdef const Classes* classes = &table.classes
+    cdef const Classes* classes = &book.classes
     cdef int64_t at, left = 8 * size  # In bits.
     cdef size_t _, class_, offset, code_size, length = 0
-    cdef uint64_t bits, code_sizes = 0
+    cdef uint64_t bits, code_sizes = classes.code_sizes
     cdef const Slot* slot
     cdef Span span
-    for class_ in range(<size_t>CLASSES):  # In a register, since each code waits for the last.
-        code_sizes |= (2 + classes.widths[class_]) << 8 * class_
     while left:
         at = size - max((left + 7) >> 3, 8)
         bits = load64(packed + at) >> (8 * (size - at) - left)
@@ -46,13 +49,13 @@ cdef inline int64_t unpack_record(
             bits, left = bits >> code_size, left - code_size
             if offset >= classes.counts[class_]:
                 return -1
-            slot = &slots[classes.first_ranks[class_] + offset]
+            slot = &book.slots[classes.first_ranks[class_] + offset]
             if slot.size != IN_POOL:
                 memcpy(out + min(length, room), slot, sizeof(Slot))
                 length += slot.size
             else:
                 memcpy(&span, slot.text, sizeof(Span))
                 if length + span.size <= room:
-                    copy_wide(out + length, table.spellings.pool + span.start, span.size)
+                    copy_wide(out + length, book.pool + span.start, span.size)
                 length += span.size
     return length

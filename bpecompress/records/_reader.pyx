@@ -8,7 +8,7 @@ from bpecompress._core.bits cimport low_bits
 from bpecompress._core.buffers cimport View
 from bpecompress._core.symbols cimport POOL_SLACK
 from bpecompress._core.wire cimport load64
-from bpecompress.records._codec cimport MAX_RECORD, Codec
+from bpecompress.records._codec cimport MAX_RECORD, Codec, expand
 from bpecompress.records._groups cimport ENTRY_SIZE, GROUP, MAX_WIDTH, OFFSET_BITS
 from bpecompress.records._packing cimport unpack_record
 
@@ -59,7 +59,7 @@ cdef class Reader:
         cdef const uint8_t* packed = self.locate(number, &size)
         if packed == NULL:
             raise CorruptDataError(f"record {number} lies outside its column", 0)
-        return self.codec.expand(packed, size, self.is_text)
+        return expand(&self.codec.book, packed, size, self.is_text)
 
     cdef inline const uint8_t* locate(self, size_t number, size_t* size) noexcept nogil:
         cdef uint64_t entry = load64(self.groups + self.groups_size + number // GROUP * ENTRY_SIZE)
@@ -89,7 +89,7 @@ cdef class Reader:
                 packed, room = self.locate(number, &size), most - min(total, most)
                 place = target.data + most - room
                 length = -1 if packed == NULL else unpack_record(
-                    self.codec.table, self.codec.slots, packed, size, place, room
+                    &self.codec.book, packed, size, place, room
                 )
                 if not 0 <= length <= MAX_RECORD:
                     with gil:

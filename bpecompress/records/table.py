@@ -16,7 +16,7 @@ from bpecompress.records.batch import gather
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-_EFFORT = WideEffort(80, 0, 2, 0, 0, 2)
+_EFFORT = WideEffort(80, 0, 2, 8, 1, 2)
 
 
 class Table(Codec):
