@@ -5,7 +5,7 @@ from cpython.buffer cimport (
 )
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdlib cimport calloc, free, malloc, realloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from bpecompress._core.hints cimport advise_huge_pages
 
@@ -93,3 +93,12 @@ cdef class BlankBytes:
 
     def __getbuffer__(self, Py_buffer* view, int flags):
         PyBuffer_FillInfo(view, self, PyBytes_AS_STRING(self.value), len(self.value), False, flags)
+
+
+def copy_into(out, source):
+    """Fill the start of `out` from the start of `source`, without the GIL. Returns the count."""
+    cdef View target = View(out, writable=True), origin = View(source)
+    cdef size_t size = min(target.size, origin.size)
+    with nogil:
+        memcpy(target.data, origin.data, size)
+    return size
