@@ -4,7 +4,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.buffers cimport Arena, View
-from bpecompress._core.expansion cimport Slot, expand_bytes, expand_words, fill_slot, span_of
+from bpecompress._core.expansion cimport (
+    Slot, expand_bytes, expand_words, fill_slot, halves_pay, span_of
+)
 from bpecompress._core.kernels cimport widen
 from bpecompress._core.segment cimport DISPLACED, MAX_BYTE_RULES, ByteRule, Segment, number_rules
 from bpecompress._core.symbols cimport (
@@ -80,20 +82,21 @@ cdef const char* expand_segment(
     cdef uint8_t* out_end = out + segment.raw_size
     cdef const uint8_t* pool = table.spellings.pool
     cdef const uint8_t* escaped = segment.escaped
-    cdef size_t run, done = 0
+    cdef size_t run, done = 0, count = segment.code_count
+    cdef bint by_halves = halves_pay(segment.raw_size, count)
     if segment.escaped_count:
         # The codes lie behind the escaped bytes, and a code uses at most one of those. So however
         # many escapes there really are, `widen` reads nothing past the last code.
-        while done < segment.code_count and out:
-            run = min(segment.code_count - done, <size_t>WIDEN_RUN)
+        while done < count and out:
+            run = min(count - done, <size_t>WIDEN_RUN)
             escaped = widen(segment.codes + done, run, segment.escape, escaped, widened)
-            out = expand_words(widened, run, table.slots, pool, out, out_end)
+            out = expand_words(widened, run, table.slots, pool, out, out_end, by_halves)
             done += run
-    elif segment.rule_count == 0 and segment.code_count == segment.raw_size:
+    elif segment.rule_count == 0 and count == segment.raw_size:
         memcpy(out, segment.codes, segment.raw_size)
         return NULL
     else:
-        out = expand_bytes(segment.codes, segment.code_count, table.slots, pool, out, out_end)
+        out = expand_bytes(segment.codes, count, table.slots, pool, out, out_end, by_halves)
     if out != out_end:
         return "a segment's codes do not add up to its raw size"
     if escaped != segment.escaped + segment.escaped_count:

@@ -34,13 +34,18 @@ cdef inline void fill_slot(Slot* slot, const uint8_t* pool, Span span) noexcept 
         slot.size = IN_POOL
 
 
+cdef inline bint halves_pay(size_t raw_size, size_t code_count) noexcept nogil:
+    """Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction."""
+    return 2 * raw_size < 5 * code_count
+
+
 cdef uint8_t* expand_bytes(
     const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil
 cdef uint8_t* expand_words(
     const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil
 cdef uint8_t* expand_spans(
     const uint16_t* codes, size_t count, const Span* spans, const uint8_t* pool,

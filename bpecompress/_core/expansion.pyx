@@ -7,7 +7,7 @@ Each appends the symbols of `count` codes, and returns the new end, or NULL if t
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from bpecompress._core.hints cimport lowest_bit, prefetch
+from bpecompress._core.hints cimport lowest_bit, prefetch, usually
 from bpecompress._core.symbols cimport POOL_SLACK, copy_wide
 from bpecompress._core.wire cimport load64
 
@@ -17,6 +17,7 @@ ctypedef fused Code:
 
 cdef enum:
     GROUP = 8  # Codes for each test of the bounds.
+    HALF_SLOT = 8
     RUN = 512  # Spans that are placed before any is copied.
 
 
@@ -41,9 +42,9 @@ cdef inline uint8_t* copy_checked(
 
 cdef inline uint8_t* expand_slots(
     const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
-    """A short symbol stores one slot and advances by less, so room for GROUP slots is enough."""
+    """A short symbol stores at most a slot and advances by less, so GROUP slots of room will do."""
     cdef const Code* codes_end = codes + count
     cdef const Slot* slot
     cdef size_t _, size = 0
@@ -53,9 +54,12 @@ cdef inline uint8_t* expand_slots(
             for _ in range(<size_t>GROUP):
                 slot = &slots[codes[0]]
                 size = slot.size
-                if size == IN_POOL:
+                if by_halves and usually(size <= HALF_SLOT):
+                    memcpy(out, slot, HALF_SLOT)
+                elif size != IN_POOL:
+                    memcpy(out, slot, sizeof(Slot))
+                else:
                     break
-                memcpy(out, slot, sizeof(Slot))
                 out += size
                 codes += 1
             if size == IN_POOL:
@@ -70,16 +74,20 @@ cdef inline uint8_t* expand_slots(
 
 cdef uint8_t* expand_bytes(
     const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
-    return expand_slots(codes, count, slots, pool, out, out_end)
+    if by_halves:
+        return expand_slots(codes, count, slots, pool, out, out_end, True)
+    return expand_slots(codes, count, slots, pool, out, out_end, False)
 
 
 cdef uint8_t* expand_words(
     const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
-    return expand_slots(codes, count, slots, pool, out, out_end)
+    if by_halves:
+        return expand_slots(codes, count, slots, pool, out, out_end, True)
+    return expand_slots(codes, count, slots, pool, out, out_end, False)
 
 
 # Symbol i of a run goes from pool[starts[i]] to out[places[i]:places[i + 1]].
