@@ -162,7 +162,8 @@ cdef class Expander:
                     break
                 if self.spell():
                     after = expand_bytes(
-                        self.block.codes, self.block.code_count, self.slots, self.pool, at, end, False
+                        self.block.codes, self.block.code_count, self.slots, self.pool, at, end,
+                        by_halves=False,
                     )
                     if after:
                         at, self.block.code_count = after, 0

@@ -10,7 +10,7 @@ from libc.stdint cimport int64_t, uint16_t
 from bpecompress._core.bits cimport BitWriter, put_bits
 from bpecompress._core.buffers cimport View
 from bpecompress._core.classes cimport CLASSES
-from bpecompress._core.expansion cimport Slot, fill_slot, span_of
+from bpecompress._core.expansion cimport Span, span_of
 from bpecompress._core.matcher cimport UNUSABLE
 from bpecompress._core.symbols cimport LITERALS, POOL_SLACK
 from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
@@ -32,26 +32,23 @@ cdef class Codec:
         cdef View source = View(table)
         cdef Reader reader = open_reader(source.data, source.size)
         cdef WideTable wide = WideTable()
-        cdef size_t rank, literals = 0
+        cdef size_t rank, symbol, literals = 0
         if self.table is not None:
             raise TypeError("a table cannot be changed")
         wide.read(&reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
         raise_fault(&reader, origin)
         self.arena = Arena()
-        cdef Slot* slots = <Slot*>self.arena.take(wide.rank_count * sizeof(Slot))
+        cdef Span* spans = <Span*>self.arena.take(wide.rank_count * sizeof(Span))
         for rank in range(wide.rank_count):
-            fill_slot(
-                &slots[rank], wide.spellings.pool, span_of(&wide.spellings, wide.symbols[rank])
-            )
-            literals += wide.symbols[rank] < LITERALS and (
-                slots[rank].text[0] == wide.symbols[rank]
-            )
+            symbol = wide.symbols[rank]
+            spans[rank] = span_of(&wide.spellings, symbol)
+            literals += symbol < LITERALS and wide.spellings.pool[symbol] == symbol
         if literals < LITERALS or wide.classes.counts[CLASSES - 1] < LEAST_IN_LAST_CLASS:
             fail(&reader, "a table lacks a code for some byte, or its last class is too small")
         if reader.next != reader.end:
             fail(&reader, "bytes follow a table")
         raise_fault(&reader, origin)
-        self.book.slots, self.book.pool = slots, wide.spellings.pool
+        self.book.spans, self.book.pool = spans, wide.spellings.pool
         self.book.classes, self.table = wide.classes, wide
 
     def compress(self, record, /):

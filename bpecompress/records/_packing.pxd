@@ -1,18 +1,17 @@
 # A packed record: docs/format.md, "Packed records".
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
 
 from bpecompress._core.bits cimport BitWriter, low_bits, put_bits
 from bpecompress._core.classes cimport Classes
-from bpecompress._core.expansion cimport IN_POOL, Slot, Span
+from bpecompress._core.expansion cimport Span
 from bpecompress._core.symbols cimport copy_wide
 from bpecompress._core.wire cimport load64
 
 
 # All that unpacking needs of a table.
 cdef struct Book:
-    const Slot* slots  # By rank.
+    const Span* spans  # By rank.
     const uint8_t* pool
     Classes classes
 
@@ -32,30 +31,28 @@ cdef inline int64_t unpack_record(
     reach POOL_SLACK past `room`.
     """
     cdef const Classes* classes = &book.classes
-    cdef int64_t at, left = 8 * size  # In bits.
-    cdef size_t _, class_, offset, code_size, length = 0
-    cdef uint64_t bits, code_sizes = classes.code_sizes
-    cdef const Slot* slot
+    cdef int64_t at, fetched = 0, left = 8 * size  # `left` and `held` count bits.
+    cdef size_t _, class_, offset, code_size, held = 0, length = 0
+    cdef uint64_t bits = 0
+    cdef uint64_t code_sizes = classes.code_sizes * 0x100000001ULL  # Twice, to spare a mask.
     cdef Span span
     while left:
-        at = size - max((left + 7) >> 3, 8)
-        bits = load64(packed + at) >> (8 * (size - at) - left)
+        # The address is known a round early, so the load never waits for the codes before it.
+        at = min(fetched, <int64_t>size - 8)
+        bits |= load64(packed + at) >> (8 * (fetched - at) & 63) << held
+        fetched += (63 - held) >> 3
+        held |= 56
         for _ in range(3):
             class_ = bits & 3
-            code_size = code_sizes >> 8 * class_ & 63
+            code_size = code_sizes >> (8 * bits & 63) & 63
             if <int64_t>code_size > left:  # Padding reads as the start of a long code.
                 return length if left < 8 and low_bits(~bits, left) == 0 else -1
             offset = low_bits(bits, code_size) >> 2
-            bits, left = bits >> code_size, left - code_size
+            bits, held, left = bits >> code_size, held - code_size, left - code_size
             if offset >= classes.counts[class_]:
                 return -1
-            slot = &book.slots[classes.first_ranks[class_] + offset]
-            if slot.size != IN_POOL:
-                memcpy(out + min(length, room), slot, sizeof(Slot))
-                length += slot.size
-            else:
-                memcpy(&span, slot.text, sizeof(Span))
-                if length + span.size <= room:
-                    copy_wide(out + length, book.pool + span.start, span.size)
-                length += span.size
+            span = book.spans[classes.first_ranks[class_] + offset]
+            if length + span.size <= room:
+                copy_wide(out + length, book.pool + span.start, span.size)
+            length += span.size
     return length
