@@ -33,18 +33,18 @@ cdef inline int64_t unpack_record(
     cdef const Classes* classes = &book.classes
     cdef int64_t at, fetched = 0, left = 8 * size  # `left` and `held` count bits.
     cdef size_t _, class_, offset, code_size, held = 0, length = 0
-    cdef uint64_t bits = 0
-    cdef uint64_t code_sizes = classes.code_sizes * 0x100000001ULL  # Twice, to spare a mask.
+    cdef uint64_t bits = 0, code_sizes = classes.code_sizes
     cdef Span span
     while left:
         # The address is known a round early, so the load never waits for the codes before it.
+        # Bits past the record's end are junk, and `left` keeps them out of use.
         at = min(fetched, <int64_t>size - 8)
         bits |= load64(packed + at) >> (8 * (fetched - at) & 63) << held
         fetched += (63 - held) >> 3
         held |= 56
-        for _ in range(3):
+        for _ in range(3):  # A code has at most 18 bits.
             class_ = bits & 3
-            code_size = code_sizes >> (8 * bits & 63) & 63
+            code_size = code_sizes >> 8 * class_ & 63
             if <int64_t>code_size > left:  # Padding reads as the start of a long code.
                 return length if left < 8 and low_bits(~bits, left) == 0 else -1
             offset = low_bits(bits, code_size) >> 2
