@@ -153,3 +153,7 @@ def test_a_bare_string_is_refused():
 def test_a_set_of_special_tokens_is_put_in_order():
     names = [f"<{letter}>" for letter in "abcdefgh"]
     assert list(train([], special_tokens=set(names)).special_tokens) == names
+
+
+def test_unigram_learns_a_character_seen_once():
+    assert len(train(["ab ab 龘"], "unigram").encode("龘")) == 1

@@ -6,11 +6,12 @@ one number for each byte.
 
 cimport cython
 from libc.math cimport INFINITY, frexp, ldexp, log
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
 from bpecompress._core.buffers cimport Arena
 from bpecompress.tokenizers._containers cimport NONE, Buffer
+from bpecompress.tokenizers._utf8 cimport char_size
 from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
 from bpecompress.tokenizers.training._seeds cimport Piece, find_seeds
@@ -132,7 +133,17 @@ cdef class Lattice:
                         + best[at + pieces[piece].size],
                     )
                 piece = pieces[piece].prefix
-        return whole.weight * (log(whole.weight / self.total) - best[0])
+        return self.uses_elsewhere(whole) * (log(whole.weight / self.total) - best[0])
+
+    cdef double uses_elsewhere(self, Piece piece) noexcept nogil:
+        """A string is a seed because it happened to repeat here, so other text has it less often.
+
+        One use is taken off for that. Characters are seeds in any case, and keep their counts.
+        """
+        cdef const uint8_t* text = self.counts.words.text.data + piece.place
+        if char_size(text, text + piece.size) == piece.size:
+            return piece.weight
+        return max(piece.weight - 1, piece.weight / 100)
 
     def keep(self, size_t count, reserved):
         """Keep the bytes and the pieces of most worth, `count` in all, but none in `reserved`."""

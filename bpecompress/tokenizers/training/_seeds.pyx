@@ -19,7 +19,7 @@ cdef struct Shoot:
 
 
 cdef Buffer find_seeds(WordCounts counts, uint32_t* longest):
-    """List the strings of whole characters that occur twice, and the longest at each place.
+    """List the characters, the strings of them that occur twice, and the longest at each place.
 
     Strings grow by a character a round, and only those that still repeat go on. A string is worth
     its count times its length, or nothing if it is only ever the start of one longer string.
@@ -82,7 +82,7 @@ cdef int keep_repeated(
     cdef Shoot shoot
     for i in range(grown.size // sizeof(Piece)):
         piece = <Piece*>grown.data + i
-        if piece.weight < 2:
+        if piece.weight < 2 and characters > 1:
             piece.prefix = NONE
         elif piece.size > 1:
             if (<Piece*>pieces.data)[piece.prefix].weight == piece.weight and characters > 2:
