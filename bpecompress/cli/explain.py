@@ -96,8 +96,11 @@ def _input(args: argparse.Namespace) -> bytes:
 
 
 def _save(traced: Trace, args: argparse.Namespace) -> None:
-    outputs = [(args.html, traced.to_html().encode()), (args.save, traced.to_bpe())]
-    outputs = [(path, content) for path, content in outputs if path is not None]
+    outputs = []
+    if args.html is not None:
+        outputs.append((args.html, traced.to_html().encode()))
+    if args.save is not None:
+        outputs.append((args.save, traced.to_bpe()))
     paths = [os.path.realpath(path) for path in (args.file, args.html, args.save) if path]
     if len(set(paths)) < len(paths):
         raise Refusal("--file, --html and --save must name different files")
