@@ -43,5 +43,6 @@ def encode_wide(
             del halves
         if len(payload) < len(raw):  # Otherwise it is noise, and no parse will help.
             refine(grammar, effort, checkpoint)
-        blocks.append((raw, min(payload, write_payload(grammar), key=len)))
+            payload = min(payload, write_payload(grammar), key=len)
+        blocks.append((raw, payload))
     return blocks
