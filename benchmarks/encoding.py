@@ -17,6 +17,11 @@ GPT2_PATTERN = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s
 Encode = Callable[[str], list[int]]
 
 
+def keep_peers_to_one_thread() -> None:
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+
 def loaders(name: str) -> dict[str, Callable[[], Encode]]:
     import tiktoken
     import tokenizers
@@ -48,8 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    os.environ["RAYON_NUM_THREADS"] = "1"
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    keep_peers_to_one_thread()
     for path in args.paths:
         text = path.read_bytes()[:10_000_000].decode("utf-8", "ignore")
         megabytes, rows = len(text.encode()) / 1e6, []

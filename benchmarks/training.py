@@ -2,12 +2,11 @@
 
 import argparse
 import io
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.encoding import GPT2_PATTERN
+from benchmarks.encoding import GPT2_PATTERN, keep_peers_to_one_thread
 from benchmarks.timing import best_seconds, markdown_table
 from bpecompress.tokenizers import train
 
@@ -70,8 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    os.environ["RAYON_NUM_THREADS"] = "1"
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    keep_peers_to_one_thread()
     for path in args.paths:
         data = path.read_bytes()[:12_000_000]
         cut = len(data) * 5 // 6

@@ -30,9 +30,8 @@ class Landmark(NamedTuple):
 
 
 def find_landmarks(window: Window) -> Iterator[Landmark]:
-    searched_to = (
-        0  # A long false index is not searched for further end markers: that is quadratic.
-    )
+    # A long false index is not searched for further end markers: that is quadratic.
+    searched_to = 0
     for start in range(0, window.size, _CHUNK):
         chunk = window.read_at(start, _CHUNK + MAX_HEADER_SIZE)
         for found in _EITHER_SYNC.finditer(chunk, 0, _CHUNK + 1):

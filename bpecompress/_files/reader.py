@@ -2,13 +2,13 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 from bpecompress._arguments import OutputLimit, check_output_size
 from bpecompress._core.buffers import BlankBytes, copy_into
 from bpecompress._files.blocks import BlockSource
-from bpecompress._frames.blocks import decode_block
+from bpecompress._frames.blocks import decode_block, decoding_job
 from bpecompress._frames.splitter import Block
 from bpecompress._frames.threads import OrderedPool
 
@@ -156,7 +156,7 @@ class ContentReader:
         try:
             while not self._decoded:
                 if self._fetched or ((ahead or self._pool.is_idle) and self._fetch()):
-                    job = _decoding(self._fetched.popleft())
+                    job = decoding_job(*self._fetched.popleft())
                     alone = self._pool.is_idle and not (ahead or self._fetched)
                     (self._pool.submit_last if alone else self._pool.submit)(job)
                 elif not self._pool.deliver_next():
@@ -172,18 +172,3 @@ class ContentReader:
         self._current_start += len(self._current)
         self._current = self._decoded.popleft()
         return True
-
-
-def _decoding(block: Block) -> Callable[[], bytes]:
-    """A job for any thread, whose output is allocated on this one.
-
-    This thread also frees it, so each block reuses the memory of an earlier one. A worker's own
-    heap would keep growing and shrinking, at a page fault for each page.
-    """
-    content = BlankBytes(block.header.raw_size)
-
-    def job() -> bytes:
-        decode_block(*block, memoryview(content))
-        return content.value
-
-    return job

@@ -64,7 +64,20 @@ def decode_block(header: BlockHeader, payload: Bytes, out: memoryview) -> None:
         raise CorruptDataError("a block's content does not match its checksum", header.offset)
 
 
-def decoded(header: BlockHeader, payload: Bytes) -> bytes:
+def decoding_job(header: BlockHeader, payload: Bytes) -> Callable[[], bytes]:
+    """A job for any thread, whose output is allocated on this one.
+
+    This thread also frees it, so each block reuses the memory of an earlier one. A worker's own
+    heap would keep growing and shrinking, at a page fault for each page.
+    """
     content = BlankBytes(header.raw_size)
-    decode_block(header, payload, memoryview(content))
-    return content.value
+
+    def job() -> bytes:
+        decode_block(header, payload, memoryview(content))
+        return content.value
+
+    return job
+
+
+def decoded(header: BlockHeader, payload: Bytes) -> bytes:
+    return decoding_job(header, payload)()

@@ -1,3 +1,6 @@
+from libc.stdint cimport uint8_t
+
+
 # The bits of `unicode.kinds()`, which has a byte for each code point.
 cdef enum:
     LETTER = 1
@@ -8,3 +11,10 @@ cdef enum:
     DIGIT = 32  # Like NUMBER, by a later version of Unicode.
     CHINESE = 64
     CODE_POINTS = 0x110000
+
+
+cdef inline const uint8_t* by_code_point(bytes table) except NULL:
+    """The caller keeps `table` alive."""
+    if len(table) != CODE_POINTS:
+        raise ValueError("a table of characters has the wrong size")
+    return table

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport strlen
 
 from bpecompress._core.wire cimport load32
-from bpecompress.tokenizers._characters cimport CHINESE, CODE_POINTS, DELETED, SPACE
+from bpecompress.tokenizers._characters cimport CHINESE, DELETED, SPACE, by_code_point
 from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map
 from bpecompress.tokenizers._graphemes cimport end_of_grapheme
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
@@ -21,9 +21,7 @@ cdef class Normalizer(Stage):
     cdef uint8_t plain[128]
 
     def __cinit__(self, bytes kinds not None, *_):
-        if len(kinds) != CODE_POINTS:
-            raise ValueError("a table of characters has the wrong size")
-        self.table, self.kinds, self.rewrites = kinds, kinds, True
+        self.table, self.kinds, self.rewrites = kinds, by_code_point(kinds), True
 
     cdef size_t rewrite(self, const uint8_t* text, const uint8_t* end, Buffer out) except 0 nogil:
         """Append what the first character or cluster becomes, and return its size."""

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
 from bpecompress.tokenizers._characters cimport (
-    CODE_POINTS, DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE
+    DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 from bpecompress.tokenizers._words cimport Stage, Words
@@ -15,9 +15,7 @@ cdef class Scanner(Stage):
     cdef const uint8_t* kinds
 
     cdef int use(self, bytes kinds) except -1:
-        if len(kinds) != CODE_POINTS:
-            raise ValueError("a table of characters has the wrong size")
-        self.table, self.kinds = kinds, kinds
+        self.table, self.kinds = kinds, by_code_point(kinds)
         return 0
 
 

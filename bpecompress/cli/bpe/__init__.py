@@ -19,8 +19,7 @@ def main() -> int:
 
 def _run(options: Options) -> int:
     plan = make_plan(options)
-    total = sum(job.size for job in plan.jobs) or None
-    with closing(ProgressBar("", total, wanted=not options.quiet)) as bar:
+    with closing(ProgressBar("", None, wanted=not options.quiet)) as bar:
         if options.action in ("test", "list"):
             totals, failed = inspection.run(options, plan, bar)
         else:
