@@ -4,7 +4,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.buffers cimport Arena, View
-from bpecompress._core.expansion cimport Slot, expand_slots, fill_slot, halves_pay, span_of
+from bpecompress._core.expansion cimport (
+    Slot, expand_bytes, expand_words, fill_slot, halves_pay, span_of
+)
 from bpecompress._core.kernels cimport widen
 from bpecompress._core.segment cimport DISPLACED, MAX_BYTE_RULES, ByteRule, Segment, number_rules
 from bpecompress._core.symbols cimport (
@@ -88,13 +90,13 @@ cdef const char* expand_segment(
         while done < count and out:
             run = min(count - done, <size_t>WIDEN_RUN)
             escaped = widen(segment.codes + done, run, segment.escape, escaped, widened)
-            out = expand_slots(&widened[0], run, table.slots, pool, out, out_end, by_halves)
+            out = expand_words(widened, run, table.slots, pool, out, out_end, by_halves)
             done += run
     elif segment.rule_count == 0 and count == segment.raw_size:
         memcpy(out, segment.codes, segment.raw_size)
         return NULL
     else:
-        out = expand_slots(segment.codes, count, table.slots, pool, out, out_end, by_halves)
+        out = expand_bytes(segment.codes, count, table.slots, pool, out, out_end, by_halves)
     if out != out_end:
         return "a segment's codes do not add up to its raw size"
     if escaped != segment.escaped + segment.escaped_count:

@@ -3,9 +3,6 @@ from libc.string cimport memcpy
 
 from bpecompress._core.symbols cimport Spellings, size_of
 
-ctypedef fused Code:
-    uint8_t
-    uint16_t
 
 cdef enum:
     SLOT_TEXT = 15
@@ -42,8 +39,12 @@ cdef inline bint halves_pay(size_t raw_size, size_t code_count) noexcept nogil:
     return 2 * raw_size < 5 * code_count
 
 
-cdef uint8_t* expand_slots(
-    const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
+cdef uint8_t* expand_bytes(
+    const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
+) noexcept nogil
+cdef uint8_t* expand_words(
+    const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil
 cdef uint8_t* expand_spans(

@@ -11,6 +11,9 @@ from bpecompress._core.hints cimport lowest_bit, prefetch, usually
 from bpecompress._core.symbols cimport POOL_SLACK, copy_wide
 from bpecompress._core.wire cimport load64
 
+ctypedef fused Code:
+    uint8_t
+    uint16_t
 
 cdef enum:
     GROUP = 8  # Codes for each test of the bounds.
@@ -37,7 +40,7 @@ cdef inline uint8_t* copy_checked(
     return out + span.size
 
 
-cdef inline uint8_t* copy_slots(
+cdef inline uint8_t* expand_slots(
     const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
@@ -69,13 +72,22 @@ cdef inline uint8_t* copy_slots(
         codes += 1
 
 
-cdef uint8_t* expand_slots(
-    const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
+cdef uint8_t* expand_bytes(
+    const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
-    if by_halves:  # Two calls, so that each loop is compiled with a constant.
-        return copy_slots(codes, count, slots, pool, out, out_end, True)
-    return copy_slots(codes, count, slots, pool, out, out_end, False)
+    if by_halves:
+        return expand_slots(codes, count, slots, pool, out, out_end, True)
+    return expand_slots(codes, count, slots, pool, out, out_end, False)
+
+
+cdef uint8_t* expand_words(
+    const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
+) noexcept nogil:
+    if by_halves:
+        return expand_slots(codes, count, slots, pool, out, out_end, True)
+    return expand_slots(codes, count, slots, pool, out, out_end, False)
 
 
 # Symbol i of a run goes from pool[starts[i]] to out[places[i]:places[i + 1]].

@@ -6,7 +6,7 @@ from bpecompress._core.bits cimport BitReader, is_spent
 from bpecompress._core.buffers cimport Arena, View
 from bpecompress._core.classes cimport CLASSES
 from bpecompress._core.expansion cimport (
-    SLOT_TEXT, Slot, Span, expand_slots, expand_spans, fill_slot, halves_pay, span_of
+    SLOT_TEXT, Slot, Span, expand_spans, expand_words, fill_slot, halves_pay, span_of
 )
 from bpecompress._core.kernels cimport unpack_codes
 from bpecompress._core.symbols cimport MAX_SYMBOL_SIZE, size_of, spelled_budget
@@ -60,7 +60,7 @@ cdef bint decode_codes(
         if use_spans:
             out = expand_spans(ranks, run, <Span*>entries, pool, out, out_end)
         else:
-            out = expand_slots(&ranks[0], run, <Slot*>entries, pool, out, out_end, by_halves)
+            out = expand_words(ranks, run, <Slot*>entries, pool, out, out_end, by_halves)
         class_bytes += run // 4
         count -= run
     if out != out_end:

@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from bpecompress._core.buffers cimport View
-from bpecompress._core.expansion cimport Slot, Span, expand_slots, fill_slot
+from bpecompress._core.expansion cimport Slot, Span, expand_bytes, fill_slot
 from bpecompress._core.symbols cimport POOL_SLACK, copy_wide
 from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
 
@@ -161,7 +161,7 @@ cdef class Expander:
                 if self.depth or not self.next_block():
                     break
                 if self.spell():
-                    after = expand_slots(
+                    after = expand_bytes(
                         self.block.codes, self.block.code_count, self.slots, self.pool, at, end,
                         by_halves=False,
                     )
