@@ -73,7 +73,11 @@ def test_ctrl_c_ends_a_long_call(threads):
         f"print(flush=True); bpe.compress(data, 9, threads={threads})"
     )
     with subprocess.Popen(
-        [sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [sys.executable, "-c", script],
+        cwd=ROOT,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `pytest &` ignores it.
     ) as child:
         child.stdout.readline()
         time.sleep(0.3)
