@@ -16,13 +16,18 @@ DICTIONARY_SIZE = 1 << 16
 
 def measure(lines: list[bytes], rounds: int) -> dict[str, float]:
     joined = b"".join(lines)
-    table, column = Table.train(lines), Column(lines)
+    table, unchecked, column = Table.train(lines), Table.train(lines, check=False), Column(lines)
     dictionary = zstandard.train_dictionary(DICTIONARY_SIZE, lines)
     bare = zstandard.ZstdCompressor(dict_data=dictionary, write_dict_id=False)
     packed, frames = list(map(table.compress, lines)), list(map(bare.compress, lines))
     ours, theirs = table.decompress, zstandard.ZstdDecompressor(dictionary).decompress
     check(list(map(ours, packed)) == list(map(theirs, frames)) == list(column) == lines, "records")
+    bare_codes = list(map(unchecked.compress, lines))
+    check(list(map(unchecked.decompress, bare_codes)) == lines, "records with no check")
     picks = random.Random(0).choices(range(len(lines)), k=100_000)
+
+    def ratio(records, shared):
+        return len(joined) / (sum(map(len, records)) + len(shared))
 
     def loop(function, items):
         for item in items:
@@ -39,6 +44,7 @@ def measure(lines: list[bytes], rounds: int) -> dict[str, float]:
     seconds = best_seconds(
         {
             "ours": lambda: loop(ours, packed),
+            "unchecked": lambda: loop(unchecked.decompress, bare_codes),
             "zstd": lambda: loop(theirs, frames),
             "column": pick_from_column,
             "list": pick_from_list,
@@ -48,10 +54,12 @@ def measure(lines: list[bytes], rounds: int) -> dict[str, float]:
         rounds,
     )
     return {
-        "Ratio: Table": len(joined) / (sum(map(len, packed)) + len(table.to_bytes())),
+        "Ratio: Table": ratio(packed, table.to_bytes()),
+        "Ratio: Table, check=False": ratio(bare_codes, unchecked.to_bytes()),
         "Ratio: saved Column": len(joined) / column.nbytes,
-        "Ratio: zstd 3, dictionary": len(joined) / (sum(map(len, frames)) + len(dictionary)),
+        "Ratio: zstd 3, dictionary": ratio(frames, dictionary),
         "ns: table.decompress": 1e9 * seconds["ours"] / len(lines),
+        "ns: the same, check=False": 1e9 * seconds["unchecked"] / len(lines),
         "ns: zstd, dictionary": 1e9 * seconds["zstd"] / len(lines),
         "ns: column[i]": 1e9 * seconds["column"] / len(picks),
         "ns: copy of list[i]": 1e9 * seconds["list"] / len(picks),

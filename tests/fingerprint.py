@@ -19,9 +19,13 @@ for kind, make in samples.KINDS.items():
             assert bpe.decompress(packed) == data
         show(f"{kind} {len(data)} gage", packed := gage.compress(data))
         assert gage.decompress(packed) == data
-        table, column = records.Table.train(lines := data.splitlines()), records.Column(lines)
+        lines = data.splitlines()
+        table, column = records.Table.train(lines, check=False), records.Column(lines)
         show(f"{kind} {len(data)} records", pickle.dumps((table, column), 4))
         assert [table.decompress(table.compress(line)) for line in lines] == list(column) == lines
+        table = records.Table.train(lines)
+        show(f"{kind} {len(data)} checked", b"".join(checked := list(map(table.compress, lines))))
+        assert list(map(table.decompress, checked)) == lines
 
 text = samples.prose(99_999).decode() + "é漢字 " * 99
 for model in "bpe", "wordpiece", "unigram":

@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from bpecompress._core.buffers cimport Arena
 from bpecompress._core.matcher cimport Matcher
 from bpecompress._core.table_reader cimport WideTable
+from bpecompress.records._check cimport CheckKey
 from bpecompress.records._packing cimport Book
 
 
@@ -17,6 +18,8 @@ cdef class Codec:
     cdef WideTable table
     cdef Arena arena
     cdef Book book
+    cdef bint is_checked
+    cdef CheckKey key
     cdef uint32_t* codes  # By symbol, for compression only: the bits above their count.
     cdef Matcher matcher
 

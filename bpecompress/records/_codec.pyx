@@ -14,10 +14,13 @@ from bpecompress._core.expansion cimport Span, span_of
 from bpecompress._core.matcher cimport UNUSABLE
 from bpecompress._core.symbols cimport LITERALS, POOL_SLACK
 from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
+from bpecompress.records._check cimport CHECK_SIZE, append_check, key_of, passes_check
 from bpecompress.records._packing cimport end_record, unpack_record
 
 from bpecompress._arguments import as_bytes
 from bpecompress._errors import CorruptDataError, OutputLimitError
+
+cdef str DAMAGED = "a record is damaged, or was packed under another table"
 
 
 cdef enum:
@@ -27,8 +30,11 @@ cdef enum:
 
 
 cdef class Codec:
-    def __init__(self, table, origin):
-        """`table` is the table's fields, which lie at offset `origin` of the input."""
+    def __init__(self, table, origin, checksum=None):
+        """`table` is the table's fields, which lie at offset `origin` of the input.
+
+        With the stored table's `checksum`, each packed record ends in a check that depends on it.
+        """
         cdef View source = View(table)
         cdef Reader reader = open_reader(source.data, source.size)
         cdef WideTable wide = WideTable()
@@ -48,34 +54,40 @@ cdef class Codec:
         if reader.next != reader.end:
             fail(&reader, "bytes follow a table")
         raise_fault(&reader, origin)
+        if checksum is not None:
+            self.is_checked, self.key = True, key_of(checksum)
         self.book.spans, self.book.pool = spans, wide.spellings.pool
         self.book.classes, self.table = wide.classes, wide
 
     def compress(self, record, /):
-        """Pack any bytes. The result has no header and no checksum, and needs this same table."""
+        """Pack any bytes. Only this same table can unpack the result."""
         cdef View source = View(record if PyBytes_CheckExact(record) else as_bytes(record))
         if source.size > MAX_RECORD:
             raise ValueError("a record may have at most 1 GiB; use bpecompress.compress")
         if self.matcher is None:
             self.prepare_to_compress()
         cdef Arena arena = Arena()
-        cdef uint8_t* out = <uint8_t*>arena.take(source.size * 18 // 8 + 16)
-        cdef BitWriter writer = BitWriter(out, 0, 0)
+        cdef uint8_t* out = <uint8_t*>arena.take(source.size * 18 // 8 + 16 + CHECK_SIZE)
+        cdef uint8_t* end
         if source.size < ON_STACK:
-            pack(self, source.data, source.size, &writer)
+            end = pack(self, source.data, source.size, out)
         else:
             with nogil:
-                pack(self, source.data, source.size, &writer)
-        return PyBytes_FromStringAndSize(<char*>out, end_record(&writer) - out)
+                end = pack(self, source.data, source.size, out)
+        return PyBytes_FromStringAndSize(<char*>out, end - out)
 
     @cython.binding(False)  # A built-in method is called in half the time.
     def decompress(self, packed, /):
-        """Unpack a record. Damage, or another table, gives wrong bytes more often than an error."""
-        if PyBytes_CheckExact(packed):  # The object's own header lies before its bytes.
-            return expand(
-                &self.book, <uint8_t*>PyBytes_AS_STRING(packed), PyBytes_GET_SIZE(packed), False
-            )
-        return self.decompress(bytes(as_bytes(packed)))
+        """Unpack a record. One that fails its check raises `CorruptDataError`."""
+        if not PyBytes_CheckExact(packed):  # A copy cannot change between the check and its use.
+            packed = bytes(as_bytes(packed))
+        cdef const uint8_t* codes = <uint8_t*>PyBytes_AS_STRING(packed)
+        cdef size_t size = PyBytes_GET_SIZE(packed)
+        if self.is_checked:
+            if not passes_check(self.key, codes, size):
+                raise CorruptDataError(DAMAGED, 0)
+            size -= CHECK_SIZE
+        return expand(&self.book, codes, size, False)
 
     cdef int prepare_to_compress(self) except -1:
         """Two threads may do this at once: each publishes only what is complete, and the same."""
@@ -99,7 +111,9 @@ cdef class Codec:
         return 0
 
 
-cdef void pack(Codec codec, const uint8_t* raw, size_t size, BitWriter* writer) noexcept nogil:
+cdef uint8_t* pack(Codec codec, const uint8_t* raw, size_t size, uint8_t* out) noexcept nogil:
+    """Returns the end of the packed record."""
+    cdef BitWriter writer = BitWriter(out, 0, 0)
     cdef uint16_t symbols[PARSE_RUN]
     cdef const uint16_t* first
     cdef size_t i, run
@@ -107,13 +121,14 @@ cdef void pack(Codec codec, const uint8_t* raw, size_t size, BitWriter* writer) 
         run = min(size, <size_t>PARSE_RUN)
         first = codec.matcher.parse(raw, run, symbols)
         for i in range(<size_t>(symbols + run - first)):
-            put_bits(writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
+            put_bits(&writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
         raw += run
         size -= run
+    cdef uint8_t* end = end_record(&writer)
+    return append_check(codec.key, out, end) if codec.is_checked else end
 
 
 cdef object expand(const Book* book, const uint8_t* packed, size_t size, bint as_text):
-    """The 8 bytes before `packed` must be readable."""
     cdef uint8_t out[ON_STACK + POOL_SLACK]
     cdef int64_t length = unpack_record(book, packed, size, out, ON_STACK)
     if as_text or not 0 <= length <= ON_STACK:
@@ -127,7 +142,7 @@ cdef object finish(
     """All cases but short bytes, kept apart so that the common one stays lean."""
     cdef Arena arena
     if length < 0:
-        raise CorruptDataError("a record is damaged, or was packed under another table", 0)
+        raise CorruptDataError(DAMAGED, 0)
     if length > MAX_RECORD:
         raise OutputLimitError("a record expands to more than 1 GiB")
     if length > ON_STACK:

@@ -6,7 +6,7 @@ from bpecompress._core.bits cimport BitWriter, low_bits, put_bits
 from bpecompress._core.classes cimport Classes
 from bpecompress._core.expansion cimport Span
 from bpecompress._core.symbols cimport copy_wide
-from bpecompress._core.wire cimport load64
+from bpecompress._core.wire cimport load32, load64, store64
 
 
 # All that unpacking needs of a table.
@@ -22,19 +22,31 @@ cdef inline uint8_t* end_record(BitWriter* writer) noexcept nogil:
     return writer.out
 
 
+cdef inline uint64_t load_short(const uint8_t* data, size_t size) noexcept nogil:
+    """Fewer than 8 bytes as a little-endian number. The loads overlap, which saves a loop."""
+    if size >= 4:
+        return load32(data) | <uint64_t>load32(data + size - 4) << 8 * (size - 4)
+    if size == 0:
+        return 0
+    return data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
+
+
 cdef inline int64_t unpack_record(
     const Book* book, const uint8_t* packed, size_t size, uint8_t* out, size_t room
 ) noexcept nogil:
     """Returns the record's size, or -1 if it is invalid. It is written only if `room` is enough.
 
-    Loads never pass the end of `packed`, so the 8 bytes before its start must be readable. Stores
-    reach POOL_SLACK past `room`.
+    Loads stay within the `size` bytes of `packed`. Stores reach POOL_SLACK past `room`.
     """
     cdef const Classes* classes = &book.classes
     cdef int64_t at, fetched = 0, left = 8 * size  # `left` and `held` count bits.
     cdef size_t _, class_, offset, code_size, held = 0, length = 0
     cdef uint64_t bits = 0, code_sizes = classes.code_sizes
     cdef Span span
+    cdef uint8_t widened[8]
+    if size < 8:  # The loop loads 8 bytes at a time.
+        store64(widened, load_short(packed, size))
+        packed, size = widened, 8
     while left:
         # The address is known a round early, so the load never waits for the codes before it.
         # Bits past the record's end are junk, and `left` keeps them out of use.

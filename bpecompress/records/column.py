@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 from collections.abc import Iterable, Sequence
+from mmap import ACCESS_READ
+from mmap import mmap as MappedFile
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bpecompress._atomic import saved_file
@@ -38,14 +39,16 @@ class Column(Reader, Sequence[Record]):
         self._open(_build(*gather(records)))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Map a saved column, and verify its checksum. Replace the file only by renaming, as
-        `save` does: a mapped file that is cut short ends the process."""
+    def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
+        """Read a saved column, and verify its checksum.
+
+        `mmap=True` maps the file instead. It must then be replaced only by renaming, as `save`
+        does: a change in place gives wrong records, and a cut ends the process.
+        """
         with open(path, "rb") as file:
-            is_empty = os.fstat(file.fileno()).st_size == 0  # Such a file cannot be mapped.
-            return cls._of(
-                b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            )
+            if mmap and os.fstat(file.fileno()).st_size:  # An empty file cannot be mapped.
+                return cls._of(MappedFile(file.fileno(), 0, access=ACCESS_READ))
+            return cls._of(file.read())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `nbytes` bytes, atomically."""

@@ -1,14 +1,17 @@
 """The magic number, version and checksum around a stored table or column."""
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
-from bpecompress._format import HASH_SIZE, VERSION, hash32
+from bpecompress._format import HASH_SIZE, hash32
 
 MAGICS = {"table": b"\x89BPT", "column": b"\x89BPC"}
 HEADER_SIZE = 5
+FIRST_VERSION = 1
+CHECKED_VERSION = 2  # A table whose packed records end in a check.
+VERSIONS = {"table": (FIRST_VERSION, CHECKED_VERSION), "column": (FIRST_VERSION,)}
 
 
-def seal(kind: str, *parts: bytes) -> bytes:
-    sealed = b"".join((MAGICS[kind], bytes([VERSION]), *parts))
+def seal(kind: str, *parts: bytes, version: int = FIRST_VERSION) -> bytes:
+    sealed = b"".join((MAGICS[kind], bytes([version]), *parts))
     return sealed + hash32(sealed)
 
 
@@ -16,9 +19,17 @@ def unseal(kind: str, stored: memoryview) -> memoryview:
     """Check `stored`, and return what lies between its header and its checksum."""
     if stored[: HEADER_SIZE - 1] != MAGICS[kind]:
         raise CorruptDataError(f"not a stored {kind}: the magic number is missing", 0)
-    if len(stored) > HEADER_SIZE and (version := stored[HEADER_SIZE - 1]) != VERSION:
+    if len(stored) > HEADER_SIZE and (version := version_of(stored)) not in VERSIONS[kind]:
         raise UnsupportedFormatError(f"{kind} version {version} needs a later bpecompress", 4)
     end = max(len(stored) - HASH_SIZE, HEADER_SIZE)
     if hash32(stored[:end]) != stored[end:]:
         raise CorruptDataError(f"the {kind} is damaged or cut short: its checksum is wrong", end)
     return stored[HEADER_SIZE:end]
+
+
+def version_of(stored: memoryview) -> int:
+    return stored[HEADER_SIZE - 1]
+
+
+def checksum_of(stored: memoryview) -> int:
+    return int.from_bytes(stored[-HASH_SIZE:], "little")

@@ -22,8 +22,7 @@ _EFFORT = WideEffort(80, 0, 2, 8, 1, 2)
 class Table(Codec):
     """Rules that many short records share. It is immutable, and threads may share it.
 
-    A packed record has no checksum and means nothing under another table, so keep the table with
-    the records.
+    A packed record means nothing under another table, so keep the table with the records.
     """
 
     __module__ = "bpecompress.records"
@@ -32,16 +31,25 @@ class Table(Codec):
     def __init__(self, stored: Buffer) -> None:
         """Use `train` or `from_bytes`."""
         copy = bytes(as_bytes(stored))
-        super().__init__(envelope.unseal("table", memoryview(copy)), envelope.HEADER_SIZE)
+        view = memoryview(copy)
+        fields = envelope.unseal("table", view)
+        is_checked = envelope.version_of(view) == envelope.CHECKED_VERSION
+        checksum = envelope.checksum_of(view) if is_checked else None
+        super().__init__(fields, envelope.HEADER_SIZE, checksum)
         self._stored = copy
 
     @classmethod
-    def train(cls, samples: Iterable[Buffer] | Iterable[str]) -> Self:
-        """Learn rules that cross no record's end, and keep those that save more than they cost."""
+    def train(cls, samples: Iterable[Buffer] | Iterable[str], *, check: bool = True) -> Self:
+        """Learn rules that cross no record's end, and keep those that save more than they cost.
+
+        Each packed record ends in 2 bytes that reveal damage and the wrong table. `check=False`
+        leaves them out, and either mistake then gives wrong bytes more often than an error.
+        """
         grammar = gather(samples)[0].sample().grammar()
         learn(grammar, _EFFORT)
         refine(grammar, _EFFORT)
-        return cls(envelope.seal("table", Builder(grammar).table()))
+        version = envelope.CHECKED_VERSION if check else envelope.FIRST_VERSION
+        return cls(envelope.seal("table", Builder(grammar).table(), version=version))
 
     @classmethod
     def from_bytes(cls, stored: Buffer) -> Self:

@@ -54,9 +54,9 @@ class _Bytes:
                 return value
         raise Corrupt("varint is too long")
 
-    def signature(self, magic):
+    def signature(self, magic, versions=(1,)):
         _need(self.take(4) == magic, "wrong magic")
-        _need(self.u8() == 1, "unknown version", Unsupported)
+        _need(self.u8() in versions, "unknown version", Unsupported)
 
 
 class _Bits:
@@ -238,10 +238,10 @@ def decode_file(data: bytes) -> bytes:
     return b"".join(frames)
 
 
-def _checked_body(data, magic):
+def _checked_body(data, magic, versions=(1,)):
     """Return a reader of what lies between the version and the final checksum."""
     source = _Bytes(data)
-    source.signature(magic)
+    source.signature(magic, versions)
     body = source.take(source.left() - 4)
     _need(source.take(4) == _hash(source.data[:-4]), "wrong checksum")
     return _Bytes(body)
@@ -257,13 +257,25 @@ def _record_table(source):
     return table
 
 
-def read_table(data: bytes) -> list:
-    """Return a record table, for decode_record."""
-    return _record_table(_checked_body(data, b"\x89BPT"))
+def read_table(data: bytes) -> tuple:
+    """Return a record table, for decode_record: its symbols, and its checksum in version 2."""
+    symbols = _record_table(_checked_body(data, b"\x89BPT", versions=(1, 2)))
+    return symbols, int.from_bytes(data[-4:], "little") if data[4] == 2 else None
 
 
 def decode_record(table, packed: bytes) -> bytes:
-    """Return the content of a packed record."""
+    """Return the content of a packed or checked record."""
+    symbols, checksum = table
+    if checksum is not None:
+        _need(len(packed) >= 2, "record has no check")
+        packed, check = packed[:-2], int.from_bytes(packed[-2:], "little")
+        number = int.from_bytes(packed + b"\x01", "little")
+        scale, shift = 1 + checksum % 65266, checksum % 65267
+        _need(check == 256 + (scale * number + shift) % 65267, "wrong check")
+    return _packed_record(symbols, packed)
+
+
+def _packed_record(table, packed):
     bits, record = _Bits(packed), bytearray()
     while not bits.at_end(fill=1):
         record += _symbol(table[bits.take(2)], bits)
@@ -287,7 +299,7 @@ def read_column(data: bytes) -> list:
         bits = _Bits(groups.take(2 * width))
         sizes, present = [bits.take(width) for _ in range(16)], count - len(records)
         _need(not any(sizes[present:]), "absent record has a size")
-        records += [decode_record(table, groups.take(size)) for size in sizes[:present]]
+        records += [_packed_record(table, groups.take(size)) for size in sizes[:present]]
     _need(not groups.left(), "bytes are left after the groups")
     try:
         return [record.decode() for record in records] if record_type else records

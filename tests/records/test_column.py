@@ -29,14 +29,34 @@ def test_it_behaves_like_a_list(items, part):
             column[index]
 
 
-def test_save_load_and_pickle(tmp_path):
+@pytest.mark.parametrize("mmap", [False, True])
+def test_save_load_and_pickle(tmp_path, mmap):
     column = Column([line.decode() for line in LINES])
     column.save(path := tmp_path / "c")
     assert path.stat().st_size == column.nbytes < 45_000
-    loaded = Column.load(path)
+    loaded = Column.load(path, mmap=mmap)
     Column([]).save(path)  # The old mapping must survive this.
     assert list(loaded) == list(pickle.loads(pickle.dumps(loaded))) == list(column)
     assert len(Column.load(path)) == 0 and os.listdir(tmp_path) == ["c"]
+    path.with_name("empty").touch()
+    with pytest.raises(bpe.CorruptDataError, match="not a stored column"):
+        Column.load(path.with_name("empty"), mmap=mmap)
+
+
+def test_a_loaded_column_no_longer_needs_its_file(tmp_path):
+    Column(LINES).save(path := tmp_path / "c")
+    loaded = Column.load(path)
+    for content in bytes(loaded.nbytes), b"":
+        path.write_bytes(content)
+        assert list(loaded) == LINES
+
+
+def test_a_column_has_no_version_2(tmp_path):
+    Column(LINES[:9]).save(path := tmp_path / "c")
+    later = b"\x89BPC\2" + path.read_bytes()[5:-4]
+    path.write_bytes(later + hash32(later))
+    with pytest.raises(bpe.UnsupportedFormatError):
+        Column.load(path)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from tests.handmade import hash32, wide_table
 
 LINES = samples.prose(100_000).splitlines()
 TABLE = Table.train([*LINES, bytes(9000)])
+UNCHECKED = Table.train([*LINES, bytes(9000)], check=False)
 
 
 def stored(table):
@@ -20,7 +21,8 @@ def stored(table):
 
 @given(strategies.any_data)
 def test_any_bytes_come_back(record):
-    assert TABLE.decompress(TABLE.compress(record)) == record
+    for table in TABLE, UNCHECKED:
+        assert table.decompress(table.compress(record)) == record
 
 
 @given(st.lists(strategies.any_data, max_size=5), st.binary())
@@ -31,8 +33,8 @@ def test_any_samples_give_a_table_for_any_record(records, stranger):
 
 
 def test_records_shrink_and_have_no_header():
-    assert sum(len(TABLE.compress(line)) for line in LINES) + len(TABLE.to_bytes()) < 40_000
-    assert TABLE.compress(b"") == b""
+    assert sum(len(UNCHECKED.compress(line)) for line in LINES) + len(UNCHECKED.to_bytes()) < 40_000
+    assert UNCHECKED.compress(b"") == b""
 
 
 @pytest.mark.parametrize("record", [bytes(100_000), samples.noise(100_000)], ids=["zeros", "noise"])
@@ -51,7 +53,7 @@ def test_the_table_is_only_as_large_as_pays():
 @given(st.binary(max_size=40))
 def test_any_bytes_decode_safely(packed):
     try:
-        assert len(TABLE.decompress(packed)) <= 255 * 4 * len(packed)
+        assert len(UNCHECKED.decompress(packed)) <= 255 * 4 * len(packed)
     except bpe.CorruptDataError as error:
         assert "another table" in str(error)
 

@@ -143,12 +143,18 @@ def sealed(data):
 LINES = [samples.prose(3000).splitlines(), [b"", bytes(900), b"ab" * 40] * 9, []]
 
 
-@target([Table.train(lines).to_bytes()[:-4] for lines in LINES])
+@target([Table.train(lines, check=on).to_bytes()[:-4] for lines in LINES for on in (True, False)])
 def tables(data):
     if table := outcome(Table.from_bytes, sealed(data)):
         for record in data[-40:], data[-3:], bytes(3000):
-            assert table.decompress(table.compress(record)) == record
+            packed = table.compress(record)
+            assert table.decompress(packed) == record
             outcome(table.decompress, record)
+            if data[4] == 2:  # Under this version, a changed byte and padding always show.
+                changed = bytearray(packed)
+                changed[sum(data) % len(packed)] ^= data[-1] or 1
+                assert outcome(table.decompress, changed) is None
+                assert outcome(table.decompress, packed + bytes(1 + len(data) % 9)) is None
 
 
 @target([bytes(Column(lines)._stored[:-4]) for lines in [*LINES, ["é" * 9, "a"] * 9]])
