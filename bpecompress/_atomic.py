@@ -2,33 +2,53 @@
 
 import errno
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from typing import IO
 
-_NO_HARD_LINKS = {errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL}
+from bpecompress._permissions import PRIVATE_FILE, Permissions
+
+# These say that a file or folder cannot be synced, and not that writing it failed. ENOTSUP and
+# EOPNOTSUPP are one number on Linux and two on macOS.
+_CANNOT_SYNC = {
+    errno.EACCES,
+    errno.EBADF,
+    errno.EINVAL,
+    errno.ENOSYS,
+    errno.ENOTSUP,
+    errno.EOPNOTSUPP,
+    errno.EPERM,
+}
+
+
+class Sync(Enum):
+    """How sure it must be that a file and its name are on the disk."""
+
+    NEVER = auto()
+    IF_POSSIBLE = auto()
+    ALWAYS = auto()  # Where one file or folder cannot be synced, the whole system is.
 
 
 @contextmanager
 def atomic_file(
-    path: str, *, mode: int = 0o666, overwrite: bool = True, durable: bool = True
+    path: str, *, mode: int = 0o666, overwrite: bool = True, sync: Sync = Sync.IF_POSSIBLE
 ) -> Iterator[IO[bytes]]:
     """Yield a temporary file, which takes the name `path` if the block succeeds.
 
-    `mode` passes through the umask. A `durable` file and its name are on disk on return.
+    `mode` passes through the umask.
     """
     folder = os.path.dirname(path) or os.curdir
     temporary = os.path.join(folder, f".bpe-{os.urandom(8).hex()}.tmp")
     try:
         with open(temporary, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
+            sync_file(file, sync)
         if overwrite:
             os.replace(temporary, path)
         else:
-            _link_new(temporary, path)
+            _take_free_name(temporary, path)
     except OSError as error:
         if error.filename == temporary:
             error.filename, error.filename2 = path, None
@@ -36,40 +56,82 @@ def atomic_file(
     finally:
         with suppress(OSError):
             os.unlink(temporary)
-    if durable:
-        sync_folder(folder)
+    sync_folder(folder, sync)
 
 
 @contextmanager
 def saved_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """Like `open(path, "wb")`, which follows links and keeps an old file's mode, but atomic."""
+    """Like `open(path, "wb")`, which follows links and keeps permissions, but atomic."""
     path = os.path.realpath(path)
     if os.path.exists(path) and not os.path.isfile(path):
         with open(path, "wb") as device:
             yield device
     elif os.path.exists(path):
-        with atomic_file(path, mode=0o600) as file:
+        permissions = Permissions.of(path)
+        with atomic_file(path, mode=PRIVATE_FILE) as file:
             yield file
-            os.chmod(file.name, os.stat(path).st_mode & 0o777)
+            permissions.give_to(file.fileno())
     else:
         with atomic_file(path) as file:
             yield file
 
 
-def sync_folder(folder: str) -> None:
-    if hasattr(os, "O_DIRECTORY"):
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def sync_file(file: IO[bytes], sync: Sync) -> None:
+    file.flush()
+    if sync is not Sync.NEVER:
+        with _allowing_refusal(sync):
+            _sync_descriptor(file.fileno())
 
 
-def _link_new(temporary: str, path: str) -> None:
-    """Unlike a rename, a link fails if another program has taken the name meanwhile."""
+def sync_folder(folder: str, sync: Sync) -> None:
+    if sync is not Sync.NEVER and hasattr(os, "O_DIRECTORY"):
+        with _allowing_refusal(sync):
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                _sync_descriptor(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+@contextmanager
+def _allowing_refusal(sync: Sync) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
+        if sync is Sync.ALWAYS:
+            if not hasattr(os, "sync"):
+                raise
+            os.sync()
+
+
+def _sync_descriptor(descriptor: int) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        # On macOS, fsync leaves the data in the drive's cache. Not every file system can do more.
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            try:
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+                return
+            except OSError as error:
+                if error.errno not in _CANNOT_SYNC | {errno.ENOTTY}:
+                    raise
+    os.fsync(descriptor)
+
+
+def _take_free_name(temporary: str, path: str) -> None:
+    """Unlike a rename, this fails if another program has taken the name meanwhile."""
     try:
         os.link(temporary, path)
-    except OSError as error:
-        if error.errno not in _NO_HARD_LINKS or os.path.lexists(path):
-            raise
-        os.rename(temporary, path)
+    except FileExistsError:
+        raise
+    except OSError:
+        # File systems without links give many different errors. An empty file reserves the name.
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, PRIVATE_FILE))
+        try:
+            os.replace(temporary, path)
+        finally:
+            if os.path.lexists(temporary):
+                os.unlink(path)

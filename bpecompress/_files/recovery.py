@@ -10,6 +10,7 @@ walk resumes only at a landmark that is proved to be the outer file's:
 """
 
 from collections.abc import Generator, Iterator
+from operator import eq
 from typing import NamedTuple
 
 from bpecompress._errors import CorruptDataError
@@ -22,10 +23,12 @@ from bpecompress._frames.end_marker import Ledger
 from bpecompress._frames.headers import FRAME_HEADER, MAX_HEADER_SIZE, BlockHeader
 from bpecompress._frames.index import LEAST_BLOCK_SIZE
 
-# A hole is at most this, plus the most that our encoder packs into as many bytes as were damaged.
+# All holes together are at most this, plus the most that our encoder packs into the damaged bytes.
 _HOLE_FLOOR = 64 << 20
 _HOLE_FACTOR = 1 << 14
 _LEAST_HEADER_SIZE = LEAST_BLOCK_SIZE - 1
+# The end marker of other blocks differs in nearly all four bytes of its content checksum.
+_MOST_WRONG_MARKER_BYTES = 2
 
 
 class Damage(NamedTuple):
@@ -37,9 +40,30 @@ class Damage(NamedTuple):
     doubtful: int | None = None
 
 
-def salvage(window: Window) -> Iterator[bytes | Damage]:
+class HoleAllowance:
+    """How many more zeros may stand for lost content, so that false headers cannot fill a disk."""
+
+    def __init__(self) -> None:
+        self._left = _HOLE_FLOOR
+
+    def grant(self, hole: int, damaged_size: int) -> int:
+        self._left += _HOLE_FACTOR * damaged_size
+        hole = min(hole, self._left)
+        self._left -= hole
+        return hole
+
+
+def salvage(window: Window, allowance: HoleAllowance | None = None) -> Iterator[bytes | Damage]:
     """Yield verified content, and the damage between it, in order."""
-    return _Walk(window).run()
+    allowance = allowance or HoleAllowance()
+    counted_to = 0  # Damaged ranges can overlap, and each byte must count only once.
+    for piece in _Walk(window).run():
+        if isinstance(piece, Damage):
+            hole = allowance.grant(piece.hole, max(piece.end - max(piece.start, counted_to), 0))
+            counted_to = max(counted_to, piece.end)
+            yield piece._replace(hole=hole, exact=piece.exact and hole == piece.hole)
+        else:
+            yield piece
 
 
 class _Walk:
@@ -85,7 +109,7 @@ class _Walk:
         self._position, self._lost = min(mark.end, self._window.size), None
         if (header := mark.header) is None:
             if self._ledger and not self._is_our_end(mark):
-                yield Damage(mark.offset, mark.end, 0, exact=True)
+                yield Damage(mark.offset, mark.end, 0, self._resembles_our_end(mark.offset))
             return
         try:
             yield decoded(header, self._window.read_at(header.payload_offset, header.size))
@@ -120,9 +144,7 @@ class _Walk:
         self._start_frame(mark.frame_start)
         self._raw_size, self._ledger = mark.raw_offset or 0, Ledger() if is_first else None
         end = mark.frame_start if is_first and has_own_start else mark.offset
-        start = min(start, end)
-        most = _HOLE_FLOOR + _HOLE_FACTOR * (end - start)
-        return mark, Damage(start, end, min(hole, most), exact and hole <= most, doubtful)
+        return mark, Damage(min(start, end), end, hole, exact, doubtful)
 
     def _after_end_marker(self) -> tuple[Landmark | None, bool]:
         """Suppose that the frame's blocks are over. Returns the next frame's first landmark, and
@@ -130,9 +152,18 @@ class _Walk:
         if not self._ledger:
             return None, False
         end = self._frame_start + self._ledger.size + len(self._ledger.end_marker())
-        if mark := self._chart.first_of_frame(end, first_nonzero(self._window, end), end):
-            return mark, mark.frame_start == end
-        return None, end == self._window.size or (end > self._window.size and self._at_end_marker())
+        mark = self._chart.first_of_frame(end, first_nonzero(self._window, end), end)
+        # A file that is cut inside the marker may have had any number of frames after it.
+        fits = end == (mark.frame_start if mark else self._window.size)
+        return mark, fits and self._resembles_our_end(self._position)
+
+    def _resembles_our_end(self, offset: int) -> bool:
+        """Whether enough of an end marker is at `offset` to show that the frame had our blocks."""
+        assert self._ledger
+        expected = self._ledger.end_marker()
+        found = self._window.read_at(offset, len(expected))
+        wrong = len(expected) - sum(map(eq, found, expected))
+        return wrong <= _MOST_WRONG_MARKER_BYTES or self._ledger.content_checksum in found
 
     def _first_outer(self) -> Landmark | None:
         chart, position, lost, size = self._chart, self._position, self._lost, self._window.size

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from bpecompress._atomic import saved_file
 from bpecompress._progress import harmless
+from bpecompress.cli.pipes import open_input
 from bpecompress.cli.terminal import Refusal, run_command, say
 from bpecompress.explain import MAX_SIZE, Trace, decode, decoding, dump, notation, trace, undo
 from bpecompress.explain.notation import visible
@@ -80,7 +81,7 @@ def _run(args: argparse.Namespace) -> int:
 
 def _read(path: str, most: int) -> bytes:
     """One byte more than `most`, so that the limit is found without reading everything."""
-    with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+    with open_input(path) as file:
         return file.read(most + 1)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bpecompress._progress import harmless
+from bpecompress.cli.pipes import open_input
 from bpecompress.cli.terminal import Refusal, run_command, say
 from bpecompress.tokenizers import Merge, Tokenizer, train
 from bpecompress.tokenizers.training import MODELS
@@ -99,7 +100,7 @@ def _load(name: str) -> Tokenizer:
 
 
 def _read(path: str, exact: bool = False) -> Iterator[str]:
-    with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+    with open_input(path) as file:
         yield from read_text(file, "standard input" if path == "-" else path, exact)
 
 
@@ -203,4 +204,7 @@ def _compare(args: argparse.Namespace) -> None:
         table.add_column(cell, overflow="fold")
     for row in rows:
         table.add_row(*row)
-    Console().print(table)
+    console = Console()
+    with console.capture() as captured:  # Left to print, rich would hide a closed pipe.
+        console.print(table)
+    sys.stdout.write(captured.get())

@@ -94,3 +94,23 @@ def test_later_members_of_a_tar_come_back(bpe):
     assert "tar --ignore-zeros" in bpe("--recover", "b.bpe", status=1).stderr
     done = subprocess.run(["tar", "--ignore-zeros", "-xOf", "b", "m19"], capture_output=True)
     assert done.stdout == samples.noise(100_000, 19)
+
+
+def test_recover_says_that_nothing_is_lost_only_if_it_knows(bpe):
+    packed = damaged(b"one", -1)
+    assert "no content is lost" in bpe("--recover", input=packed, status=1).stderr
+    assert "unknown length" in bpe("--recover", input=packed[:-3], status=1).stderr
+
+
+def test_recover_writes_nothing_if_it_recovers_nothing(bpe):
+    done = bpe("--recover", input=damaged(DATA[:9999], 99), status=1)
+    assert done.stdout == b"" and "no intact block" in done.stderr
+
+
+def test_the_bound_on_holes_covers_all_files_of_a_run(bpe):
+    packed = frame(block(b"a"), block(b"b", raw_offset=1 << 40))
+    for name in "xyz":
+        Path(f"{name}.bpe").write_bytes(packed)
+    bpe("--recover", "x.bpe", "y.bpe", "z.bpe", status=1)
+    total = sum(Path(name).stat().st_size for name in "xyz")
+    assert 64 << 20 <= total <= (64 << 20) + 16384 * 3 * len(packed)

@@ -11,7 +11,8 @@ import pytest
 
 import bpecompress
 from tests import samples
-from tests.processes import command, run_python
+from tests.cli.mishaps import run_patched
+from tests.processes import command
 
 TEXT = samples.prose(5000)
 
@@ -22,12 +23,6 @@ def wait_for_temporary_file():
             return found[0]
         time.sleep(0.005)
     raise AssertionError("no output was started")
-
-
-def run_patched(patch, *arguments):
-    """Returns what the command prints, after `patch` has arranged a mishap."""
-    script = f"import os, sys\nos.chdir({os.getcwd()!r})\nsys.stderr = sys.stdout\n{patch}\n"
-    return run_python(script + "from bpecompress.cli.bpe import main; print(main())", *arguments)
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

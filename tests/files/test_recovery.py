@@ -84,7 +84,7 @@ def test_a_cut_keeps_every_whole_block(name):
     for size in range(len(packed)):
         saved, damage, _ = recovered(packed[:size])
         assert saved == [content for content, span in blocks if span.stop <= size], size
-        assert damage or bpe.decompress(packed[:size])
+        assert not damage[-1].exact if damage else bpe.decompress(packed[:size]), size
 
 
 def test_a_frame_appended_to_a_cut_one_comes_back():
@@ -98,6 +98,28 @@ def test_a_lying_header_cannot_make_a_huge_hole():
     pieces = salvage(Window(io.BytesIO(frame(block(b"a"), block(b"b", raw_offset=1 << 60)))))
     _, damage, last = list(pieces)[:3]
     assert last == b"b" and damage.hole <= 64 << 20 and not damage.exact
+
+
+def test_many_lying_headers_cannot_either():
+    liar = block(b"a") | {"raw_size": 1 << 24}
+    packed = frame(*[liar] * 200)
+    damage = list(salvage(Window(io.BytesIO(packed))))
+    assert 64 << 20 <= sum(piece.hole for piece in damage) <= (64 << 20) + 16384 * len(packed)
+    assert damage[0].exact and not damage[199].exact
+
+
+def test_a_torn_block_is_never_taken_for_an_end_marker():
+    packed, [_, (_, second)] = layout([b"one", b"two"])
+    for size in range(second.start + 1, second.stop):
+        saved, damage, _ = recovered(packed[:size] + bpe.compress(b"next"))
+        assert saved[0] == b"one" and not all(piece.exact for piece in damage), size
+
+
+def test_a_block_from_another_file_is_not_called_harmless():
+    ours, [_, (_, second)] = layout([b"one", b"two"])
+    theirs, _ = layout([b"ONE", b"TWO"])
+    _, [damage], _ = recovered(ours[: second.start] + theirs[second.start :])
+    assert not damage.exact
 
 
 @given(st.lists(st.tuples(st.integers(0, 700), st.integers(0, 40), st.binary(max_size=9))))

@@ -2,11 +2,12 @@
 
 import os
 import stat
-from functools import partial
-from typing import IO, cast
+from typing import IO
 
+from bpecompress._atomic import Sync, sync_file
 from bpecompress._errors import BPEError
-from bpecompress._files.streams import write_all
+from bpecompress._files.recovery import HoleAllowance
+from bpecompress._format import Bytes
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.options import Options
@@ -23,21 +24,22 @@ class Converter:
         self._threads = choose_threads(options)
         self._sources = Sources(bar, plan.jobs, compressed=options.action != "compress")
         self._targets = Targets(options, plan)
+        self._allowance = HoleAllowance()
 
     def convert(self, job: Job) -> tuple[int, int]:
         """Returns the bytes read and the bytes written."""
         options = self._options
         with self._sources.open(job) as source:
-            before = os.fstat(source.fileno())
-            with self._targets.open(job, before) as target:
+            before = source.status
+            with self._targets.open(job, source) as target:
                 if options.action == "recover":
                     from bpecompress.cli.bpe.salvaging import recover
 
-                    outcome = recover(source, target)
+                    outcome = recover(source, target, self._allowance)
                 else:
-                    sink = formats.Sink(partial(write_all, target.file))
+                    sink = formats.Sink(target.file.write)
                     code = formats.pack if options.action == "compress" else formats.unpack
-                    code(source, cast(IO[bytes], sink), options, self._threads)
+                    code(source, sink, options, self._threads)
                     read = source.count
                 removable = (
                     options.remove
@@ -45,8 +47,16 @@ class Converter:
                     and job.source != STANDARD
                     and stat.S_ISREG(os.lstat(job.source).st_mode)
                 )
-                if removable:
-                    self._verify(source, target.file)
+                if (
+                    removable
+                    and not self._matches(source, target.file)
+                    and not source.has_changed()
+                ):
+                    raise Refusal("the output does not match it, so it is kept")
+            has_changed = source.has_changed()
+        if has_changed:
+            kept = ", so it is kept" if options.remove else ""
+            raise Refusal(f"changed while it was read ({job.target_name} has what was read){kept}")
         if options.action == "recover":
             self._bar.close()
             outcome.report(job)
@@ -59,10 +69,9 @@ class Converter:
             say("bpe", f"{job.name}: kept, since --rm needs a regular file on both sides")
         return read, sink.count
 
-    def _verify(self, source: IO[bytes], written: IO[bytes]) -> None:
+    def _matches(self, source: IO[bytes], written: IO[bytes]) -> bool:
         """Read both files again, and check that one decodes to the other."""
-        written.flush()
-        os.fsync(written.fileno())
+        sync_file(written, Sync.ALWAYS)
         if hasattr(os, "posix_fadvise"):  # So that the disk answers, and not the cache.
             os.posix_fadvise(written.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         source.seek(0)
@@ -70,20 +79,16 @@ class Converter:
         packed, plain = (
             (written, source) if self._options.action == "compress" else (source, written)
         )
-        differs = Refusal("the output does not match it, or it changed meanwhile, so it is kept")
 
-        def compare(content: bytes) -> None:
+        def compare(content: Bytes) -> None:
             if plain.read(len(content)) != content:
-                raise differs
+                raise BPEError("the contents differ")
 
         try:
-            formats.unpack(
-                packed, cast(IO[bytes], formats.Sink(compare)), self._options, self._threads
-            )
-        except BPEError as error:
-            raise differs from error
-        if plain.read(1):
-            raise differs
+            formats.unpack(packed, formats.Sink(compare), self._options, self._threads)
+        except BPEError:
+            return False
+        return not plain.read(1)
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:

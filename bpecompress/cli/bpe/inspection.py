@@ -1,6 +1,6 @@
 """`bpe -t` and `bpe -l`."""
 
-from typing import IO, Any, cast
+from typing import Any
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._files.streams import Window
@@ -12,7 +12,7 @@ from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job, Plan
 from bpecompress.cli.bpe.resources import choose_threads
 from bpecompress.cli.bpe.sources import Source, Sources, whole_window
-from bpecompress.cli.terminal import FAILURES, describe, say
+from bpecompress.cli.terminal import FAILURES, Refusal, describe, say
 
 Report = dict[str, Any]
 
@@ -38,6 +38,9 @@ def run(options: Options, plan: Plan, bar: ProgressBar) -> tuple[str, int]:
                     report |= _list(source)
                 else:
                     report |= _test(source, options, threads)
+                if source.has_changed():
+                    report = {"file": job.source}
+                    raise Refusal("changed while it was read")
         except CorruptDataError as error:
             report |= {"status": "damaged", "error": str(error)}
         except UnsupportedFormatError as error:
@@ -82,7 +85,7 @@ def _test(source: Source, options: Options, threads: int) -> Report:
     start = source.tell() if source.seekable() else None
     sink = formats.Sink(len)
     try:
-        formats.unpack(source, cast(IO[bytes], sink), options, threads)
+        formats.unpack(source, sink, options, threads)
     except CorruptDataError as error:
         from bpecompress._files.recovery import Damage, salvage
 

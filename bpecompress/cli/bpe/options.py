@@ -16,7 +16,7 @@ levels:
   -4 ... -9  wide codes: much smaller, as quick to read, slower to write
 
 exit status: 0 success, 1 a file failed or is damaged, 2 wrong usage,
-128 + N ended by signal N (141 for a closed pipe)"""
+or death by a signal (SIGPIPE for a closed pipe)"""
 
 
 class Options(argparse.Namespace):

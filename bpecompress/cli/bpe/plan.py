@@ -4,6 +4,7 @@ import os
 import stat
 from typing import NamedTuple
 
+from bpecompress._permissions import Permissions
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.terminal import Refusal, describe
 
@@ -27,7 +28,7 @@ class Job(NamedTuple):
 
 class Plan(NamedTuple):
     jobs: list[Job]
-    folders: list[tuple[str, int]]  # To make, parents first, each with its mode.
+    folders: dict[str, list[Permissions]]  # To make, parents first, with those of their sources.
     skipped: list[tuple[str, str]]  # Name and reason.
     failures: list[tuple[str, str]]
 
@@ -38,7 +39,7 @@ def identity(status: os.stat_result) -> tuple[int, int]:
 
 def make_plan(options: Options) -> Plan:
     """All folders are listed before anything is written, so a run never meets its own output."""
-    plan = Plan([], [], [], [])
+    plan = Plan([], {}, [], [])
     for name in options.files:
         try:
             if name == STANDARD:
@@ -94,7 +95,9 @@ def _add_tree(plan: Plan, options: Options, root: str) -> None:
                 plan.skipped.append((path, "output folder"))
             elif stat.S_ISDIR(status.st_mode):
                 if mirror:
-                    plan.folders.append((os.path.join(mirror, relative), status.st_mode))
+                    folder = os.path.join(mirror, relative)
+                    permissions = Permissions.of(path)
+                    plan.folders.setdefault(folder, []).append(permissions)
                 names = sorted(os.listdir(path), reverse=True)
                 waiting += [(os.path.join(path, n), os.path.join(relative, n)) for n in names]
             elif not stat.S_ISREG(status.st_mode):

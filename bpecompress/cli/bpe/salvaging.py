@@ -3,8 +3,7 @@
 import io
 from typing import IO, NamedTuple
 
-from bpecompress._files.recovery import Damage, salvage
-from bpecompress._files.streams import write_all
+from bpecompress._files.recovery import Damage, HoleAllowance, salvage
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import whole_window
 from bpecompress.cli.bpe.targets import Target
@@ -23,8 +22,8 @@ class Outcome(NamedTuple):
             cause = f"bytes {start}-{end} are damaged" if end > start else f"a break at byte {end}"
             effect = f"output bytes {offset}-{offset + hole} are lost, and left as zeros"
             if not exact:
-                unknown = f"a gap of unknown length at output byte {offset + hole}"
-                effect = f"{effect}, with {unknown}" if hole else unknown
+                unknown = f"there may be a gap of unknown length at output byte {offset + hole}"
+                effect = f"{effect}; {unknown}" if hole else unknown
             elif not hole:
                 effect = "no content is lost"
             say("bpe", f"{job.name}: {cause}: {effect}")
@@ -45,20 +44,22 @@ def _doubt(offset: int) -> str:
     )
 
 
-def recover(source: IO[bytes], target: Target) -> Outcome:
-    size, damage, found_content = 0, [], False
+def recover(source: IO[bytes], target: Target, allowance: HoleAllowance) -> Outcome:
+    size, written, damage = 0, 0, []
     with whole_window(source) as window:
-        for piece in salvage(window):
+        for piece in salvage(window, allowance):
             if isinstance(piece, Damage):
                 damage.append((size, piece))
-                _leave_hole(target, piece.hole)
                 size += piece.hole
             else:
-                write_all(target.file, piece)
-                size, found_content = size + len(piece), True
-    if damage and not found_content:
+                # Holes wait for content, so that nothing is written if nothing is recovered.
+                _leave_hole(target, size - written)
+                target.file.write(piece)
+                size = written = size + len(piece)
+    if damage and not written:
         doubts = [_doubt(piece.doubtful) for _, piece in damage if piece.doubtful is not None]
         raise Refusal((*doubts, "no intact block was found, so nothing can be recovered")[0])
+    _leave_hole(target, size - written)
     if target.is_new_file:
         target.file.truncate(size)
     return Outcome(size, damage)
@@ -69,4 +70,4 @@ def _leave_hole(target: Target, size: int) -> None:
         target.file.seek(size, io.SEEK_CUR)
     else:
         for done in range(0, size, len(_ZEROS)):
-            write_all(target.file, _ZEROS[: size - done])
+            target.file.write(_ZEROS[: size - done])

@@ -1,7 +1,7 @@
 """Opens what `bpe` reads."""
 
-import io
 import os
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -9,20 +9,40 @@ from typing import IO, Any
 from bpecompress._files.streams import Window
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.plan import STANDARD, Job
+from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.terminal import Refusal
 
 
-class Source(io.FileIO):
-    """Counts what is read, for the progress bar and the totals."""
+class Source(WaitingFile):
+    """Counts what is read, for the progress bar and the totals, and notices a change."""
 
-    count = 0
-    on_read: Callable[[int], None]
+    def __init__(self, file: str | int, on_read: Callable[[int], None]) -> None:
+        super().__init__(file, closefd=isinstance(file, str))
+        self.status = os.fstat(self.fileno())  # As it was before the first read.
+        self.count = 0
+        self._on_read = on_read
 
-    def read(self, size: int | None = -1, /) -> Any:
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is None or size < 0:
+            return self.readall()
         data = super().read(size)
-        self.count += len(data or b"")
-        self.on_read(self.count)
+        self._count(len(data))
         return data
+
+    def readinto(self, buffer: Any, /) -> int:
+        size = super().readinto(buffer)
+        self._count(size)
+        return size
+
+    def has_changed(self) -> bool:
+        """Whether its content has. A new name or link, which moves only the ctime, is harmless."""
+        before, now = self.status, os.fstat(self.fileno())
+        is_same = (before.st_size, before.st_mtime_ns) == (now.st_size, now.st_mtime_ns)
+        return stat.S_ISREG(before.st_mode) and not is_same
+
+    def _count(self, size: int) -> None:
+        self.count += size
+        self._on_read(self.count)
 
 
 class Sources:
@@ -34,12 +54,12 @@ class Sources:
         is_standard = job.source == STANDARD
         if is_standard and self._compressed and os.isatty(0):
             raise Refusal("will not read compressed data from a terminal; see bpe --help")
-        source = Source(0 if is_standard else job.source, closefd=not is_standard)
         before, self._done = self._done, self._done + job.size
-        source.on_read = lambda count: self._bar.update(
-            before + min(count, job.size or count), job.name, self._total
-        )
-        return source
+
+        def show(count: int) -> None:
+            self._bar.update(before + min(count, job.size or count), job.name, self._total)
+
+        return Source(0 if is_standard else job.source, show)
 
 
 @contextmanager

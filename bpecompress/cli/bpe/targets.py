@@ -2,13 +2,16 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
-from bpecompress._atomic import atomic_file, sync_folder
+from bpecompress._atomic import Sync, atomic_file, sync_folder
+from bpecompress._permissions import PRIVATE_FILE, Permissions, make_folder
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan, identity
+from bpecompress.cli.bpe.sources import Source
+from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.terminal import Refusal, describe
 
 
@@ -22,79 +25,83 @@ class Targets:
         self._options = options
         self._inputs = {job.identity for job in plan.jobs}
         self._outputs: set[tuple[int, int]] = set()
+        self._sync = Sync.ALWAYS if options.remove else Sync.NEVER
         if top := options.output_dir:
-            top_mode = 0o777  # Several folders may be mirrored in it, so it gets the strictest.
-            for path, mode in plan.folders:
-                top_mode &= mode if path == os.path.join(top, "") else 0o777
-            self._make_folder(os.path.abspath(top), top_mode | stat.S_IRWXU)
-        for path, mode in plan.folders:
+            self._make_folder(top, plan.folders.get(os.path.join(top, ""), ()))
+        for path, sources in plan.folders.items():
             try:
-                self._make_folder(os.path.abspath(path), stat.S_IMODE(mode) | stat.S_IRWXU)
+                self._make_folder(path, sources)
             except OSError as error:
                 plan.failures.append((path, describe(error, os.path.abspath(path))))
 
-    def _make_folder(self, path: str, mode: int) -> None:
+    def _make_folder(self, path: str, sources: Sequence[Permissions] = ()) -> None:
+        path = os.path.abspath(path)
         if not os.path.isdir(path):
-            self._make_folder(os.path.dirname(path), 0o777)
-            os.mkdir(path, mode)
-            if self._options.remove:
-                sync_folder(os.path.dirname(path))
+            self._make_folder(os.path.dirname(path))
+            if sources:
+                make_folder(path, sources)
+            else:
+                os.mkdir(path)
+            sync_folder(os.path.dirname(path), self._sync)
 
     @contextmanager
-    def open(self, job: Job, source: os.stat_result) -> Iterator[Target]:
-        path, old = job.target, None
+    def open(self, job: Job, source: Source) -> Iterator[Target]:
+        old = None
         with suppress(FileNotFoundError):
-            old = os.fstat(1) if path == STANDARD else os.stat(path)
+            old = os.fstat(1) if job.target == STANDARD else os.stat(job.target)
         if old and (stat.S_ISREG(old.st_mode) or stat.S_ISBLK(old.st_mode)):
-            if identity(old) == identity(source) or identity(old) in self._inputs:
+            if identity(old) == identity(source.status) or identity(old) in self._inputs:
                 raise Refusal(f"the output, {job.target_name}, is also an input")
             if identity(old) in self._outputs:
-                raise Refusal(f"{path} was just written from another input")
-
-        # -o may name a link such as /dev/stdout. A link at a name that we make is replaced.
-        is_stdout = path == STANDARD or (
-            self._options.output
-            and old
-            and os.path.islink(path)
-            and os.path.samestat(old, os.fstat(1))
-        )
-        is_followed = self._options.output or not os.path.islink(path)
-        if is_stdout or (old and is_followed and not stat.S_ISREG(old.st_mode)):
-            with open(1 if is_stdout else path, "wb", 0, closefd=not is_stdout) as stream:
+                raise Refusal(f"{job.target} was just written from another input")
+        if stream := self._open_stream(job.target, old):
+            with stream:
                 if self._options.action == "compress" and stream.isatty():
                     raise Refusal("will not write compressed data to a terminal; see bpe --help")
                 yield Target(stream, is_new_file=False)
-            return
+        else:
+            with self._create(job, source, replaces=old is not None) as file:
+                yield Target(file, is_new_file=True)
 
-        if os.path.lexists(path) and not self._options.force:
+    def _open_stream(self, path: str, old: os.stat_result | None) -> IO[bytes] | None:
+        """Open standard output, a FIFO or a device, if `path` is one of those."""
+        # -o may name a link such as /dev/stdout. A link at a name that we make is replaced.
+        is_link = os.path.islink(path)
+        if path != STANDARD and (old is None or (is_link and not self._options.output)):
+            return None
+        assert old is not None
+        if path == STANDARD or (is_link and os.path.samestat(old, os.fstat(1))):
+            return WaitingFile(1, "w", closefd=False)
+        return None if stat.S_ISREG(old.st_mode) else WaitingFile(path, "w")
+
+    @contextmanager
+    def _create(self, job: Job, source: Source, replaces: bool) -> Iterator[IO[bytes]]:
+        path, options = job.target, self._options
+        if os.path.lexists(path) and not options.force:
             raise Refusal(f"{path} exists; use -f to replace it")
-        inherits = job.source != STANDARD and stat.S_ISREG(source.st_mode)
+        mode, inherited = 0o666, None
+        if job.source != STANDARD:
+            permissions = Permissions.of(source.fileno())
+            if stat.S_ISREG(source.status.st_mode):
+                mode, inherited = PRIVATE_FILE, permissions
+            else:  # A device may be private, but its owner, times and wide rights suit no file.
+                mode &= permissions.portable_mode | PRIVATE_FILE
         with atomic_file(
-            os.path.realpath(path) if self._options.output and os.path.islink(path) else path,
-            mode=0o600 if inherits else 0o666,
-            overwrite=self._options.force,
-            durable=self._options.remove or old is not None,
+            os.path.realpath(path) if options.output and os.path.islink(path) else path,
+            mode=mode,
+            overwrite=options.force,
+            sync=Sync.IF_POSSIBLE if replaces and not options.remove else self._sync,
         ) as file:
-            yield Target(file, is_new_file=True)
+            yield file
             file.flush()
-            if inherits:
-                _copy_metadata(source, file.fileno())
+            if inherited:
+                _copy_times(source.status, file.fileno())
+                inherited.give_to(file.fileno())
             made = identity(os.fstat(file.fileno()))
         self._outputs.add(made)
 
 
-def _copy_metadata(source: os.stat_result, descriptor: int) -> None:
-    """A file system may refuse any of this. The output then stays private, which is safe."""
-    if hasattr(os, "fchown"):
-        for owner, group in (-1, source.st_gid), (source.st_uid, -1):
-            with suppress(OSError):
-                os.fchown(descriptor, owner, group)
-        mode = source.st_mode & 0o777
-        if os.fstat(descriptor).st_gid != source.st_gid:
-            shared = mode >> 3 & mode & 0o7  # Another group gets what all but the owner had.
-            mode = mode & 0o700 | shared << 3 | shared
-        with suppress(OSError):
-            os.fchmod(descriptor, mode)
+def _copy_times(source: os.stat_result, descriptor: int) -> None:
     if os.utime in os.supports_fd:
-        with suppress(OSError):
+        with suppress(OSError):  # Some file systems refuse, and the content matters more.
             os.utime(descriptor, ns=(source.st_atime_ns, source.st_mtime_ns))

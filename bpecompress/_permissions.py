@@ -1,0 +1,95 @@
+"""Gives a new file or folder the permissions of another, and never wider ones."""
+
+import errno
+import os
+import stat
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import and_
+from typing import NamedTuple, Self
+
+PRIVATE_FILE = 0o600
+_PRIVATE_FOLDER = 0o700
+
+# Linux keeps a POSIX ACL in this attribute: a version, then each entry's tag, rights and id.
+_ACL = "system.posix_acl_access"
+_ACL_VERSION_SIZE = 4
+_ACL_ENTRY = "<HHI"
+_OWNER_TAG = 1
+_NO_ACL = {errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, getattr(errno, "ENODATA", None)}
+
+
+class Permissions(NamedTuple):
+    owner: int
+    group: int
+    mode: int  # With an ACL, the group's bits are only the ACL's mask.
+    acl: bytes | None
+
+    @classmethod
+    def of(cls, file: str | int) -> Self:
+        status, acl = os.stat(file), None
+        # A copy of a program must not run with another's rights, so only folders keep special bits.
+        mode = status.st_mode & (0o7777 if stat.S_ISDIR(status.st_mode) else 0o777)
+        try:
+            acl = os.getxattr(file, _ACL) if hasattr(os, "getxattr") else None
+        except OSError as error:
+            if error.errno not in _NO_ACL:
+                mode &= stat.S_IRWXU  # An ACL that cannot be read might shut anyone out.
+        return cls(status.st_uid, status.st_gid, mode, acl)
+
+    @property
+    def portable_mode(self) -> int:
+        """A mode that is safe under any group and ACL: others get only what all of them had."""
+        entries = struct.iter_unpack(_ACL_ENTRY, (self.acl or b"")[_ACL_VERSION_SIZE:])
+        granted = (rights for tag, rights, _ in entries if tag != _OWNER_TAG)
+        shared = reduce(and_, granted, self.mode >> 3 & self.mode & 0o7)
+        return self.mode & ~0o77 | shared << 3 | shared
+
+    def give_to(self, descriptor: int) -> None:
+        """The file must be private so far. It stays so if its file system refuses a step."""
+        if not hasattr(os, "fchown"):
+            return
+        for owner, group in (-1, self.group), (self.owner, -1):
+            with suppress(OSError):
+                os.fchown(descriptor, owner, group)
+        with suppress(OSError):
+            # The mode would switch on the entries of an ACL that came from the folder.
+            _remove_acl(descriptor)
+            is_exact = os.fstat(descriptor).st_gid == self.group and self._give_acl(descriptor)
+            os.fchmod(descriptor, self.mode if is_exact else self.portable_mode)
+
+    def _give_acl(self, descriptor: int) -> bool:
+        try:
+            if self.acl:
+                os.setxattr(descriptor, _ACL, self.acl)
+        except OSError:
+            return False
+        return True
+
+
+def make_folder(path: str, sources: Sequence[Permissions]) -> None:
+    """Make a folder that admits nobody whom one of `sources` shuts out. We may write in it."""
+    permissions = sources[0]
+    if len(set(sources)) > 1:
+        mode = reduce(and_, (source.portable_mode for source in sources))
+        sticky = max(source.mode & stat.S_ISVTX for source in sources)
+        permissions = permissions._replace(mode=mode | sticky, acl=None)
+    os.mkdir(path, _PRIVATE_FOLDER)
+    if hasattr(os, "O_DIRECTORY"):
+        descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        try:
+            # The folder stays ours, since another owner could swap the files that we write in it.
+            permissions._replace(owner=-1, mode=permissions.mode | stat.S_IRWXU).give_to(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _remove_acl(descriptor: int) -> None:
+    try:
+        if hasattr(os, "getxattr") and os.getxattr(descriptor, _ACL):
+            os.removexattr(descriptor, _ACL)
+    except OSError as error:
+        if error.errno not in _NO_ACL:
+            raise

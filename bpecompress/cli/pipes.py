@@ -1,0 +1,52 @@
+"""Files that wait for a pipe, even if another program has made it non-blocking.
+
+The flag belongs to all who share the pipe, so clearing it would break them.
+"""
+
+import io
+from select import select
+from typing import IO, Any, TextIO
+
+
+class WaitingFile(io.FileIO):
+    """A read waits for at least one byte, and a write takes all that it is given."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is None or size < 0:
+            return self.readall()
+        while (data := super().read(size)) is None:
+            select([self], [], [])
+        return data
+
+    def readall(self) -> bytes:
+        return io.RawIOBase.readall(self)  # This calls `read`, whereas FileIO's stops at a pause.
+
+    def readinto(self, buffer: Any, /) -> int:
+        while (size := super().readinto(buffer)) is None:
+            select([self], [], [])
+        return size
+
+    def write(self, data: Any, /) -> int:
+        rest = whole = memoryview(data).cast("B")
+        while rest:
+            if (size := super().write(rest)) is None:
+                select([], [self], [])
+            rest = rest[size:]
+        return len(whole)
+
+
+def open_input(path: str) -> IO[bytes]:
+    """Open a file, or standard input for "-". A read is short only at the end."""
+    return io.BufferedReader(WaitingFile(0, closefd=False) if path == "-" else WaitingFile(path))
+
+
+def waiting_text(stream: TextIO) -> TextIO:
+    """A replacement for standard output or standard error."""
+    assert isinstance(stream, io.TextIOWrapper)
+    stream.flush()
+    return io.TextIOWrapper(
+        io.BufferedWriter(WaitingFile(stream.fileno(), "w", closefd=False)),
+        stream.encoding,
+        stream.errors,
+        line_buffering=stream.line_buffering or stream.write_through,
+    )
