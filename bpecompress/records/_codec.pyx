@@ -80,7 +80,7 @@ cdef class Codec:
     def decompress(self, packed, /):
         """Unpack a record. One that fails its check raises `CorruptDataError`."""
         if not PyBytes_CheckExact(packed):  # A copy cannot change between the check and its use.
-            packed = bytes(as_bytes(packed))
+            return self.decompress(bytes(as_bytes(packed)))
         cdef const uint8_t* codes = <uint8_t*>PyBytes_AS_STRING(packed)
         cdef size_t size = PyBytes_GET_SIZE(packed)
         if self.is_checked:
