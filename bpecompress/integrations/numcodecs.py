@@ -1,5 +1,6 @@
 """The numcodecs codec `bpecompress`, which also serves Zarr's format 2."""
 
+import operator
 from typing import Any
 
 from numcodecs.abc import Codec
@@ -14,7 +15,7 @@ class BPE(Codec):  # type: ignore[misc]
 
     def __init__(self, level: int = DEFAULT_LEVEL) -> None:
         level_settings(level)
-        self.level = level
+        self.level = operator.index(level)  # Metadata is JSON, which has no NumPy integers.
 
     def encode(self, buf: Any) -> bytes:
         return compress(ensure_contiguous_ndarray(buf), self.level)

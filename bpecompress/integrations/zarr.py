@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import operator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -20,6 +21,8 @@ class BPECodec(BytesBytesCodec):
 
     def __post_init__(self) -> None:
         level_settings(self.level)
+        # Metadata is JSON, which has no NumPy integers.
+        object.__setattr__(self, "level", operator.index(self.level))
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
@@ -32,15 +35,20 @@ class BPECodec(BytesBytesCodec):
         raise NotImplementedError("the compressed size depends on the data")
 
     async def _encode_single(self, chunk: Buffer, chunk_spec: Any) -> Any:
-        packed = await asyncio.to_thread(compress, chunk.as_numpy_array().data, self.level)
-        return chunk_spec.prototype.buffer.from_bytes(packed)
+        return await asyncio.to_thread(self._encode_sync, chunk, chunk_spec)
 
     async def _decode_single(self, chunk: Buffer, chunk_spec: Any) -> Any:
+        return await asyncio.to_thread(self._decode_sync, chunk, chunk_spec)
+
+    # These two are Zarr's protocol `SupportsSyncCodec`, which needs no event loop.
+
+    def _encode_sync(self, chunk: Buffer, chunk_spec: Any) -> Any:
+        packed = compress(chunk.as_numpy_array().data, self.level)
+        return chunk_spec.prototype.buffer.from_bytes(packed)
+
+    def _decode_sync(self, chunk: Buffer, chunk_spec: Any) -> Any:
         # Whatever the codecs before this one add, a chunk of the stated shape must come back.
         largest = 2 * math.prod(chunk_spec.shape) * chunk_spec.dtype.to_native_dtype().itemsize
-        raw = await asyncio.to_thread(
-            decompress,
-            chunk.as_numpy_array().data,
-            max_output_size=... if largest < 2 << 30 else largest,
-        )
+        limit = ... if largest < 2 << 30 else largest
+        raw = decompress(chunk.as_numpy_array().data, max_output_size=limit)
         return chunk_spec.prototype.buffer.from_bytes(raw)

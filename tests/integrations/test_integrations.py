@@ -1,6 +1,8 @@
 import io
 import os
+import pickle
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
@@ -12,6 +14,8 @@ import numpy as np
 import pytest
 import smart_open
 import zarr
+from zarr.buffer import default_buffer_prototype
+from zarr.core.array_spec import ArrayConfig, ArraySpec
 
 import bpecompress as bpe
 from bpecompress import integrations
@@ -56,6 +60,28 @@ def test_zarr_finds_the_codec_with_no_import(here, version, codec):
     assert bpe.decompress(chunk) == np.arange(4000, dtype="<i4").tobytes()
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_numpy_integer_is_a_level(version):
+    level = np.int64(5)
+    codec = {"name": "bpecompress", "configuration": {"level": level}}
+    codec = codec if version == 3 else {"id": "bpecompress", "level": level}
+    array = zarr.create_array("z", shape=9, dtype="i4", compressors=codec, zarr_format=version)
+    array[:] = 7
+    back = zarr.open_array("z")
+    assert back.compressors[0].level == 5 and list(back[:]) == [7] * 9
+
+
+def test_zarr_codec_needs_no_event_loop():
+    array = zarr.create_array("z", shape=900, dtype="u1", compressors=CODEC)
+    (codec,), prototype = array.compressors, default_buffer_prototype()
+    spec = ArraySpec((900,), array.metadata.data_type, 0, ArrayConfig.from_dict({}), prototype)
+    packed = codec._encode_sync(prototype.buffer.from_bytes(raw := b"abc" * 300), spec)
+    assert packed.to_bytes() == bpe.compress(raw, 4)
+    assert codec._decode_sync(packed, spec).to_bytes() == raw
+    if protocol := getattr(zarr.abc.codec, "SupportsSyncCodec", None):  # Early releases lack it.
+        assert isinstance(codec, protocol)
+
+
 def test_zarr_shards_and_strings():
     array = zarr.create_array(
         "z", shape=(99,), chunks=(9,), shards=(27,), dtype=str, compressors=CODEC
@@ -91,6 +117,41 @@ def test_shutil():
     Path(path).write_bytes(Path(path).read_bytes()[:-1])
     with pytest.raises(bpe.CorruptDataError):
         shutil.unpack_archive(path, "again")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", bpe.CorruptDataError),
+        (b"plain text", bpe.CorruptDataError),
+        (bpe.compress(bytes(10240))[:-1], bpe.CorruptDataError),
+        (b"\x89BPE\x7f" + bytes(40), bpe.UnsupportedFormatError),
+        (bpe.compress(b"no tar" * 99), tarfile.ReadError),
+    ],
+    ids=["empty", "foreign", "cut", "later", "not tar"],
+)
+def test_a_bad_archive_is_a_read_error(content, cause):
+    Path("t.tar.bpe").write_bytes(content)
+    with pytest.raises(shutil.ReadError) as caught:
+        shutil.unpack_archive("t.tar.bpe", "back")
+    for error in caught.value, pickle.loads(pickle.dumps(caught.value)):
+        assert isinstance(error, cause) and error.errno is None
+        assert str(caught.value.__cause__) in str(error)
+
+
+@pytest.mark.parametrize("base_dir", [None, "deep", Path("deep")], ids=repr)
+def test_root_dir_works_as_for_tar(here, monkeypatch, base_dir):
+    Path("tree/deep").mkdir(parents=True)
+    Path("tree/deep/a").touch()
+    with tarfile.open(shutil.make_archive("plain", "tar", "tree", base_dir)) as archive:
+        names = archive.getnames()
+    with monkeypatch.context() as patch:
+        if sys.version_info >= (3, 12):
+            patch.setattr(os, "chdir", lambda folder: pytest.fail("the directory changed"))
+        path = shutil.make_archive("tree/deep/self", "bpetar", Path("tree"), base_dir)
+    assert path == str(here / "tree/deep/self.tar.bpe")
+    with bpe.open(path) as file, tarfile.open(fileobj=file) as archive:
+        assert archive.getnames() == names
 
 
 def test_unpacking_stays_inside_the_folder():
