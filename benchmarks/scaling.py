@@ -10,8 +10,8 @@ from pathlib import Path
 import bpecompress as bpe
 from benchmarks.timing import markdown_table
 from bpecompress import explain, gage, records, reference, tokenizers
-from bpecompress._files.recovery import salvage
 from bpecompress._files.streams import Window
+from bpecompress._recovery.walk import salvage
 
 
 def in_pieces(take, data):

@@ -16,8 +16,9 @@ MAY_IMPORT = {
     "reference": BASE,
     "_frames": BASE | {"_core"},
     "_files": BASE | {"_core", "_frames"},
+    "_recovery": BASE | {"_core", "_frames", "_files"},
     **dict.fromkeys(FEATURES, BELOW_FEATURES),
-    "cli": BASE | FEATURES | {"_frames", "_files", "__version__"},
+    "cli": BASE | FEATURES | {"_frames", "_files", "_recovery", "__version__"},
     "__init__": {"_errors", "_frames", "_files"},
     "__main__": {"cli"},
 }

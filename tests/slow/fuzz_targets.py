@@ -12,9 +12,9 @@ from contextlib import suppress
 import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
 from bpecompress._core import byte_decoder, wide_decoder
-from bpecompress._files.recovery import salvage
 from bpecompress._files.streams import Window
 from bpecompress._frames.headers import read_block_header
+from bpecompress._recovery.walk import salvage
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder
 from bpecompress.reference.cursor import Cursor

@@ -6,8 +6,8 @@ from contextlib import closing
 from bpecompress._errors import CorruptDataError
 from bpecompress._frames.headers import NotBPEError
 from bpecompress._progress import ProgressBar
-from bpecompress.cli.bpe import inspection
-from bpecompress.cli.bpe.conversion import Converter
+from bpecompress.cli.bpe.actions import inspection
+from bpecompress.cli.bpe.actions.conversion import Converter
 from bpecompress.cli.bpe.options import Options, parse
 from bpecompress.cli.bpe.plan import Plan, make_plan
 from bpecompress.cli.terminal import FAILURES, describe, run_command, say

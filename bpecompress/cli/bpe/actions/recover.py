@@ -3,7 +3,7 @@
 import io
 from typing import IO, NamedTuple
 
-from bpecompress._files.recovery import Damage, HoleAllowance, salvage
+from bpecompress._recovery.walk import Damage, HoleAllowance, salvage
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import whole_window
 from bpecompress.cli.bpe.targets import Target

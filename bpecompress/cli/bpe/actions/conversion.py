@@ -6,9 +6,9 @@ from typing import IO
 
 from bpecompress._atomic import Sync, sync_file
 from bpecompress._errors import BPEError
-from bpecompress._files.recovery import HoleAllowance
 from bpecompress._format import Bytes
 from bpecompress._progress import ProgressBar
+from bpecompress._recovery.walk import HoleAllowance
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan
@@ -33,7 +33,7 @@ class Converter:
             before = source.status
             with self._targets.open(job, source) as target:
                 if options.action == "recover":
-                    from bpecompress.cli.bpe.salvaging import recover
+                    from bpecompress.cli.bpe.actions.recover import recover
 
                     outcome = recover(source, target, self._allowance)
                 else:

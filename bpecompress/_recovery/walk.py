@@ -14,14 +14,14 @@ from operator import eq
 from typing import NamedTuple
 
 from bpecompress._errors import CorruptDataError
-from bpecompress._files.chart import Chart
-from bpecompress._files.landmarks import Landmark, first_nonzero
 from bpecompress._files.streams import Window
 from bpecompress._format import END_SYNC, MAX_BLOCK_SIZE, hash32, varint
 from bpecompress._frames.blocks import decoded
 from bpecompress._frames.end_marker import Ledger
 from bpecompress._frames.headers import FRAME_HEADER, MAX_HEADER_SIZE, BlockHeader
 from bpecompress._frames.index import LEAST_BLOCK_SIZE
+from bpecompress._recovery.graph import Chart
+from bpecompress._recovery.landmarks import Landmark, first_nonzero
 
 # All holes together are at most this, plus the most that our encoder packs into the damaged bytes.
 _HOLE_FLOOR = 64 << 20

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpecompress as bpe
-from bpecompress._files.recovery import salvage
 from bpecompress._files.streams import Window
+from bpecompress._recovery.walk import salvage
 from tests import samples
 from tests.handmade import block, frame
 

@@ -87,7 +87,7 @@ def _test(source: Source, options: Options, threads: int) -> Report:
     try:
         formats.unpack(source, sink, options, threads)
     except CorruptDataError as error:
-        from bpecompress._files.recovery import Damage, salvage
+        from bpecompress._recovery.walk import Damage, salvage
 
         ranges: list[list[int]] = []
         for piece in () if start is None else salvage(Window(source, start)):

@@ -7,9 +7,9 @@ from itertools import takewhile
 from math import inf
 from operator import attrgetter
 
-from bpecompress._files.landmarks import Landmark, find_landmarks, first_nonzero
 from bpecompress._files.streams import Window
 from bpecompress._format import MAX_BLOCK_SIZE
+from bpecompress._recovery.landmarks import Landmark, find_landmarks, first_nonzero
 
 _offset = attrgetter("offset")
 

@@ -1,0 +1,1 @@
+"""Gets the intact blocks out of a damaged file."""

@@ -1,0 +1,1 @@
+"""What `bpe` can be asked to do, with a module for each action."""
