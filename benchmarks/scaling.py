@@ -11,7 +11,7 @@ import bpecompress as bpe
 from benchmarks.timing import markdown_table
 from bpecompress import explain, gage, records, reference, tokenizers
 from bpecompress._files.streams import Window
-from bpecompress._recovery.walk import salvage
+from bpecompress._recovery.walk import recover_blocks
 
 
 def in_pieces(take, data):
@@ -42,7 +42,7 @@ JOBS = {
     "BPECompressor": (1, bytes, lambda data: in_pieces(bpe.BPECompressor().compress, data)),
     "BPEDecompressor": (1, bpe.compress, lambda z: in_pieces(bpe.BPEDecompressor().decompress, z)),
     "lines of a file": (1, bpe.compress, lambda z: sum(map(len, bpe.open(io.BytesIO(z))))),
-    "recovery": (1, damaged, lambda window: sum(1 for _ in salvage(window))),
+    "recovery": (1, damaged, lambda window: sum(1 for _ in recover_blocks(window))),
     "gage.compress": (1, bytes, gage.compress),
     "gage.decompress": (1, gage.compress, gage.decompress),
     "reference.compress": (0.002, bytes, reference.compress),

@@ -14,7 +14,7 @@ from bpecompress._recovery.landmarks import Landmark, find_landmarks, first_nonz
 _offset = attrgetter("offset")
 
 
-class Chart:
+class LandmarkGraph:
     def __init__(self, window: Window) -> None:
         landmarks = list(find_landmarks(window))
         self._by_frame: dict[int, list[Landmark]] = defaultdict(list)
@@ -24,7 +24,7 @@ class Chart:
 
         self._reach: dict[int, float] = {}
         self._exposed: list[Landmark] = []
-        earliest_start = inf  # Of the frames that have a later landmark.
+        earliest_start = inf  # It is that of the frames which have a later landmark.
         for mark in reversed(landmarks):
             start = mark.frame_start if mark.header else first_nonzero(window, mark.end)
             if following := self.first_of_frame(start, start, mark.end):

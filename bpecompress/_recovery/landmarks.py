@@ -18,6 +18,9 @@ from bpecompress._frames.index import is_plausible, read_entries
 
 _EITHER_SYNC = re.compile(re.escape(SYNC) + b"|" + re.escape(END_SYNC))
 _CHUNK = 1 << 20
+# Each end marker that seems to start inside a false index would be read to the end of that index,
+# which takes quadratic time. So an index longer than this is not searched for further markers.
+_LONG_INDEX = 1024
 _TAIL = 2 * HASH_SIZE + 4 * MAX_VARINT_SIZE + len(STOP)  # One entry, and all that follows it.
 
 
@@ -25,12 +28,17 @@ class Landmark(NamedTuple):
     offset: int
     end: int
     frame_start: int
-    raw_offset: int | None  # The frame's content before it. An end marker with no index cannot say.
-    header: BlockHeader | None  # None for an end marker.
+    # This is the size of the frame's content before it. An end marker with no index cannot say.
+    raw_offset: int | None
+    header: BlockHeader | None  # An end marker has none.
+
+    @property
+    def is_first(self) -> bool:
+        """Whether it comes right after its frame's header."""
+        return self.offset == self.frame_start + len(FRAME_HEADER)
 
 
 def find_landmarks(window: Window) -> Iterator[Landmark]:
-    # A long false index is not searched for further end markers: that is quadratic.
     searched_to = 0
     for start in range(0, window.size, _CHUNK):
         chunk = window.read_at(start, _CHUNK + MAX_HEADER_SIZE)
@@ -42,15 +50,19 @@ def find_landmarks(window: Window) -> Iterator[Landmark]:
                     yield Landmark(offset, head.end, head.frame_start, head.raw_offset, head)
                 elif offset >= searched_to:
                     marker, reached = _read_end_marker(window, offset)
-                    searched_to = reached if reached - offset > 1024 else 0
+                    searched_to = reached if reached - offset > _LONG_INDEX else 0
                     if marker:
                         yield marker
             except BPEError:
                 continue
 
 
+def has_frame_header(window: Window, offset: int) -> bool:
+    return offset >= 0 and window.read_at(offset, len(FRAME_HEADER)) == FRAME_HEADER
+
+
 def first_nonzero(window: Window, offset: int) -> int:
-    """The size of the file, if only zeros are left."""
+    """Where the zeros from `offset` on end, which may be the end of the file."""
     step = 64
     while (data := window.read_at(offset, step)) and not data.strip(b"\0"):
         offset, step = offset + len(data), min(4 * step, _CHUNK)

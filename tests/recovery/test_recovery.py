@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress._files.streams import Window
-from bpecompress._recovery.walk import salvage
+from bpecompress._recovery.walk import recover_blocks
 from tests import samples
 from tests.handmade import block, frame
 
@@ -18,7 +18,7 @@ CONTENTS = [b"first " * 9, b"<" + NESTED + b">", b"third " * 20, NESTED_SMALL, b
 
 
 def recovered(packed):
-    pieces = list(salvage(Window(io.BytesIO(packed))))
+    pieces = list(recover_blocks(Window(io.BytesIO(packed))))
     damage = [piece for piece in pieces if not isinstance(piece, bytes)]
     output = b"".join(p if isinstance(p, bytes) else bytes(p.hole) for p in pieces)
     return [piece for piece in pieces if isinstance(piece, bytes)], damage, output
@@ -95,7 +95,7 @@ def test_a_frame_appended_to_a_cut_one_comes_back():
 
 
 def test_a_lying_header_cannot_make_a_huge_hole():
-    pieces = salvage(Window(io.BytesIO(frame(block(b"a"), block(b"b", raw_offset=1 << 60)))))
+    pieces = recover_blocks(Window(io.BytesIO(frame(block(b"a"), block(b"b", raw_offset=1 << 60)))))
     _, damage, last = list(pieces)[:3]
     assert last == b"b" and damage.hole <= 64 << 20 and not damage.exact
 
@@ -103,7 +103,7 @@ def test_a_lying_header_cannot_make_a_huge_hole():
 def test_many_lying_headers_cannot_either():
     liar = block(b"a") | {"raw_size": 1 << 24}
     packed = frame(*[liar] * 200)
-    damage = list(salvage(Window(io.BytesIO(packed))))
+    damage = list(recover_blocks(Window(io.BytesIO(packed))))
     assert 64 << 20 <= sum(piece.hole for piece in damage) <= (64 << 20) + 16384 * len(packed)
     assert damage[0].exact and not damage[199].exact
 
@@ -127,7 +127,7 @@ def test_any_damage_gives_only_verified_content(edits):
     damaged = bytearray(FILES["three frames"][0])
     for start, size, new in edits:
         damaged[start : start + size] = new
-    for piece in salvage(Window(io.BytesIO(damaged))):
+    for piece in recover_blocks(Window(io.BytesIO(damaged))):
         assert not isinstance(piece, bytes) or piece in CONTENTS or piece.startswith(b"INNER")
 
 

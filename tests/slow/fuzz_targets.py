@@ -14,7 +14,7 @@ from bpecompress import gage, reference, tokenizers
 from bpecompress._core import byte_decoder, wide_decoder
 from bpecompress._files.streams import Window
 from bpecompress._frames.headers import read_block_header
-from bpecompress._recovery.walk import salvage
+from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder
 from bpecompress.reference.cursor import Cursor
@@ -80,7 +80,7 @@ def index(data):
 @target([*FRAMES, handmade.frame(*map(handmade.block, FRAMES[:6]))])
 def recovery(data):
     data = with_checks_repaired(data)
-    pieces = list(salvage(Window(io.BytesIO(data))))
+    pieces = list(recover_blocks(Window(io.BytesIO(data))))
     whole = outcome(bpe.decompress, data, max_output_size=None) if len(pieces) < 9 else None
     if whole is not None:
         assert b"".join(pieces) == whole

@@ -8,7 +8,7 @@ from bpecompress._atomic import Sync, sync_file
 from bpecompress._errors import BPEError
 from bpecompress._format import Bytes
 from bpecompress._progress import ProgressBar
-from bpecompress._recovery.walk import HoleAllowance
+from bpecompress._recovery.damage import HoleAllowance
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan

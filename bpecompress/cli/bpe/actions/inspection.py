@@ -87,10 +87,11 @@ def _test(source: Source, options: Options, threads: int) -> Report:
     try:
         formats.unpack(source, sink, options, threads)
     except CorruptDataError as error:
-        from bpecompress._recovery.walk import Damage, salvage
+        from bpecompress._recovery.damage import Damage
+        from bpecompress._recovery.walk import recover_blocks
 
         ranges: list[list[int]] = []
-        for piece in () if start is None else salvage(Window(source, start)):
+        for piece in () if start is None else recover_blocks(Window(source, start)):
             if isinstance(piece, Damage):
                 if ranges and piece.start <= ranges[-1][1]:
                     ranges[-1][1] = max(piece.end, ranges[-1][1])

@@ -3,7 +3,8 @@
 import io
 from typing import IO, NamedTuple
 
-from bpecompress._recovery.walk import Damage, HoleAllowance, salvage
+from bpecompress._recovery.damage import Damage, HoleAllowance
+from bpecompress._recovery.walk import recover_blocks
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import whole_window
 from bpecompress.cli.bpe.targets import Target
@@ -47,7 +48,7 @@ def _doubt(offset: int) -> str:
 def recover(source: IO[bytes], target: Target, allowance: HoleAllowance) -> Outcome:
     size, written, damage = 0, 0, []
     with whole_window(source) as window:
-        for piece in salvage(window, allowance):
+        for piece in recover_blocks(window, allowance):
             if isinstance(piece, Damage):
                 damage.append((size, piece))
                 size += piece.hole

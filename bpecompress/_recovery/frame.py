@@ -1,0 +1,53 @@
+"""What recovery knows about the frame that it is in."""
+
+from operator import eq
+
+from bpecompress._files.streams import Window
+from bpecompress._frames.end_marker import Ledger
+from bpecompress._frames.headers import BlockHeader
+from bpecompress._recovery.landmarks import Landmark
+
+# The end marker of other blocks differs in nearly all four bytes of its content checksum.
+_MOST_WRONG_MARKER_BYTES = 2
+
+
+class CurrentFrame:
+    def __init__(self, window: Window, start: int, entered_at: Landmark | None = None) -> None:
+        self._window = window
+        self.start = start
+        self.raw_size = (entered_at and entered_at.raw_offset) or 0
+        # The end marker follows from the block headers, so it is known only if none was missed.
+        self._blocks = Ledger() if entered_at is None or entered_at.is_first else None
+        self.lost_block: BlockHeader | None = None  # The last block, if its payload is damaged.
+
+    def add(self, header: BlockHeader) -> None:
+        self.raw_size += header.raw_size
+        if self._blocks:
+            self._blocks.add(header.raw_size, header.end - header.offset, header.checksum)
+
+    @property
+    def has_all_headers(self) -> bool:
+        return self._blocks is not None
+
+    @property
+    def expected_end(self) -> int | None:
+        """Where its end marker would end, if it had no further block."""
+        if self._blocks is None:
+            return None
+        return self.start + self._blocks.size + len(self._blocks.end_marker())
+
+    def is_ended_by(self, mark: Landmark) -> bool:
+        """Whether `mark` is the very end marker that its blocks call for."""
+        if mark.header or self._blocks is None:
+            return False
+        found = self._window.read_at(mark.offset, mark.end - mark.offset)
+        return found == self._blocks.end_marker()
+
+    def has_remains_of_end_marker(self, offset: int) -> bool:
+        """Whether enough of one is at `offset` to show that the frame had just these blocks."""
+        if self._blocks is None:
+            return False
+        expected = self._blocks.end_marker()
+        found = self._window.read_at(offset, len(expected))
+        wrong = len(expected) - sum(map(eq, found, expected))
+        return wrong <= _MOST_WRONG_MARKER_BYTES or self._blocks.content_checksum in found
