@@ -20,7 +20,7 @@ class _Signalled(BaseException):
     pass
 
 
-# What bad input or a bad environment can raise. Anything else is a bug.
+# Bad input or a bad environment can raise these. Anything else is a bug.
 FAILURES = (OSError, BPEError, Refusal, MemoryError)
 
 

@@ -115,7 +115,7 @@ def _train(args: argparse.Namespace) -> None:
         raise Refusal("name the file to write with -o")
     if args.output:
         output = Path(args.output)
-        output.parent.stat()  # Fails now, and not after the training.
+        output.parent.stat()  # A missing folder must fail before the training.
         if output.is_file() and any(path != "-" and output.samefile(path) for path in args.files):
             raise Refusal(f"{output} is also an input")
         if output.is_file() and output.stat().st_size and not args.force:

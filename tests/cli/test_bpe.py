@@ -144,7 +144,9 @@ def test_long_work_shows_progress_on_a_terminal(bpe):
     os.close(screen)
 
 
-def test_start_up_loads_nothing_heavy():
-    loaded = run_python("import sys, bpecompress.cli.bpe; print(*sys.modules)").split()
-    heavy = {"rich", "concurrent", "json", "tempfile", "bpecompress.tokenizers", "dataclasses"}
-    assert not heavy & set(loaded)
+@pytest.mark.parametrize("action", ["compress", "decompress", "test", "list"])
+def test_start_up_loads_nothing_heavy(action):
+    script = f"import sys, bpecompress.cli.bpe.actions.{action}; print(*sys.modules)"
+    heavy = {"rich", "concurrent", "json", "tempfile", "dataclasses"}
+    heavy |= {"bpecompress.tokenizers", "bpecompress._recovery"}
+    assert not heavy & set(run_python(script).split())

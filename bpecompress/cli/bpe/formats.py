@@ -3,61 +3,75 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import IO, Literal
+from typing import IO
 
+from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
-from bpecompress._files.streams import read_some
 from bpecompress._format import Bytes
 from bpecompress._frames.writer import FrameWriter
 from bpecompress.cli.bpe.options import Options
 
-_CHUNK = 1 << 20
+_CHUNK_SIZE = 1 << 20
 
 
-def chunks(source: IO[bytes]) -> Iterator[bytes]:
-    return iter(partial(read_some, source.read, _CHUNK), b"")
-
-
-def pack(source: IO[bytes], sink: "Sink", options: Options, threads: int) -> None:
-    if options.format == "gage":
+def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: int) -> int:
+    """Returns the size of the output, whose `write` must take all that it is given."""
+    counter = _Counter(output.write)
+    if options.is_gage:
         from bpecompress import gage
 
-        _pour(gage.compress_stream(chunks(source), byteorder=_byteorder(options)), sink)
-        return
-    # A BPEFile would compress all that it holds before it let Ctrl-C through.
-    with closing(FrameWriter(sink.write, options.level, threads)) as frame:
-        for chunk in chunks(source):
-            frame.write(memoryview(chunk))
-        frame.finish()
+        for data in gage.compress_stream(_chunks(source), byteorder=options.byteorder or "big"):
+            counter.send(data)
+    else:
+        # A BPEFile would compress all that it holds before it let Ctrl-C through.
+        with closing(FrameWriter(counter.send, options.level, threads)) as frame:
+            for chunk in _chunks(source):
+                frame.write(memoryview(chunk))
+            frame.finish()
+    return counter.size
 
 
-def unpack(source: IO[bytes], sink: "Sink", options: Options, threads: int) -> None:
-    if options.format == "gage":
+def decompress(
+    source: IO[bytes], take: Callable[[Bytes], object], options: Options, threads: int
+) -> int:
+    """Pass the content to `take`, and return its size."""
+    counter = _Counter(take)
+    if options.is_gage:
         from bpecompress import gage
 
-        _pour(gage.decompress_stream(chunks(source), byteorder=_byteorder(options)), sink)
-        return
-    with BPEFile(source, threads=threads) as packed:
-        _pour(iter(packed.read1, b""), sink)
+        for data in gage.decompress_stream(_chunks(source), byteorder=options.byteorder or "big"):
+            counter.send(data)
+    else:
+        with BPEFile(source, threads=threads) as file:
+            while data := file.read1():
+                counter.send(data)
+    return counter.size
 
 
-class Sink:
-    """Passes what is written to a function, and counts it."""
+def decodes_to(compressed: IO[bytes], raw: IO[bytes], options: Options, threads: int) -> bool:
+    def compare(content: Bytes) -> None:
+        if raw.read(len(content)) != content:
+            raise BPEError("the contents differ")
+
+    try:
+        decompress(compressed, compare, options, threads)
+    except BPEError:
+        return False
+    return not raw.read(1)
+
+
+def _chunks(source: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(source.read, _CHUNK_SIZE), b"")
+
+
+class _Counter:
+    """Passes data to a function, and adds up its size."""
 
     def __init__(self, take: Callable[[Bytes], object]) -> None:
         self._take = take
-        self.count = 0
+        self.size = 0
 
-    def write(self, data: Bytes) -> int:
+    def send(self, data: Bytes) -> int:
         self._take(data)
-        self.count += len(data)
+        self.size += len(data)
         return len(data)
-
-
-def _pour(pieces: Iterator[bytes], sink: Sink) -> None:
-    for piece in pieces:
-        sink.write(piece)
-
-
-def _byteorder(options: Options) -> Literal["big", "little"]:
-    return "little" if options.byteorder == "little" else "big"

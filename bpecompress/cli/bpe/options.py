@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from bpecompress import __version__
 from bpecompress._format import SUFFIX
@@ -21,7 +21,6 @@ or death by a signal (SIGPIPE for a closed pipe)"""
 
 class Options(argparse.Namespace):
     files: list[str]
-    action: str  # "compress", "decompress", "recover", "test" or "list"
     level: int
     threads: int
     stdout: bool
@@ -35,11 +34,15 @@ class Options(argparse.Namespace):
     verbose: bool
     json: bool
     format: str
-    byteorder: str | None
+    byteorder: Literal["big", "little"] | None
+
+    @property
+    def is_gage(self) -> bool:
+        return self.format == "gage"
 
     @property
     def suffix(self) -> str:
-        return ".gage" if self.format == "gage" else SUFFIX
+        return ".gage" if self.is_gage else SUFFIX
 
 
 class _Parser(argparse.ArgumentParser):
@@ -96,7 +99,8 @@ def _parser() -> _Parser:
     return parser
 
 
-def parse(arguments: list[str]) -> Options:
+def parse(arguments: list[str]) -> tuple[str, Options]:
+    """Returns the name of the action, and its options."""
     parser = _parser()
     dashes = arguments.index("--") if "--" in arguments else len(arguments)
     for argument in arguments[:dashes]:
@@ -106,10 +110,10 @@ def parse(arguments: list[str]) -> Options:
     options.files = options.files + arguments[dashes + 1 :] or ["-"]
 
     chosen = [name for name in ("test", "list", "recover") if getattr(options, name)]
-    options.action = (*chosen, "decompress" if options.decompress else "compress")[0]
-    inspecting = options.action in ("test", "list")
+    action = (*chosen, "decompress" if options.decompress else "compress")[0]
+    inspecting = options.test or options.list
     outputs = [options.stdout, options.output is not None, options.output_dir is not None]
-    is_gage = options.format == "gage"
+    is_gage = options.is_gage
     for is_wrong, message in [
         (len(chosen) > 1, "choose one of -t, -l and --recover"),
         (sum(outputs) > 1, "choose one of -c, -o and --output-dir"),
@@ -126,4 +130,4 @@ def parse(arguments: list[str]) -> Options:
             parser.error(message)
     options.level = options.level or DEFAULT_LEVEL
     options.remove &= not (options.keep or chosen)
-    return options
+    return action, options

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bpecompress._permissions import Permissions
@@ -14,8 +15,8 @@ STANDARD = "-"
 class Job(NamedTuple):
     source: str
     target: str
-    size: int  # 0 if it is not known.
-    identity: tuple[int, int] | None  # Device and inode.
+    size: int  # It is 0 if it is not known.
+    identity: tuple[int, int] | None  # The source's device and inode identify it under any name.
 
     @property
     def name(self) -> str:
@@ -28,8 +29,9 @@ class Job(NamedTuple):
 
 class Plan(NamedTuple):
     jobs: list[Job]
-    folders: dict[str, list[Permissions]]  # To make, parents first, with those of their sources.
-    skipped: list[tuple[str, str]]  # Name and reason.
+    # These are to be made, parents first. Each has the permissions of all the folders it mirrors.
+    folders: dict[str, list[Permissions]]
+    skipped: list[tuple[str, str]]  # This and `failures` hold pairs of a name and a reason.
     failures: list[tuple[str, str]]
 
 
@@ -37,75 +39,66 @@ def identity(status: os.stat_result) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def make_plan(options: Options) -> Plan:
-    """All folders are listed before anything is written, so a run never meets its own output."""
-    plan = Plan([], {}, [], [])
-    for name in options.files:
-        try:
-            if name == STANDARD:
-                plan.jobs.append(Job(name, options.output or STANDARD, 0, None))
-            elif not stat.S_ISDIR((status := os.stat(name)).st_mode):
-                _add_file(plan, options, name, os.path.basename(name), status)
-            elif options.recursive:
-                _add_tree(plan, options, name)
-            else:
-                raise Refusal(
-                    "is a folder; use -r for each file in it, or tar -I bpe for one archive"
-                )
-        except (OSError, Refusal) as error:
-            plan.failures.append((name, describe(error, name)))
-    return plan
-
-
-def _add_file(
-    plan: Plan, options: Options, path: str, relative: str, status: os.stat_result
-) -> None:
-    if options.stdout or options.action in ("test", "list"):
-        target = STANDARD
-    elif options.output:
-        target = options.output
-    else:
-        target = os.path.join(options.output_dir, relative) if options.output_dir else path
-        if options.action == "compress":
-            target += options.suffix
-        elif _has_suffix(target, options):
-            target = target.removesuffix(options.suffix)
-        else:
-            hint = "; for Gage's 1994 format, add --format gage" if options.format == "bpe" else ""
-            raise Refusal(f"does not end in {options.suffix}, so use -o or -c{hint}")
-        target = os.path.join(os.curdir, target) if target == STANDARD else target
-    plan.jobs.append(Job(path, target, status.st_size, identity(status)))
-
-
-def _has_suffix(path: str, options: Options) -> bool:
+def has_suffix(path: str, suffix: str) -> bool:
     name = os.path.basename(path)
-    return name.endswith(options.suffix) and name != options.suffix
+    return name.endswith(suffix) and name != suffix
 
 
-def _add_tree(plan: Plan, options: Options, root: str) -> None:
-    mirror = options.output_dir
-    avoided = identity(os.stat(mirror)) if mirror and os.path.isdir(mirror) else None
-    compressing = options.action == "compress"
-    waiting = [(root, "")]
-    while waiting:
-        path, relative = waiting.pop()
-        try:
-            status = os.lstat(path) if relative else os.stat(path)
-            if stat.S_ISDIR(status.st_mode) and relative and identity(status) == avoided:
-                plan.skipped.append((path, "output folder"))
-            elif stat.S_ISDIR(status.st_mode):
-                if mirror:
-                    folder = os.path.join(mirror, relative)
-                    permissions = Permissions.of(path)
-                    plan.folders.setdefault(folder, []).append(permissions)
-                names = sorted(os.listdir(path), reverse=True)
-                waiting += [(os.path.join(path, n), os.path.join(relative, n)) for n in names]
-            elif not stat.S_ISREG(status.st_mode):
-                plan.skipped.append((path, "link or special file"))
-            elif _has_suffix(path, options) == compressing:
-                having = "already" if compressing else "not"
-                plan.skipped.append((path, f"{having} {options.suffix}"))
-            else:
-                _add_file(plan, options, path, relative, status)
-        except OSError as error:
-            plan.failures.append((path, describe(error, path)))
+class Planner:
+    """All folders are listed before anything is written, so a run never meets its own output."""
+
+    def __init__(
+        self, options: Options, compressed: bool, target_of: Callable[[str, str], str]
+    ) -> None:
+        """In folders, files with the suffix are taken if `compressed`, and otherwise the rest."""
+        self._options, self._compressed, self._target_of = options, compressed, target_of
+        self._plan = Plan([], {}, [], [])
+
+    def make_plan(self) -> Plan:
+        for name in self._options.files:
+            try:
+                self._add_argument(name)
+            except (OSError, Refusal) as error:
+                self._plan.failures.append((name, describe(error, name)))
+        return self._plan
+
+    def _add_argument(self, name: str) -> None:
+        if name == STANDARD:
+            self._plan.jobs.append(Job(name, self._options.output or STANDARD, 0, None))
+        elif not stat.S_ISDIR((status := os.stat(name)).st_mode):
+            self._add_file(name, os.path.basename(name), status)
+        elif self._options.recursive:
+            self._add_tree(name)
+        else:
+            raise Refusal("is a folder; use -r for each file in it, or tar -I bpe for one archive")
+
+    def _add_file(self, path: str, relative: str, status: os.stat_result) -> None:
+        target = self._target_of(path, relative)
+        self._plan.jobs.append(Job(path, target, status.st_size, identity(status)))
+
+    def _add_tree(self, root: str) -> None:
+        plan, mirror, suffix = self._plan, self._options.output_dir, self._options.suffix
+        avoided = identity(os.stat(mirror)) if mirror and os.path.isdir(mirror) else None
+        waiting = [(root, "")]
+        while waiting:
+            path, relative = waiting.pop()
+            try:
+                status = os.lstat(path) if relative else os.stat(path)
+                if stat.S_ISDIR(status.st_mode) and relative and identity(status) == avoided:
+                    plan.skipped.append((path, "output folder"))
+                elif stat.S_ISDIR(status.st_mode):
+                    if mirror:
+                        permissions = Permissions.of(path)
+                        folder = os.path.join(mirror, relative)
+                        plan.folders.setdefault(folder, []).append(permissions)
+                    names = sorted(os.listdir(path), reverse=True)
+                    waiting += [(os.path.join(path, n), os.path.join(relative, n)) for n in names]
+                elif not stat.S_ISREG(status.st_mode):
+                    plan.skipped.append((path, "link or special file"))
+                elif has_suffix(path, suffix) != self._compressed:
+                    having = "not" if self._compressed else "already"
+                    plan.skipped.append((path, f"{having} {suffix}"))
+                else:
+                    self._add_file(path, relative, status)
+            except OSError as error:
+                plan.failures.append((path, describe(error, path)))

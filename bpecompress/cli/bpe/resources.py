@@ -3,17 +3,17 @@
 import re
 from contextlib import suppress
 
-from bpecompress._frames.levels import LEVELS, MIB
+from bpecompress._frames.levels import MIB
 from bpecompress._frames.threads import usable_cores
-from bpecompress.cli.bpe.options import Options
 
-_TO_DECODE = 80 * MIB  # Two of the largest blocks, packed and unpacked, and a table.
-_ASSUMED_MEMORY = 4096 * MIB  # Where the system does not say.
+# A thread holds two of the largest blocks, both compressed and decoded, and a table.
+MEMORY_TO_DECODE = 80 * MIB
+_ASSUMED_MEMORY = 4096 * MIB  # This is used where the system does not say.
 
 
-def choose_threads(options: Options) -> int:
-    each = LEVELS[options.level].memory if options.action == "compress" else _TO_DECODE
-    return options.threads or max(1, min(usable_cores(), _available_memory() // 4 // each))
+def threads_that_fit(memory_of_thread: int) -> int:
+    """One for each core, as long as they need at most a quarter of the available memory."""
+    return max(1, min(usable_cores(), _available_memory() // 4 // memory_of_thread))
 
 
 def _available_memory() -> int:

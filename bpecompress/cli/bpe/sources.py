@@ -12,13 +12,15 @@ from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.terminal import Refusal
 
+CHANGED = "changed while it was read"
+
 
 class Source(WaitingFile):
     """Counts what is read, for the progress bar and the totals, and notices a change."""
 
     def __init__(self, file: str | int, on_read: Callable[[int], None]) -> None:
         super().__init__(file, closefd=isinstance(file, str))
-        self.status = os.fstat(self.fileno())  # As it was before the first read.
+        self.status = os.fstat(self.fileno())  # It is taken before the first read.
         self.count = 0
         self._on_read = on_read
 
@@ -63,7 +65,7 @@ class Sources:
 
 
 @contextmanager
-def whole_window(source: IO[bytes]) -> Iterator[Window]:
+def random_access(source: IO[bytes]) -> Iterator[Window]:
     """Random access to the rest of `source`. A pipe is first copied to a temporary file."""
     if source.seekable():
         yield Window(source, source.tell())

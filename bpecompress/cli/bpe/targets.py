@@ -17,12 +17,12 @@ from bpecompress.cli.terminal import Refusal, describe
 
 class Target(NamedTuple):
     file: IO[bytes]
-    is_new_file: bool  # As opposed to a pipe, a device or standard output.
+    is_new_file: bool  # Otherwise it is a pipe, a device or standard output.
 
 
 class Targets:
-    def __init__(self, options: Options, plan: Plan) -> None:
-        self._options = options
+    def __init__(self, options: Options, plan: Plan, compressed: bool) -> None:
+        self._options, self._compressed = options, compressed
         self._inputs = {job.identity for job in plan.jobs}
         self._outputs: set[tuple[int, int]] = set()
         self._sync = Sync.ALWAYS if options.remove else Sync.NEVER
@@ -56,7 +56,7 @@ class Targets:
                 raise Refusal(f"{job.target} was just written from another input")
         if stream := self._open_stream(job.target, old):
             with stream:
-                if self._options.action == "compress" and stream.isatty():
+                if self._compressed and stream.isatty():
                     raise Refusal("will not write compressed data to a terminal; see bpe --help")
                 yield Target(stream, is_new_file=False)
         else:

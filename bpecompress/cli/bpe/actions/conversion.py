@@ -1,95 +1,99 @@
-"""Compresses, decompresses or recovers one file."""
+"""What the actions that write an output share, `--rm` included."""
 
 import os
 import stat
+from abc import abstractmethod
 from typing import IO
 
 from bpecompress._atomic import Sync, sync_file
-from bpecompress._errors import BPEError
-from bpecompress._format import Bytes
 from bpecompress._progress import ProgressBar
-from bpecompress._recovery.damage import HoleAllowance
-from bpecompress.cli.bpe import formats
+from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.options import Options
-from bpecompress.cli.bpe.plan import STANDARD, Job, Plan
-from bpecompress.cli.bpe.resources import choose_threads
-from bpecompress.cli.bpe.sources import Sources
-from bpecompress.cli.bpe.targets import Targets
-from bpecompress.cli.terminal import Refusal, say
+from bpecompress.cli.bpe.plan import STANDARD, Job
+from bpecompress.cli.bpe.sources import CHANGED, Source
+from bpecompress.cli.bpe.targets import Target, Targets
+from bpecompress.cli.terminal import FAILURES, Refusal, describe
 
 
-class Converter:
-    def __init__(self, options: Options, plan: Plan, bar: ProgressBar) -> None:
-        self._options, self._bar = options, bar
-        self._threads = choose_threads(options)
-        self._sources = Sources(bar, plan.jobs, compressed=options.action != "compress")
-        self._targets = Targets(options, plan)
-        self._allowance = HoleAllowance()
+class Conversion(Action):
+    def __init__(self, options: Options, bar: ProgressBar) -> None:
+        super().__init__(options, bar)
+        self._targets = Targets(options, self._plan, compressed=not self.reads_compressed)
 
-    def convert(self, job: Job) -> tuple[int, int]:
-        """Returns the bytes read and the bytes written."""
+    @abstractmethod
+    def _output_name(self, path: str) -> str:
+        """The name that an output gets from its source."""
+
+    @abstractmethod
+    def _write(self, source: Source, target: Target) -> int:
+        """Write the whole output, and return its size."""
+
+    @abstractmethod
+    def _matches(self, source: IO[bytes], output: IO[bytes]) -> bool:
+        """Read both files, and check that one decodes to the other."""
+
+    def _advice(self, error: BaseException) -> str:
+        """What to add to the message about a file that failed."""
+        return ""
+
+    def _target_of(self, path: str, relative: str) -> str:
         options = self._options
-        with self._sources.open(job) as source:
-            before = source.status
-            with self._targets.open(job, source) as target:
-                if options.action == "recover":
-                    from bpecompress.cli.bpe.actions.recover import recover
+        if options.stdout or options.output:
+            return options.output or STANDARD
+        folder = options.output_dir
+        name = self._output_name(os.path.join(folder, relative) if folder else path)
+        return os.path.join(os.curdir, name) if name == STANDARD else name
 
-                    outcome = recover(source, target, self._allowance)
-                else:
-                    sink = formats.Sink(target.file.write)
-                    code = formats.pack if options.action == "compress" else formats.unpack
-                    code(source, sink, options, self._threads)
-                    read = source.count
-                removable = (
-                    options.remove
-                    and target.is_new_file
-                    and job.source != STANDARD
-                    and stat.S_ISREG(os.lstat(job.source).st_mode)
-                )
-                if (
-                    removable
-                    and not self._matches(source, target.file)
-                    and not source.has_changed()
-                ):
-                    raise Refusal("the output does not match it, so it is kept")
+    def _run_jobs(self) -> tuple[str, int]:
+        done = failed = total_read = total_written = 0
+        for job in self._plan.jobs:
+            try:
+                read, written = self._convert(job)
+            except BrokenPipeError:
+                raise
+            except FAILURES as error:
+                self._say(f"{job.name}: {describe(error, job.source)}{self._advice(error)}")
+                failed += 1
+                continue
+            done, total_read, total_written = done + 1, total_read + read, total_written + written
+            if self._options.verbose:
+                self._say(f"{job.name}: {self._sizes(read, written)} to {job.target_name}")
+        return f"{count(done, 'file')}, {self._sizes(total_read, total_written)}", failed
+
+    def _convert(self, job: Job) -> tuple[int, int]:
+        """Returns the bytes read and the bytes written."""
+        remove = self._options.remove and job.source != STANDARD
+        # A failure inside this block discards the output, and one after it keeps the output.
+        with self._sources.open(job) as source, self._targets.open(job, source) as target:
+            written = self._write(source, target)
+            read = source.count
+            removable = remove and target.is_new_file and stat.S_ISREG(os.lstat(job.source).st_mode)
+            if removable:
+                self._verify(source, target.file)
             has_changed = source.has_changed()
-        if has_changed:
-            kept = ", so it is kept" if options.remove else ""
-            raise Refusal(f"changed while it was read ({job.target_name} has what was read){kept}")
-        if options.action == "recover":
-            self._bar.close()
-            outcome.report(job)
-            return before.st_size, outcome.size
+        if has_changed or (removable and _version(os.lstat(job.source)) != _version(source.status)):
+            kept = ", so it is kept" if remove else ""
+            raise Refusal(f"{CHANGED} ({job.target_name} has what was read){kept}")
         if removable:
-            if _version(os.lstat(job.source)) != _version(before):
-                raise Refusal("changed while it was read, so it is kept")
             os.unlink(job.source)
-        elif options.remove and job.source != STANDARD and not options.quiet:
-            say("bpe", f"{job.name}: kept, since --rm needs a regular file on both sides")
-        return read, sink.count
+        elif remove and not self._options.quiet:
+            self._say(f"{job.name}: kept, since --rm needs a regular file on both sides")
+        return read, written
 
-    def _matches(self, source: IO[bytes], written: IO[bytes]) -> bool:
-        """Read both files again, and check that one decodes to the other."""
-        sync_file(written, Sync.ALWAYS)
-        if hasattr(os, "posix_fadvise"):  # So that the disk answers, and not the cache.
-            os.posix_fadvise(written.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    def _verify(self, source: Source, output: IO[bytes]) -> None:
+        sync_file(output, Sync.ALWAYS)
+        if hasattr(os, "posix_fadvise"):  # The disk must answer, and not the cache.
+            os.posix_fadvise(output.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         source.seek(0)
-        written.seek(0)
-        packed, plain = (
-            (written, source) if self._options.action == "compress" else (source, written)
-        )
+        output.seek(0)
+        if not self._matches(source, output) and not source.has_changed():
+            raise Refusal("the output does not match it, so it is kept")
 
-        def compare(content: Bytes) -> None:
-            if plain.read(len(content)) != content:
-                raise BPEError("the contents differ")
-
-        try:
-            formats.unpack(packed, formats.Sink(compare), self._options, self._threads)
-        except BPEError:
-            return False
-        return not plain.read(1)
+    def _sizes(self, read: int, written: int) -> str:
+        raw, compressed = (written, read) if self.reads_compressed else (read, written)
+        return f"{read:,} -> {written:,} bytes (ratio {raw / max(compressed, 1):.2f})"
 
 
 def _version(status: os.stat_result) -> tuple[int, ...]:
+    """This differs if anything has been done to a file, or another has taken its name."""
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,121 +1,83 @@
-"""`bpe -t` and `bpe -l`."""
+"""What the actions that only report on files share, `--json` included."""
 
-from typing import Any
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
-from bpecompress._files.streams import Window
-from bpecompress._format import hash32
-from bpecompress._frames.index import read_frames
-from bpecompress._progress import ProgressBar, harmless
-from bpecompress.cli.bpe import formats
-from bpecompress.cli.bpe.options import Options
-from bpecompress.cli.bpe.plan import Job, Plan
-from bpecompress.cli.bpe.resources import choose_threads
-from bpecompress.cli.bpe.sources import Source, Sources, whole_window
-from bpecompress.cli.terminal import FAILURES, Refusal, describe, say
+from bpecompress.cli.bpe.actions.action import Action, count
+from bpecompress.cli.bpe.plan import STANDARD, Job
+from bpecompress.cli.bpe.sources import CHANGED, Source
+from bpecompress.cli.terminal import FAILURES, describe
 
-Report = dict[str, Any]
+Report = dict[str, Any]  # docs/command.md lists the keys.
 
-_ROW = "{:>15} {:>15} {:>8} {:>7} {:>7}  {:8}  {}"
 _MOST_RANGES_SHOWN = 20
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+class Inspection(Action):
+    verb: ClassVar[str]  # It completes "found no file to ...".
+    outcome: ClassVar[str]  # It completes "3 files ...".
 
+    @abstractmethod
+    def _inspect(self, source: Source) -> Report:
+        """The status is "ok" unless the report gives another."""
 
-def run(options: Options, plan: Plan, bar: ProgressBar) -> tuple[str, int]:
-    """Returns the totals in words, and how many files failed."""
-    sources, threads = Sources(bar, plan.jobs, compressed=True), choose_threads(options)
-    if options.action == "list" and plan.jobs and not options.json:
-        print(_ROW.format("compressed", "size", "ratio", "frames", "blocks", "checksum", "file"))
-    reports = []
-    for job in plan.jobs:
-        report: Report = {"file": job.source, "status": "ok"}
+    @abstractmethod
+    def _show_success(self, job: Job, report: Report) -> None: ...
+
+    def _target_of(self, path: str, relative: str) -> str:
+        return STANDARD
+
+    def _run_jobs(self) -> tuple[str, int]:
+        reports = []
+        for job in self._plan.jobs:
+            reports.append({"file": job.source, "status": "ok"} | self._report_on(job))
+            if not self._options.json:
+                self._show(job, reports[-1])
+        if self._options.json:
+            import json
+
+            missed = [{"file": name} | _unreadable(cause) for name, cause in self._plan.failures]
+            print(json.dumps(reports + missed, indent=2))
+
+        good: list[Report] = [report for report in reports if report["status"] == "ok"]
+        failed = len(reports) - len(good)
+        if not (reports or self._plan.failures):
+            self._say(f"found no {self._options.suffix} file to {self.verb}")
+            failed = 1
+        compressed = sum(report["compressed_size"] for report in good)
+        size = sum(report["size"] for report in good)
+        files = count(len(good), "file")
+        return f"{files} {self.outcome}, {compressed:,} bytes that hold {size:,}", failed
+
+    def _report_on(self, job: Job) -> Report:
         try:
-            with sources.open(job) as source:
-                if options.action == "list":
-                    report |= _list(source)
-                else:
-                    report |= _test(source, options, threads)
-                if source.has_changed():
-                    report = {"file": job.source}
-                    raise Refusal("changed while it was read")
-        except CorruptDataError as error:
-            report |= {"status": "damaged", "error": str(error)}
+            with self._sources.open(job) as source:
+                try:
+                    report = self._inspect(source)
+                except CorruptDataError as error:
+                    report = damaged(error)
+                # A file that is still being written would otherwise be called damaged.
+                return _unreadable(CHANGED) if source.has_changed() else report
         except UnsupportedFormatError as error:
-            report |= {"status": "unsupported", "error": str(error)}
+            return {"status": "unsupported", "error": str(error)}
         except FAILURES as error:
-            report |= {"status": "unreadable", "error": describe(error, job.source)}
-        reports.append(report)
-        if not options.json:
-            _show(job, report, options, bar)
+            return _unreadable(describe(error, job.source))
 
-    good = [report for report in reports if report["status"] == "ok"]
-    failed = len(reports) - len(good)
-    if options.json:
-        import json
-
-        missed = [{"file": n, "status": "unreadable", "error": e} for n, e in plan.failures]
-        print(json.dumps(reports + missed, indent=2))
-    if not (reports or plan.failures):
-        say("bpe", f"found no {options.suffix} file to {options.action}")
-        failed = 1
-    packed, size = (sum(report[key] for report in good) for key in ("compressed_size", "size"))
-    verb = "ok" if options.action == "test" else "listed"
-    return f"{count(len(good), 'file')} {verb}, {packed:,} bytes that hold {size:,}", failed
-
-
-def _list(source: Source) -> Report:
-    with whole_window(source) as window:
-        frames = read_frames(window.read_at, window.size)
-    size = sum(entry.raw_size for frame in frames for entry in frame.entries)
-    checksums = b"".join(frame.content_checksum for frame in frames)
-    return {
-        "compressed_size": window.size,
-        "size": size,
-        "ratio": size / window.size,
-        "frames": len(frames),
-        "blocks": sum(len(frame.entries) for frame in frames),
-        "content_checksum": (hash32(checksums) if frames[1:] else checksums)[::-1].hex(),
-    }
-
-
-def _test(source: Source, options: Options, threads: int) -> Report:
-    start = source.tell() if source.seekable() else None
-    sink = formats.Sink(len)
-    try:
-        formats.unpack(source, sink, options, threads)
-    except CorruptDataError as error:
-        from bpecompress._recovery.damage import Damage
-        from bpecompress._recovery.walk import recover_blocks
-
-        ranges: list[list[int]] = []
-        for piece in () if start is None else recover_blocks(Window(source, start)):
-            if isinstance(piece, Damage):
-                if ranges and piece.start <= ranges[-1][1]:
-                    ranges[-1][1] = max(piece.end, ranges[-1][1])
-                else:
-                    ranges.append([piece.start, piece.end])
-        # A pipe cannot be searched again, so only the first damage is known.
-        ranges = ranges or [[error.offset, source.count]]
-        return {"status": "damaged", "error": str(error), "ranges": ranges}
-    return {"compressed_size": source.count, "size": sink.count}
-
-
-def _show(job: Job, report: Report, options: Options, bar: ProgressBar) -> None:
-    if report["status"] != "ok":
+    def _show(self, job: Job, report: Report) -> None:
+        if report["status"] == "ok":
+            self._show_success(job, report)
+            return
         ranges = [f"{start}-{end}" for start, end in report.get("ranges", [])]
         if len(ranges) > _MOST_RANGES_SHOWN:
             ranges[_MOST_RANGES_SHOWN:] = ["... (--json lists all)"]
         where = f"; bad bytes: {', '.join(ranges)}" if ranges else ""
-        bar.close()
-        say("bpe", f"{job.name}: {report['status']}: {report['error']}{where}")
-    elif options.action == "list":
-        bar.close()
-        sizes = f"{report['compressed_size']:,}", f"{report['size']:,}", f"{report['ratio']:.2f}"
-        counts = report["frames"], report["blocks"], report["content_checksum"]
-        print(_ROW.format(*sizes, *counts, harmless(job.name)))
-    elif options.verbose:
-        bar.close()
-        say("bpe", f"{job.name}: ok")
+        self._say(f"{job.name}: {report['status']}: {report['error']}{where}")
+
+
+def damaged(error: CorruptDataError) -> Report:
+    return {"status": "damaged", "error": str(error)}
+
+
+def _unreadable(cause: str) -> Report:
+    return {"status": "unreadable", "error": cause}

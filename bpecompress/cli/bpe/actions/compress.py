@@ -1,0 +1,25 @@
+"""`bpe`, with no other action chosen."""
+
+from typing import IO
+
+from bpecompress._frames.levels import LEVELS
+from bpecompress.cli.bpe import formats
+from bpecompress.cli.bpe.actions.conversion import Conversion
+from bpecompress.cli.bpe.sources import Source
+from bpecompress.cli.bpe.targets import Target
+
+
+class Compress(Conversion):
+    reads_compressed = False
+
+    def _memory_of_thread(self) -> int:
+        return LEVELS[self._options.level].memory
+
+    def _output_name(self, path: str) -> str:
+        return path + self._options.suffix
+
+    def _write(self, source: Source, target: Target) -> int:
+        return formats.compress(source, target.file, self._options, self._threads)
+
+    def _matches(self, source: IO[bytes], output: IO[bytes]) -> bool:
+        return formats.decodes_to(output, source, self._options, self._threads)
