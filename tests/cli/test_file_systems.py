@@ -94,7 +94,7 @@ def test_a_source_that_changes(here, change, status):
 
 @pytest.mark.parametrize("flags", ["-k", "--rm", "-d", "--recover", "-t", "-l"])
 def test_every_action_notices_a_change_and_keeps_its_output(bpe, flags):
-    Path("b.bpe").write_bytes(bpecompress.compress(TEXT))
+    Path("b.bpe").write_bytes(bpecompress.compress(TEXT) + b"?" * (flags == "--recover"))
     patch = (
         "def fstat(file, real=os.fstat):\n"
         "    status = real(file)\n"
@@ -106,3 +106,4 @@ def test_every_action_notices_a_change_and_keeps_its_output(bpe, flags):
     said = run_patched(patch, flags, "b.bpe", *output)
     assert "changed while it was read" in said and said.endswith("\n1\n")
     assert Path("b.bpe").exists() and (not output or os.path.getsize("out"))
+    assert ("are damaged" in said) == (flags == "--recover")

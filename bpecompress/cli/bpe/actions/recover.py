@@ -22,11 +22,14 @@ class Recover(Decompress):
         self._damage: list[tuple[int, Damage]] = []  # The last file's, with offsets in its output.
 
     def _convert(self, job: Job) -> tuple[int, int]:
-        read, written = super()._convert(job)
-        for offset, damage in self._damage:
-            self._say(f"{job.name}: {_describe(damage, offset)}")
-            if damage.doubtful is not None:
-                self._say(f"{job.name}: {_doubt(damage.doubtful)}")
+        self._damage = []
+        try:
+            read, written = super()._convert(job)
+        finally:  # A source that changed leaves its output too, and the holes in it must be named.
+            for offset, damage in self._damage:
+                self._say(f"{job.name}: {_describe(damage, offset)}")
+                if damage.doubtful is not None:
+                    self._say(f"{job.name}: {_doubt(damage.doubtful)}")
         if self._damage:
             recovered = written - sum(damage.hole for _, damage in self._damage)
             raise Refusal(
@@ -36,12 +39,12 @@ class Recover(Decompress):
         return read, written
 
     def _write(self, source: Source, target: Target) -> int:
-        self._damage = []
+        all_damage = []
         size = written = 0
         with random_access(source) as window:
             for found in recover_blocks(window, self._allowance):
                 if isinstance(found, Damage):
-                    self._damage.append((size, found))
+                    all_damage.append((size, found))
                     size += found.hole
                 else:
                     # Holes wait for content, so that nothing is written if nothing is recovered.
@@ -49,14 +52,15 @@ class Recover(Decompress):
                     target.file.write(found)
                     size = written = size + len(found)
         source.count = window.size  # The search reads each byte more than once.
-        if self._damage and not written:
-            for _, damage in self._damage:
+        if all_damage and not written:
+            for _, damage in all_damage:
                 if damage.doubtful is not None:
                     raise Refusal(_doubt(damage.doubtful))
             raise Refusal("no intact block was found, so nothing can be recovered")
         _leave_hole(target, size - written)
         if target.is_new_file:
             target.file.truncate(size)  # A seek alone does not lengthen a file.
+        self._damage = all_damage
         return size
 
 
