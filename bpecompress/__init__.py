@@ -1,7 +1,8 @@
 """Byte pair encoding: replace the most frequent pair with a new symbol, keep the rule, repeat."""
 
 from bpecompress._errors import BPEError, CorruptDataError, OutputLimitError, UnsupportedFormatError
-from bpecompress._files.file import BPEFile, open
+from bpecompress._files.file import BPEFile
+from bpecompress._files.opening import open
 from bpecompress._frames.incremental import BPECompressor, BPEDecompressor
 from bpecompress._frames.whole import compress, decompress, decompress_into
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+import re
+import sys
 from types import EllipsisType
 from typing import TYPE_CHECKING
 
@@ -14,8 +16,10 @@ if TYPE_CHECKING:
 # `...` asks for the default limit, and None for no limit.
 OutputLimit = int | EllipsisType | None
 
+_FIELD_NAME = ":[^:]*:"  # As a buffer's format spells it.
 _DEFAULT_LIMIT_FLOOR = 2 << 30
 _DEFAULT_LIMIT_FACTOR = 100
+_NO_LIMIT = sys.maxsize - 1  # No object can be larger, and one more still fits a C size.
 
 
 def as_bytes(data: Buffer) -> memoryview:
@@ -27,7 +31,13 @@ def as_bytes(data: Buffer) -> memoryview:
         raise TypeError(
             f"a bytes-like object is required, not {type(data).__name__}{advice}"
         ) from None
-    if view.format == "O":
+    except ValueError as error:
+        if not hasattr(data, "dtype"):
+            raise
+        is_time = re.search("dtype '[Mm]'", str(error))
+        advice = "array.view('int64'), and keep its unit" if is_time else "serialised bytes"
+        raise TypeError(f"NumPy gives no bytes for {data.dtype}; pass {advice}") from None
+    if "O" in view.format and "O" in re.sub(_FIELD_NAME, "", view.format):
         raise TypeError("an array of Python objects holds only pointers; pass serialised bytes")
     if not view.c_contiguous:
         raise BufferError(
@@ -43,16 +53,25 @@ def as_writable_bytes(out: Buffer) -> memoryview:
     return view
 
 
-def check_output_size(size: int, limit: OutputLimit, input_size: int) -> None:
-    """Refuse `size` bytes of output, made from `input_size` bytes, if that passes `limit`."""
-    if limit is None:
-        return
+def most_output(limit: OutputLimit, input_size: int) -> int:
+    """The bytes of output that `limit` allows for `input_size` bytes of input."""
     if limit is ...:
-        limit = max(_DEFAULT_LIMIT_FLOOR, _DEFAULT_LIMIT_FACTOR * input_size)
+        return max(_DEFAULT_LIMIT_FLOOR, _DEFAULT_LIMIT_FACTOR * input_size)
+    if limit is None:
+        return _NO_LIMIT
     if operator.index(limit) < 0:
         raise ValueError(f"max_output_size must be None or at least 0, not {limit}")
-    if size > limit:
-        raise OutputLimitError(
-            f"the output is larger than the limit of {limit:,} bytes; "
-            "pass a larger max_output_size, or None for no limit"
-        )
+    return min(operator.index(limit), _NO_LIMIT)
+
+
+def over_the_limit(most: int) -> OutputLimitError:
+    return OutputLimitError(
+        f"the output is larger than the limit of {most:,} bytes; "
+        "pass a larger max_output_size, or None for no limit"
+    )
+
+
+def check_output_size(size: int, limit: OutputLimit, input_size: int) -> None:
+    """Refuse `size` bytes of output, made from `input_size` bytes, if that passes `limit`."""
+    if size > (most := most_output(limit, input_size)):
+        raise over_the_limit(most)

@@ -26,6 +26,14 @@ class CorruptDataError(_LocatedError):
     __module__ = "bpecompress"
 
 
+class TruncatedError(CorruptDataError, EOFError):
+    """The input stops early. It is an `EOFError` too, as in `gzip`, `bz2` and `lzma`."""
+
+
+class NotBPEError(CorruptDataError):
+    """The input does not start with the magic number."""
+
+
 class UnsupportedFormatError(_LocatedError):
     """The input has a version or block kind that only a later release can read."""
 

@@ -69,7 +69,7 @@ cdef inline size_t read_varint(Reader* reader, size_t most, const char* too_larg
     return fail(reader, too_large)
 
 
-cdef inline uint8_t* write_varint(uint8_t* out, size_t value) noexcept nogil:
+cdef inline uint8_t* write_varint(uint8_t* out, uint64_t value) noexcept nogil:
     while value >= 0x80:
         out[0] = (value & 0x7F) | 0x80
         out += 1
@@ -101,6 +101,13 @@ cdef inline uint64_t load64(const uint8_t* data) noexcept nogil:
     cdef uint64_t value
     memcpy(&value, data, 8)
     return (load32(data) | <uint64_t>load32(data + 4) << 32) if PY_BIG_ENDIAN else value
+
+
+cdef inline uint8_t* write_u32(uint8_t* out, uint32_t value) noexcept nogil:
+    cdef int i
+    for i in range(4):
+        out[i] = value >> (8 * i)
+    return out + 4
 
 
 cdef inline void store64(uint8_t* out, uint64_t value) noexcept nogil:

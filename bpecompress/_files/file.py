@@ -1,15 +1,17 @@
-"""`BPEFile` and `open`."""
+"""`BPEFile`."""
 
 from __future__ import annotations
 
-import builtins
+import atexit
 import io
 import operator
 import os
 import sys
 import threading
+import weakref
+from contextlib import ExitStack
 from types import TracebackType
-from typing import IO, TYPE_CHECKING, Literal, cast, overload
+from typing import IO, TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
 from bpecompress._files.reader import ContentReader
@@ -18,17 +20,9 @@ from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.threads import thread_count
 
 if TYPE_CHECKING:
-    from typing import TypedDict, Unpack
-
     from typing_extensions import Buffer
 
     File = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
-
-    class Options(TypedDict, total=False):
-        level: int
-        threads: int
-        max_output_size: OutputLimit
-
 
 _PATH_MODES = {"r": "rb", "w": "wb", "x": "xb", "a": "a+b"}
 
@@ -36,27 +30,34 @@ _PATH_MODES = {"r": "rb", "w": "wb", "x": "xb", "a": "a+b"}
 class BPEFile(io.BufferedIOBase):
     """A `.bpe` file, read or written as its content. It has no `fileno`, so nothing bypasses it.
 
-    `file` is a path, or a binary file object that is left open. `mode` is "r", "w", "x" or "a",
-    with or without "b". `max_output_size` limits `read()` and `readlines()`, as in `decompress`.
-    An exception that leaves a `with` block leaves a new file incomplete, and undoes an append.
+    `file`, or `filename` as in `lzma`, is a path, or a binary file object that is left open. `mode`
+    is "r", "w", "x" or "a", with or without "b". `max_output_size` limits a line, `read()` and
+    `readlines()`, as in `decompress`. If an exception leaves a `with` block, all that was written
+    is saved: a new file then stays visibly incomplete, and an appended one reads normally.
     """
 
     __module__ = "bpecompress"
     _reader: ContentReader | None = None
     _writer: ContentWriter | None = None
     _own_file: IO[bytes] | None = None
+    name: str
 
     def __init__(
         self,
-        file: File,
+        file: File | None = None,
         mode: str = "r",
         *,
         level: int = DEFAULT_LEVEL,
         threads: int = 1,
         max_output_size: OutputLimit = ...,
+        filename: File | None = None,
     ) -> None:
         self._lock = threading.RLock()
-        action = mode.removesuffix("b")
+        if file is None:
+            file = filename
+        elif filename is not None:
+            raise TypeError("pass file or filename, not both")
+        action = checked_mode(mode).removesuffix("b")
         if action not in _PATH_MODES:
             raise ValueError(f"mode must be 'rb', 'wb', 'xb' or 'ab', not {mode!r}")
         level_settings(level)  # Bad options must fail before the file is touched.
@@ -65,22 +66,20 @@ class BPEFile(io.BufferedIOBase):
         self.mode = "rb" if action == "r" else "wb"
         if isinstance(file, str | bytes | os.PathLike):
             # Unbuffered, so that random access reads no more than it needs.
-            file = self._own_file = builtins.open(file, _PATH_MODES[action], 0)  # noqa: SIM115
-        elif not hasattr(file, "read" if action == "r" else "write"):
+            file = self._own_file = open(file, _PATH_MODES[action], 0)  # noqa: SIM115
+        elif file is None or not hasattr(file, "read" if action == "r" else "write"):
             raise TypeError(f"file must be a path or a file object, not {type(file).__name__}")
-        self._file = file
+        if hasattr(file, "name"):
+            self.name = file.name
         try:
             if action == "r":
                 self._reader = ContentReader(file, threads, max_output_size)
             else:
                 self._writer = ContentWriter(file, level, threads, append=action == "a")
+                _writing_files.add(self)
         except BaseException:
             self.close()
             raise
-
-    @property
-    def name(self) -> str:
-        return self._file.name
 
     def __exit__(
         self,
@@ -88,7 +87,7 @@ class BPEFile(io.BufferedIOBase):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._close(complete=not _is_failure(error))
+        self._close(complete=not is_failure(error))
 
     def close(self) -> None:
         self._close(complete=True)
@@ -99,10 +98,8 @@ class BPEFile(io.BufferedIOBase):
             try:
                 if reader:
                     reader.close()
-                elif writer and complete:
-                    writer.finish()
                 elif writer:
-                    writer.abandon()
+                    writer.close(complete)
             finally:
                 super().close()
                 if self._own_file:
@@ -136,13 +133,13 @@ class BPEFile(io.BufferedIOBase):
 
     def read(self, size: int | None = -1, /) -> bytes:
         with self._lock:
-            reader, size = self._reading(), _size(size)
+            reader, size = self._reading(), size_argument(size)
             return reader.read(reader.size_of_rest() if size < 0 else size)
 
     def read1(self, size: int | None = -1, /) -> bytes:
         """Read from one block. This gets every byte that was flushed, even with no end marker."""
         with self._lock:
-            reader, size = self._reading(), _size(size)
+            reader, size = self._reading(), size_argument(size)
             return reader.read1(sys.maxsize if size < 0 else size) if size else b""
 
     def readinto(self, buffer: Buffer, /) -> int:
@@ -156,13 +153,13 @@ class BPEFile(io.BufferedIOBase):
 
     def readline(self, size: int | None = -1, /) -> bytes:
         with self._lock:
-            return self._reading().readline(_size(size))
+            return self._reading().readline(size_argument(size))
 
     def readlines(self, hint: int | None = -1, /) -> list[bytes]:
         with self._lock:
-            if _size(hint) <= 0:
+            if size_argument(hint) <= 0:
                 self._reading().size_of_rest()
-            return super().readlines(_size(hint))
+            return super().readlines(size_argument(hint))
 
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
         """Move, but not past the end. The next read decodes only the block that it needs."""
@@ -185,94 +182,64 @@ class BPEFile(io.BufferedIOBase):
 
     def write(self, data: Buffer, /) -> int:
         with self._lock:
-            view = as_bytes(data)
-            self._writing().write(view)
+            view = data if type(data) is bytes else as_bytes(data)
+            (self._writer or self._writing()).write(view)
             return len(view)
 
     def flush(self) -> None:
         """End the current block, so that all that was written can be read. This costs size."""
         with self._lock:
             self._check_open()
-            if self._writer:
-                self._writer.flush()
+            if writer := self._writer:
+                writer.flush()
 
 
-class _TextFile(io.TextIOWrapper):
-    """Passes on to the `BPEFile` what a plain wrapper would hide from it."""
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        if _is_failure(error):
-            cast(BPEFile, self.buffer).__exit__(kind, error, traceback)
-        self.close()
-
-    def readlines(self, hint: int | None = -1, /) -> list[str]:  # type: ignore[override]
-        if _size(hint) <= 0:
-            cast(BPEFile, self.buffer)._reading().size_of_rest()
-        return super().readlines(_size(hint))
+def checked_mode(mode: str) -> str:
+    if not isinstance(mode, str):
+        raise TypeError(f"mode must be a str, not {type(mode).__name__}")
+    return mode
 
 
-def _size(size: int | None) -> int:
+def size_argument(size: int | None) -> int:
     return -1 if size is None else operator.index(size)
 
 
-def _is_failure(error: BaseException | None) -> bool:
+def is_failure(error: BaseException | None) -> bool:
     """`sys.exit(0)` and the closing of a generator leave a `with` block on purpose."""
     if isinstance(error, SystemExit):
         return bool(error.code)
     return error is not None and not isinstance(error, GeneratorExit)
 
 
-@overload
-def open(
-    file: File,
-    mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
-    **options: Unpack[Options],
-) -> BPEFile: ...
-@overload
-def open(
-    file: File,
-    mode: Literal["rt", "wt", "xt", "at"],
-    *,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    **options: Unpack[Options],
-) -> io.TextIOWrapper: ...
-@overload
-def open(
-    file: File,
-    mode: str,
-    *,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    **options: Unpack[Options],
-) -> BPEFile | io.TextIOWrapper: ...
-def open(
-    file: File,
-    mode: str = "rb",
-    *,
-    level: int = DEFAULT_LEVEL,
-    threads: int = 1,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    max_output_size: OutputLimit = ...,
-) -> BPEFile | io.TextIOWrapper:
-    """Open a `BPEFile` or, with "t" in `mode`, a text file over one, as `lzma.open` does."""
-    options: Options = {"level": level, "threads": threads, "max_output_size": max_output_size}
-    if "t" not in mode:
-        if (encoding, errors, newline) != (None, None, None):
-            raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
-        return BPEFile(file, mode, **options)
-    if "b" in mode:
-        raise ValueError(f"mode cannot be both text and binary: {mode!r}")
-    encoding = io.text_encoding(encoding)
-    io.TextIOWrapper(io.BytesIO(), encoding, errors, newline)  # Fails before the file is touched.
-    binary = BPEFile(file, mode.replace("t", "", 1), **options)
-    return _TextFile(cast(IO[bytes], binary), encoding, errors, newline)
+_writing_files: weakref.WeakSet[BPEFile] = weakref.WeakSet()
+
+
+@atexit.register
+def _finish_open_files() -> None:
+    """A file that a module holds is collected too late to finish itself: our code is gone by then.
+
+    It stays open, because later exit handlers may still write to it.
+    """
+
+    def finish(file: BPEFile) -> None:
+        with file._lock:
+            if file._writer:
+                file._writer.prepare_for_exit()
+
+    with ExitStack() as stack:  # One file's error must not keep the others unfinished.
+        for file in list(_writing_files):
+            stack.callback(finish, file)
+
+
+def _disown_open_files() -> None:
+    """In a forked child, the files that are open for writing are the parent's."""
+    for file in list(_writing_files):
+        file._lock = threading.RLock()  # The thread that held the old one may not exist here.
+        if file._writer:
+            file._writer.disown()
+        if file._own_file:
+            file._own_file.close()  # Or the file's lock could outlive a parent that is killed.
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_open_files)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import IO
 
-from bpecompress._arguments import OutputLimit, check_output_size
+from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.buffers import BlankBytes, copy_into
 from bpecompress._files.blocks import BlockSource
 from bpecompress._frames.blocks import decode_block, decoding_job
@@ -94,15 +94,28 @@ class ContentReader:
                 break
             length += len(parts[-1])
             if size < 0:
-                try:
-                    check_output_size(length, self._limit, self.source.input_size)
-                except BaseException as error:
-                    self._decode_failure = error  # The start of the line is gone.
-                    raise
+                self.check_line(length)
         return b"".join(parts)
+
+    def check_line(self, length: int) -> None:
+        """Refuse a line, of which `length` has been read, if that passes the output limit."""
+        if length > (most := self.most_output):
+            self.fail(error := over_the_limit(most))
+            raise error
+
+    @property
+    def most_output(self) -> int:
+        return most_output(self._limit, self.source.input_size)
+
+    def fail(self, error: BaseException) -> None:
+        """Content was consumed and not returned, so reading on would leave a gap."""
+        self._decode_failure = error
+        self._current, self._current_start, self._at = b"", self.tell(), 0
 
     def _reach(self, size: int) -> int:
         """Fetch `size` bytes past the position. Returns how many of them there are."""
+        if self._decode_failure:
+            raise self._decode_failure
         while self._fetched_end - self.tell() < size and self._fetch():
             pass
         if self._fetch_failure and self._fetched_end - self.tell() < size:
@@ -113,18 +126,24 @@ class ContentReader:
         if self._fetch_failure:
             return False
         try:
-            block = next(self._blocks, None)
+            if block := next(self._blocks, None):
+                self._fetched.append(block)
+                self._fetched_end += block.header.raw_size
         except BaseException as error:
             self._fetch_failure = error  # A generator that has raised would look finished.
             if not isinstance(error, Exception):
                 raise
             return False
-        if block:
-            self._fetched.append(block)
-            self._fetched_end += block.header.raw_size
         return block is not None
 
     def _fill(self, out: memoryview) -> None:
+        try:
+            self._copy_or_decode_into(out)
+        except BaseException as error:
+            self.fail(error)
+            raise
+
+    def _copy_or_decode_into(self, out: memoryview) -> None:
         while out:
             if self._at < len(self._current):
                 size = copy_into(out, memoryview(self._current)[self._at :])
@@ -142,7 +161,6 @@ class ContentReader:
     def _fits_directly(self, out: memoryview) -> bool:
         return (
             self._pool.threads == 1
-            and not self._decode_failure
             and self._at == len(self._current)
             and self._fetched[0].header.raw_size <= len(out)
         )

@@ -3,7 +3,7 @@
 import errno
 import io
 from collections.abc import Callable
-from typing import IO
+from typing import IO, cast
 
 from bpecompress._format import Bytes
 
@@ -17,15 +17,24 @@ def read_some(read: Callable[[int], bytes | None], size: int) -> bytes:
     return bytes(data)
 
 
+def counting_write(sink: IO[bytes]) -> Callable[[bytes], int | None]:
+    """A `write` for `sink` that returns None only as a raw file does, if it has no room."""
+    if isinstance(sink, io.RawIOBase):
+        return sink.write
+
+    def write(data: bytes) -> int:
+        written: int | None = sink.write(data)
+        return len(data) if written is None else written  # Simple sinks take all, and say nothing.
+
+    return write
+
+
 def write_all(sink: IO[bytes], data: Bytes) -> None:
-    rest: Bytes = bytes(data)  # A sink may keep what it is given.
+    write, rest = counting_write(sink), bytes(data)  # A sink may keep what it is given.
     while rest:
-        written: int | None = sink.write(rest)
-        if written is None and not isinstance(sink, io.RawIOBase):
-            return  # Simple sinks take everything and return nothing.
-        if not written:
+        if not (written := write(rest)):
             raise BlockingIOError(errno.EAGAIN, "the file is non-blocking and took no data")
-        rest = memoryview(rest)[written:]
+        rest = cast(bytes, memoryview(rest)[written:])
 
 
 def is_seekable(file: IO[bytes]) -> bool:

@@ -17,9 +17,9 @@ _POOR_SHARE = 0.625
 
 class EncodedBlock(NamedTuple):
     kind: Kind
-    payload: Bytes
+    payload: bytes
     raw_size: int
-    checksum: bytes
+    checksum: int
 
 
 def encode_blocks(raw: Bytes, level: Level, checkpoint: Callable[[], None]) -> list[EncodedBlock]:
@@ -27,6 +27,8 @@ def encode_blocks(raw: Bytes, level: Level, checkpoint: Callable[[], None]) -> l
 
     Slow levels call `checkpoint` now and then, so that it can end the work by raising.
     """
+    if isinstance(raw, memoryview) and type(raw.obj) is not bytes:
+        raw = bytes(raw)  # Another thread or process may change it between coding and hashing.
     if level.wide_effort is None:
         return [_smallest(raw, level, {})]
     return [
@@ -41,7 +43,9 @@ def _smallest(raw: Bytes, level: Level, made: dict[Kind, bytes]) -> EncodedBlock
     if len(raw) <= _SMALL_BLOCK or min(map(len, payloads.values())) > _POOR_SHARE * len(raw):
         payloads[Kind.BYTE_CODES] = byte_encoder.encode(raw, level.cutting, level.byte_effort)
     kind = min(payloads, key=lambda kind: len(payloads[kind]))
-    return EncodedBlock(kind, payloads[kind], len(raw), hash32(raw))
+    return EncodedBlock(
+        kind, bytes(payloads[kind]), len(raw), int.from_bytes(hash32(raw), "little")
+    )
 
 
 def _copy_stored(payload: Bytes, out: memoryview, origin: int) -> None:

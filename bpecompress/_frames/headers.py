@@ -2,7 +2,12 @@
 
 from typing import NamedTuple
 
-from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._errors import (
+    CorruptDataError,
+    NotBPEError,
+    TruncatedError,
+    UnsupportedFormatError,
+)
 from bpecompress._format import (
     HASH_SIZE,
     MAGIC,
@@ -13,7 +18,6 @@ from bpecompress._format import (
     Bytes,
     Kind,
     hash32,
-    varint,
 )
 
 FRAME_HEADER = MAGIC + bytes([VERSION])
@@ -21,16 +25,8 @@ MAX_HEADER_SIZE = len(SYNC) + 1 + 4 * MAX_VARINT_SIZE + 2 * HASH_SIZE
 _KINDS = frozenset(Kind)
 
 
-class TruncatedError(CorruptDataError):
-    """The input stops early. A caller that can get more of it may catch this and try again."""
-
-
 def cut_short(where: str, offset: int) -> TruncatedError:
     return TruncatedError(f"the data is cut short {where}", offset)
-
-
-class NotBPEError(CorruptDataError):
-    """The input does not start with the magic number."""
 
 
 class BlockHeader(NamedTuple):
@@ -74,19 +70,6 @@ def check_frame_header(data: Bytes, offset: int) -> None:
         raise UnsupportedFormatError(
             f"format version {version} needs a later bpecompress", offset + len(MAGIC)
         )
-
-
-def pack_block_header(
-    kind: Kind,
-    frame_offset: int,
-    raw_offset: int,
-    raw_size: int,
-    payload_size: int,
-    checksum: bytes,
-) -> bytes:
-    sizes = map(varint, (frame_offset, raw_offset, raw_size, payload_size))
-    fields = b"".join((SYNC, bytes([kind]), *sizes, checksum))
-    return fields + hash32(fields)
 
 
 def read_block_header(data: Bytes, offset: int) -> BlockHeader:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import io
 import operator
 import threading
 from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
-from bpecompress._format import Bytes
 from bpecompress._frames.blocks import decoded
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.splitter import Block, BlockSplitter
@@ -25,27 +26,29 @@ class BPECompressor:
 
     def __init__(self, level: int = DEFAULT_LEVEL, *, threads: int = 1) -> None:
         self._lock = threading.Lock()
-        self._output: list[Bytes] = []
-        self._settings = level, threads
-        self._writer = FrameWriter(self._output.append, *self._settings)
+        self._output = io.BytesIO()
+        self._writer = FrameWriter(self._output.write, level, threads)
+        self._has_failed = False  # True during a call, and for good if one raises.
 
     def compress(self, data: Buffer) -> bytes:
         """Add data. Returns the blocks that are finished, which may be none."""
         with self._lock:
-            self._writer.write(as_bytes(data))
-            return self._take_output()
+            view = as_bytes(data)
+            return self._output_of(lambda: self._writer.write(view))
 
     def flush(self) -> bytes:
         """End the frame and return the rest of it. Further data starts a new frame."""
         with self._lock:
-            self._writer.finish()
-            self._writer.close()
-            self._writer = FrameWriter(self._output.append, *self._settings)
-            return self._take_output()
+            return self._output_of(self._writer.finish)
 
-    def _take_output(self) -> bytes:
-        output = b"".join(self._output)
-        self._output.clear()
+    def _output_of(self, step: Callable[[], None]) -> bytes:
+        if self._has_failed:
+            raise OSError("an earlier call failed, so the frame cannot be completed")
+        self._has_failed = True
+        step()
+        output = self._output.getvalue()
+        self._output.truncate(self._output.seek(0))
+        self._has_failed = False
         return output
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress._errors import CorruptDataError
+from bpecompress._errors import CorruptDataError, TruncatedError
 from bpecompress._format import END_SYNC, HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE, STOP, hash32
 from bpecompress._frames.headers import (
     FRAME_HEADER,
@@ -39,7 +39,7 @@ def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Fra
     check_frame_header(read_at(0, len(FRAME_HEADER)), 0)
     frames: list[Frame] = []
     while size and len(frames) != most:
-        frames.append(_read_frame(read_at, _before_zeros(read_at, size)))
+        frames.append(_read_frame(read_at, before_zeros(read_at, size)))
         size = frames[-1].start
     return frames[::-1]
 
@@ -77,18 +77,37 @@ def is_plausible(raw_size: int, block_size: int) -> bool:
     return 0 < raw_size <= MAX_BLOCK_SIZE and LEAST_BLOCK_SIZE <= block_size <= largest
 
 
-def _before_zeros(read_at: ReadAt, end: int) -> int:
-    """The input starts with the magic number, so this stops."""
+def before_zeros(read_at: ReadAt, end: int) -> int:
+    """Where the last byte before `end` that is not zero ends, or 0 if there is none."""
     step = 64
     while not (kept := read_at(max(end - step, 0), min(step, end)).rstrip(b"\0")) and end > step:
         end, step = end - step, min(4 * step, 1 << 20)
     return max(end - step, 0) + len(kept)
 
 
+def ends_with_marker(read_at: ReadAt, start: int, end: int) -> bool:
+    """Whether the bytes from `start` to `end` finish with something shaped like an end marker."""
+    try:
+        return _read_tail(read_at, end)[1] >= start
+    except CorruptDataError:
+        return False
+
+
+def _read_tail(read_at: ReadAt, end: int) -> tuple[int, int]:
+    backwards = read_at(max(end - 25, 0), min(end, 25))[::-1].ljust(3 * MAX_VARINT_SIZE, b"\0")
+    frame_size, at = read_varint(backwards, len(STOP), end)
+    start = end - at - frame_size
+    index_size, at = read_varint(backwards, at, end)
+    marker = end - at - HASH_SIZE - index_size - len(END_SYNC)
+    if not backwards.startswith(STOP) or marker < 0 or read_at(marker, 2) != END_SYNC:
+        raise CorruptDataError("no end marker", end)
+    return start, marker
+
+
 def _read_frame(read_at: ReadAt, end: int) -> Frame:
     def require(holds: bool) -> None:
         if not holds:
-            raise CorruptDataError("the data is cut short, or an end marker is damaged", end)
+            raise TruncatedError("the data is cut short, or an end marker is damaged", end)
 
     tail_size = min(end, HASH_SIZE + 2 * MAX_VARINT_SIZE + len(STOP))
     backwards = read_at(end - tail_size, tail_size)[::-1].ljust(3 * MAX_VARINT_SIZE, b"\0")

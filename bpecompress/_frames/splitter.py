@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from bpecompress._errors import TruncatedError
 from bpecompress._format import Bytes
-from bpecompress._frames.headers import BlockHeader, TruncatedError, cut_short
+from bpecompress._frames.headers import BlockHeader, cut_short
 from bpecompress._frames.parser import FrameParser
 
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import operator
 import os
+import threading
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Generic, NoReturn, TypeVar
 
 Result = TypeVar("Result")
 
@@ -26,19 +26,97 @@ def thread_count(threads: int) -> int:
     return threads or usable_cores()
 
 
+class _Job(Generic[Result]):
+    """Whichever thread takes the function from `_untaken` runs it, so it cannot run twice."""
+
+    _result: Result
+    _error: BaseException | None = None
+
+    def __init__(self, function: Callable[[], Result]) -> None:
+        self.function = function
+        self._untaken = [function]
+        self._unfinished = threading.Lock()
+        self._unfinished.acquire()
+
+    def run(self) -> None:
+        try:
+            function = self._untaken.pop()
+        except IndexError:
+            return
+        try:
+            self._result = function()
+        except BaseException as error:
+            self._error = error
+        finally:
+            self._unfinished.release()
+
+    def cancel(self) -> None:
+        with suppress(IndexError):
+            self._untaken.pop()
+            self._error = InterruptedError()
+            self._unfinished.release()
+
+    def result(self) -> Result:
+        with self._unfinished:
+            if self._error:
+                raise self._error
+            return self._result
+
+
+class _Workers:
+    """Threads that serve one queue. They hold no reference to this object, and end with it."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._threads: list[threading.Thread] = []
+        self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.process = os.getpid()
+
+    def take(self, job: Callable[[], None]) -> bool:
+        """Queue `job`, unless there is no thread to run it."""
+        if len(self._threads) < self._most:
+            thread = threading.Thread(target=_serve, args=[self._queue], daemon=True)
+            try:
+                thread.start()
+                self._threads.append(thread)
+            except RuntimeError:
+                # The process is at a limit, or Python is shutting down. The result does not depend
+                # on the number of threads, so those that did start carry on.
+                self._most = len(self._threads)
+        if self._threads:
+            self._queue.put(job)
+        return bool(self._threads)
+
+    def join(self) -> None:
+        self._queue.put(None)
+        for thread in self._threads:
+            if thread is not threading.current_thread():  # The collector may close a file there.
+                thread.join()
+
+    def __del__(self) -> None:
+        self._queue.put(None)
+
+
+def _serve(queue: SimpleQueue[Callable[[], None] | None]) -> None:
+    while job := queue.get():
+        job()
+        del job  # An idle thread must not keep a block alive.
+    queue.put(None)  # One signal to stop is passed from each thread to the next.
+
+
 class OrderedPool(Generic[Result]):
     """Calls `deliver` with each job's result, in order, on the thread that submits the jobs.
 
     At most two jobs a thread are unfinished, which bounds memory. Threads start with the first
-    job that needs one and end in `close`.
+    job that needs one and end in `close`. After any exception a result may be missing, so the
+    caller must `discard` the rest or close the pool.
     """
 
     def __init__(self, threads: int, deliver: Callable[[Result], object]) -> None:
         self.threads = thread_count(threads)
         self._deliver = deliver
-        self._pending: deque[tuple[Callable[[], Result], Future[Result]]] = deque()
-        self._executor: ThreadPoolExecutor | None = None
-        self._process = os.getpid()
+        self._pending: deque[_Job[Result]] = deque()
+        self._workers: _Workers | None = None
         self._closed = False
 
     @property
@@ -53,13 +131,10 @@ class OrderedPool(Generic[Result]):
     def submit(self, job: Callable[[], Result]) -> None:
         if self.threads == 1:
             self._deliver(job())
-            return
-        self._recover_from_fork()
-        try:
+        else:
+            self._recover_from_fork()
             self._start(job)
-        except RuntimeError:  # Python starts no threads once it is shutting down, as in `atexit`.
-            self.submit_last(job)
-        self.drain(leave=2 * self.threads - 1)
+            self.drain(leave=2 * self.threads - 1)
 
     def submit_last(self, job: Callable[[], Result]) -> None:
         """Run `job` on this thread, which has nothing else to do, and deliver everything."""
@@ -77,7 +152,7 @@ class OrderedPool(Generic[Result]):
         self._recover_from_fork()
         if self.is_idle:
             return False
-        self._deliver(self._pending.popleft()[1].result())
+        self._deliver(self._pending.popleft().result())
         return True
 
     def drain(self, leave: int = 0) -> None:
@@ -87,28 +162,35 @@ class OrderedPool(Generic[Result]):
     def discard(self) -> None:
         """Drop what has not been delivered."""
         while self._pending:
-            future = self._pending.pop()[1]
-            if self._process == os.getpid():
-                future.cancel()
+            self._pending.pop().cancel()
+
+    def rest(self) -> None:
+        """End the threads. Another job would start new ones."""
+        self.discard()
+        workers, self._workers = self._workers, None
+        if workers and workers.process == os.getpid():
+            workers.join()
 
     def close(self) -> None:
         self._closed = True
-        self.discard()
-        if self._executor is not None and self._process == os.getpid():
-            self._executor.shutdown()
-        self._executor = None
+        self._deliver = refuse  # This also ends the cycle of references through the pool's owner.
+        self.rest()
 
-    def _start(self, job: Callable[[], Result]) -> None:
-        if self._executor is None:
-            from concurrent.futures import ThreadPoolExecutor  # Takes 10 ms to import.
-
-            self._executor = ThreadPoolExecutor(self.threads, "bpecompress")
-        self._pending.append((job, self._executor.submit(job)))
+    def _start(self, function: Callable[[], Result]) -> None:
+        self._workers = self._workers or _Workers(self.threads)
+        job = _Job(function)
+        if not self._workers.take(job.run):
+            job.run()
+        self._pending.append(job)
 
     def _recover_from_fork(self) -> None:
         """A child has none of its parent's threads, so it starts their jobs again."""
-        if self._process != os.getpid():
-            orphans, self._pending = self._pending, deque()
-            self._process, self._executor = os.getpid(), None
-            for job, _ in orphans:
-                self._start(job)
+        if self._workers and self._workers.process != os.getpid():
+            orphans, self._pending, self._workers = self._pending, deque(), None
+            for job in orphans:
+                self._start(job.function)
+
+
+def refuse(_: object) -> NoReturn:
+    """Stands in for the output of what is closed, in case a call was under way."""
+    raise ValueError("I/O operation on closed file")

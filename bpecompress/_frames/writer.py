@@ -1,49 +1,60 @@
-"""Writes a frame."""
+"""Cuts content into blocks, has them encoded, and sends the frame on."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 
+from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._format import Bytes
 from bpecompress._frames.blocks import EncodedBlock, encode_blocks
-from bpecompress._frames.end_marker import Ledger
-from bpecompress._frames.headers import FRAME_HEADER, pack_block_header
 from bpecompress._frames.levels import level_settings
-from bpecompress._frames.threads import OrderedPool
+from bpecompress._frames.threads import OrderedPool, refuse
 
 
 class FrameWriter:
-    """Cuts content into blocks and passes the frame to `emit`, piece by piece.
+    """Passes frames to `send`, which returns how many bytes it took, as a raw file does.
 
-    Blocks end at multiples of the level's block size, however the content is split into calls. A
-    piece may be a view of the content passed to the call that emits it.
+    Blocks end at multiples of the level's block size, however the content is split into calls.
+
+    An exception may end a call at any point. Content stays in the backlog until the builder has
+    its blocks, so the next call can always take up the work again, with no gap and no repetition.
     """
 
-    def __init__(self, emit: Callable[[Bytes], object], level: int, threads: int) -> None:
-        self._emit = emit
+    def __init__(self, send: Callable[[bytes], int | None], level: int, threads: int) -> None:
+        self.builder = FrameBuilder()
+        self.is_closed = False
+        self._send = send
         self._level = level_settings(level)
-        self._pool = OrderedPool(threads, self._emit_blocks)
-        self._ledger = Ledger()
-        self._partial = bytearray()
-        self._preamble = FRAME_HEADER  # Goes out with whatever is emitted first.
-        self._is_torn = False  # True during a call, and for good if one fails: content may be lost.
+        self._pool = OrderedPool(threads, self._add_blocks)
+        # Stretches of content, each with its offset. Only the last one still grows.
+        self._backlog = deque([(0, bytearray())])
+        self._was_interrupted = False  # True during a call, and after one that raised.
 
-    def write(self, data: memoryview) -> None:
+    @property
+    def position(self) -> int:
+        """The size of all the content that was accepted."""
+        offset, stretch = self._backlog[-1]
+        return offset + len(stretch)
+
+    def write(self, data: memoryview | bytes) -> None:
         """Add content. The caller may reuse `data` afterwards."""
+        block_size, stretch = self._level.block_size, self._backlog[-1][1]
+        if len(stretch) + len(data) < block_size and not self._was_interrupted:
+            stretch += data
+            return
         self._begin_call()
-        block_size = self._level.block_size
-        while data:
-            room = block_size - len(self._partial)
-            part, data = data[:room], data[room:]
-            if len(part) == block_size and self._pool.threads == 1:
-                self._pool.submit(self._job(part))
-                continue
-            self._partial += part
-            if len(part) == room:
-                self._pool.submit(self._job(self._take_partial()))
-        self._is_torn = False
+        rest = memoryview(data)
+        while rest:
+            stretch = self._backlog[-1][1]
+            room = block_size - len(stretch)
+            stretch += rest[:room]
+            rest = rest[room:]
+            if len(stretch) == block_size:
+                self._pool.submit(self._job(self._end_stretch()))
+        self._was_interrupted = False
 
     def write_whole(self, data: memoryview) -> None:
-        """Write a whole frame that holds `data`, without copying it."""
+        """Write a whole frame that holds `data`, past the backlog. It cannot be taken up again."""
         block_size = self._level.block_size
         while len(data) > block_size:
             self._pool.submit(self._job(data[:block_size]))
@@ -53,40 +64,44 @@ class FrameWriter:
         self.finish()
 
     def flush(self) -> None:
-        """End the current block, and emit all content so far."""
+        """End the current block, and send all content so far."""
         self._begin_call()
-        if self._partial:
-            self._pool.submit_last(self._job(self._take_partial()))
+        if self._backlog[-1][1]:
+            self._pool.submit_last(self._job(self._end_stretch()))
         self._pool.drain()
-        self._is_torn = False
+        self._was_interrupted = False
 
     def finish(self) -> None:
+        """End the frame. Further content starts another."""
         self.flush()
-        self._emit(self._preamble + self._ledger.end_marker())
+        self.builder.end_frame()
+        self.builder.send(self._send)
+        self._pool.rest()
 
     def close(self) -> None:
         """Release the threads. Without `finish`, the frame stays visibly incomplete."""
+        self.is_closed, self._send = True, refuse
         self._pool.close()
 
     def _begin_call(self) -> None:
-        if self._is_torn:
-            raise OSError("an earlier write failed, so the frame cannot be completed")
-        self._is_torn = True
+        was_interrupted, self._was_interrupted = self._was_interrupted, True
+        self.builder.send(self._send)
+        if was_interrupted:
+            self._pool.discard()
+            for offset, stretch in list(self._backlog)[:-1]:
+                if rest := stretch[max(self.builder.content_size - offset, 0) :]:
+                    self._pool.submit(self._job(rest))
+
+    def _end_stretch(self) -> bytearray:
+        stretch = self._backlog[-1][1]
+        self._backlog.append((self.position, bytearray()))
+        return stretch
 
     def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
         return partial(encode_blocks, raw, self._level, self._pool.checkpoint)
 
-    def _take_partial(self) -> bytearray:
-        raw, self._partial = self._partial, bytearray()
-        return raw
-
-    def _emit_blocks(self, blocks: list[EncodedBlock]) -> None:
-        ledger = self._ledger
-        for kind, payload, raw_size, checksum in blocks:
-            header = pack_block_header(
-                kind, ledger.size, ledger.raw_size, raw_size, len(payload), checksum
-            )
-            ledger.add(raw_size, len(header) + len(payload), checksum)
-            self._emit(self._preamble + header)
-            self._preamble = b""
-            self._emit(payload)
+    def _add_blocks(self, blocks: list[EncodedBlock]) -> None:
+        self.builder.add(blocks)
+        while len(self._backlog) > 1 and self._backlog[1][0] <= self.builder.content_size:
+            self._backlog.popleft()
+        self.builder.send(self._send)

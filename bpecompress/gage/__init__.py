@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
 from bpecompress._core.buffers import BlankBytes
 from bpecompress._core.settings import ByteEffort, Cutting
-from bpecompress._errors import CorruptDataError, OutputLimitError
+from bpecompress._errors import CorruptDataError, OutputLimitError, TruncatedError
 from bpecompress.gage._decoder import SIZE_CEILING, Expander, survey
 from bpecompress.gage._encoder import encode
 
@@ -89,4 +89,4 @@ def _check_block(size: int, limit: int) -> None:
 
 
 def _cut_block(offset: int) -> CorruptDataError:
-    return CorruptDataError("a block is cut short, or has the other byte order", offset)
+    return TruncatedError("a block is cut short, or has the other byte order", offset)

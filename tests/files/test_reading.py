@@ -177,9 +177,20 @@ def test_reading_everything_has_a_limit_and_loses_nothing(mode, method):
     assert len(file.read(10**15 if mode == "rb" else 5000)) == len(TEXT)
 
 
-def test_an_endless_line_has_the_limit_too():
-    with pytest.raises(bpe.OutputLimitError):
-        bpe.open(io.BytesIO(bpe.compress(bytes(3 * BLOCK))), max_output_size=BLOCK).readline()
+@pytest.mark.parametrize("encoding", [None, "ascii", "utf-16-le"])
+@pytest.mark.parametrize("read", [next, lambda file: file.readline()])
+def test_a_long_line_has_the_limit_too(encoding, read):
+    # In UTF-16, the long line's bytes look like line ends.
+    long = "\u0a0a" if encoding == "utf-16-le" else "a"
+    packed = bpe.compress(f"one\n{long * 3 * BLOCK}\ntwo\n".encode(encoding or "ascii"), 1)
+    mode = "rt" if encoding else "rb"
+    file = bpe.open(io.BytesIO(packed), mode, encoding=encoding, max_output_size=BLOCK)
+    for _ in range(2):
+        assert read(file) in ("one\n", b"one\n")
+        for _ in range(2):  # A second try must not start in the middle of the line.
+            with pytest.raises(bpe.OutputLimitError):
+                read(file)
+        file.seek(0)
 
 
 def test_threads_end_with_the_file():

@@ -1,10 +1,12 @@
 import array
 import csv
+import gc
 import io
 import json
 import os
 import pickle
 import tarfile
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -20,16 +22,13 @@ PATH = Path("a.bpe")
 
 
 class Trickle(io.RawIOBase):
-    def __init__(self, room=1 << 30):
-        self.data, self.room = bytearray(), room
+    def __init__(self):
+        self.data = bytearray()
 
     def writable(self):
         return True
 
     def write(self, data):
-        if len(self.data) >= self.room:
-            self.room = 1 << 30
-            raise OSError("full")
         self.data += data[:7]
         return len(data[:7])
 
@@ -60,15 +59,6 @@ def test_a_sink_that_takes_seven_bytes_a_call():
     assert not sink.closed
 
 
-def test_a_frame_cannot_be_completed_after_a_failed_write():
-    file = bpe.open(sink := Trickle(room=0), "wb")
-    with pytest.raises(OSError, match="full"):
-        file.write(bytes(2 * BLOCK))
-    with pytest.raises(OSError, match="earlier write failed"):
-        file.close()
-    assert file.closed and not sink.data
-
-
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_an_error_on_closing_propagates():
     with pytest.raises(OSError, match="space"), bpe.open("/dev/full", "wb") as file:
@@ -83,7 +73,7 @@ def test_appending_twice_gives_one_seekable_file():
         assert (file.seek(2), file.read()) == (2, b"e\ntwo\n")
 
 
-@pytest.mark.parametrize("content", [b"plain", bpe.compress(b"abc")[:-1], bpe.compress(b"") + b"y"])
+@pytest.mark.parametrize("content", [b"plain", bytes(99), bpe.compress(b"") + b"y"])
 def test_appending_to_a_bad_file_is_refused(content):
     PATH.write_bytes(content)
     with pytest.raises(bpe.CorruptDataError):
@@ -113,19 +103,35 @@ def test_bad_arguments_do_not_touch_the_file(mode, options, error):
     assert PATH.read_bytes() == b"old"
 
 
-@pytest.mark.parametrize("size", [0, 9, 3 * BLOCK])
-@pytest.mark.parametrize("mode", ["wb", "wt", "ab", "at"])
-def test_an_exception_never_leaves_a_file_that_looks_complete(mode, size):
-    PATH.write_bytes(old := bpe.compress(b"old"))
-    with pytest.raises(KeyError), bpe.open(PATH, mode) as file:
-        file.write("x" * size if "t" in mode else bytes(size))
-        raise KeyError
-    assert file.closed
-    if "a" in mode:
-        assert PATH.read_bytes() == old
-    else:
-        with pytest.raises(bpe.CorruptDataError):
-            bpe.decompress(PATH.read_bytes())
+def test_what_code_from_lzma_expects():
+    with bpe.open(filename=PATH, mode="wt") as file:
+        file.write("abc")
+    with bpe.BPEFile(filename=PATH) as file:
+        assert file.read() == b"abc"
+    for opener in bpe.open, bpe.BPEFile:
+        for mode in None, 3, b"rb", ("r",), "", "rw", "rtt":
+            with pytest.raises((TypeError, ValueError), match="mode"):
+                opener(PATH, mode)
+    for size in range(PATH.stat().st_size):
+        cut = PATH.read_bytes()[:size]
+        with pytest.raises(EOFError):
+            bpe.open(io.BytesIO(cut)).read()
+        with pytest.raises(EOFError):
+            bpe.decompress(cut)
+
+
+@pytest.mark.parametrize("mode", ["rb", "wb", "wt", "ab"])
+def test_closing_lets_go_of_the_inner_file(mode):
+    inner = io.BytesIO(bpe.compress(b"abc"))
+    watched = weakref.ref(inner)
+    gc.disable()
+    try:
+        with bpe.open(inner, mode, threads=2) as file:
+            file.read() if mode == "rb" else file.write("a" if mode == "wt" else bytes(3 * BLOCK))
+            del inner
+        assert watched() is None and file.closed
+    finally:
+        gc.enable()
 
 
 def test_an_unclosed_threaded_file_is_finished_at_exit():

@@ -1,5 +1,6 @@
 import array
 import gzip
+import itertools
 import lzma
 import mmap
 import os
@@ -113,7 +114,7 @@ def test_portable_kernels_give_the_same_bytes():
         array.array("H", range(999)),
         np.linspace(0, 1, 999),
         np.arange(600, dtype=">i4").reshape(20, 30),
-        np.zeros(9, dtype=[("a", "u1"), ("b", "f4")]),
+        np.zeros(9, dtype=[("O", "u1"), ("b", "f4")]),
         np.zeros((0, 3)),
         np.array(1.5),
         pickle.PickleBuffer(b"abc" * 99),
@@ -132,10 +133,12 @@ def test_any_buffer_is_taken_as_its_bytes(buffer):
         ("text", TypeError, "encode"),
         (None, TypeError, "bytes-like"),
         (np.array([None]), TypeError, "pointers"),
+        (np.zeros(2, [("n", "i4"), ("in", [("name", "O", 2)])]), TypeError, "pointers"),
+        (np.zeros(2, "datetime64[s]"), TypeError, "int64"),
         (memoryview(b"abcdef")[::2], BufferError, "contiguous"),
         (np.zeros((3, 4)).T, BufferError, "contiguous"),
     ],
-    ids=["str", "None", "objects", "strided", "transposed"],
+    ids=["str", "None", "objects", "object field", "times", "strided", "transposed"],
 )
 def test_other_arguments_get_advice(function, argument, error, advice):
     with pytest.raises(error, match=advice):
@@ -208,3 +211,20 @@ def test_decompress_into_refuses_an_unfit_buffer():
     assert out == b".."
     with pytest.raises(TypeError, match="read-only"):
         bpe.decompress_into(bpe.compress(b"abc"), b"....")
+
+
+@pytest.mark.parametrize("level", [1, 3, 6, 9])
+def test_an_input_that_changes_still_gives_a_frame_that_decodes(level):
+    data, done = bytearray(samples.prose(600_000)), threading.Event()
+
+    def change():
+        for step in itertools.takewhile(lambda _: not done.is_set(), itertools.count()):
+            data[step * 7919 % len(data)] = step % 251
+
+    (thread := threading.Thread(target=change)).start()
+    try:
+        packed = bpe.compress(memoryview(data).toreadonly(), level)
+    finally:
+        done.set()
+        thread.join()
+    assert len(bpe.decompress(packed)) == len(data)

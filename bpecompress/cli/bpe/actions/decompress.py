@@ -2,8 +2,7 @@
 
 from typing import IO
 
-from bpecompress._errors import CorruptDataError
-from bpecompress._frames.headers import NotBPEError
+from bpecompress._errors import CorruptDataError, NotBPEError
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.plan import has_suffix

@@ -1,0 +1,1 @@
+"""The structures around the payloads: headers, checksums and the end marker."""

@@ -1,0 +1,62 @@
+"""The lock that makes writers of one file take turns. The system drops it if its holder dies."""
+
+import errno
+import os
+import sys
+import time
+from contextlib import suppress
+
+PATIENCE_SECONDS = 10
+# The system has no wait with a time limit, so the lock is tried at intervals. They stay short, so
+# that a writer that opens the file again and again cannot keep a waiting one out.
+_RETRY_SECONDS = 0.001
+_HELD_BY_ANOTHER = {errno.EAGAIN, errno.EACCES}
+
+if sys.platform == "win32":
+    import msvcrt
+
+    # A lock there keeps readers out of its bytes, so it covers one far past the end of any file.
+    _LOCKED_BYTE = 1 << 43
+
+    def _set_lock(descriptor: int, wanted: bool) -> None:
+        position = os.lseek(descriptor, 0, os.SEEK_CUR)
+        os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK if wanted else msvcrt.LK_UNLCK, 1)
+        finally:
+            os.lseek(descriptor, position, os.SEEK_SET)
+
+else:
+    import fcntl
+
+    def _set_lock(descriptor: int, wanted: bool) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if wanted else fcntl.LOCK_UN)
+
+
+def lock(descriptor: int, name: object) -> bool:
+    """Wait for the lock. Returns false if the file system has no locks."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            _set_lock(descriptor, True)
+            return True
+        except OSError as error:
+            if error.errno not in _HELD_BY_ANOTHER:
+                return False
+        if time.monotonic() > deadline:
+            cause = f"another writer has kept the file open for over {PATIENCE_SECONDS} seconds"
+            raise TimeoutError(errno.ETIMEDOUT, cause, name)
+        time.sleep(_RETRY_SECONDS)
+
+
+def lock_if_free(descriptor: int) -> bool:
+    with suppress(OSError):
+        _set_lock(descriptor, True)
+        return True
+    return False
+
+
+def unlock(descriptor: int) -> None:
+    """Closing would not be enough, since a forked child shares the lock."""
+    with suppress(OSError):
+        _set_lock(descriptor, False)

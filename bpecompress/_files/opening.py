@@ -1,0 +1,135 @@
+"""`open`, and the text files that it makes."""
+
+from __future__ import annotations
+
+import io
+from contextlib import suppress
+from types import TracebackType
+from typing import IO, TYPE_CHECKING, Literal, cast, overload
+
+from bpecompress._arguments import OutputLimit, over_the_limit
+from bpecompress._errors import OutputLimitError
+from bpecompress._files.file import BPEFile, checked_mode, size_argument
+from bpecompress._frames.levels import DEFAULT_LEVEL
+
+if TYPE_CHECKING:
+    from typing import TypedDict, Unpack
+
+    from bpecompress._files.file import File
+
+    class Options(TypedDict, total=False):
+        level: int
+        threads: int
+        max_output_size: OutputLimit
+        filename: File | None
+
+
+_read_line = io.TextIOWrapper.readline
+
+
+class _TextFile(io.TextIOWrapper):
+    """Passes on to the `BPEFile` what a plain wrapper would hide from it."""
+
+    def __init__(
+        self, binary: BPEFile, encoding: str, errors: str | None, newline: str | None
+    ) -> None:
+        # Text that a wrapper holds back is lost if passing it on is interrupted, so none is.
+        super().__init__(cast(IO[bytes], binary), encoding, errors, newline, write_through=True)
+        self._binary = binary
+        self._line_limit = binary._reading().most_output if binary.readable() else 0
+        self._line_ends = ("\n", "\r") if newline == "" else newline or "\n"
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.buffer.__exit__(kind, error, traceback)  # type: ignore[attr-defined]
+
+    def close(self) -> None:
+        self.buffer.close()
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        """Iteration comes here too. A line's size is counted in characters."""
+        if size != -1 and size_argument(size) >= 0:
+            return _read_line(self, size)
+        line = _read_line(self, self._line_limit + 1)
+        return line if len(line) <= self._line_limit else self._finish_long_line(line)
+
+    def _finish_long_line(self, line: str) -> str:
+        """The default limit grows with the input, so by now it may have room for the line."""
+        reader = self._binary._reading()
+        while len(line) > self._line_limit:
+            if len(line) > reader.most_output:
+                reader.fail(error := over_the_limit(reader.most_output))
+                with suppress(OutputLimitError):
+                    while self.read(1):  # The wrapper has read ahead, into the line that is lost.
+                        pass
+                raise error
+            self._line_limit = reader.most_output
+            if not line.endswith(self._line_ends):
+                line += _read_line(self, self._line_limit + 1 - len(line))
+        return line
+
+    def readlines(self, hint: int | None = -1, /) -> list[str]:  # type: ignore[override]
+        if size_argument(hint) <= 0:
+            self._binary._reading().size_of_rest()
+        return super().readlines(size_argument(hint))
+
+
+@overload
+def open(
+    file: File | None = None,
+    mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
+    **options: Unpack[Options],
+) -> BPEFile: ...
+@overload
+def open(
+    file: File | None = None,
+    mode: Literal["rt", "wt", "xt", "at"] = ...,
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **options: Unpack[Options],
+) -> io.TextIOWrapper: ...
+@overload
+def open(
+    file: File | None = None,
+    mode: str = ...,
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **options: Unpack[Options],
+) -> BPEFile | io.TextIOWrapper: ...
+def open(
+    file: File | None = None,
+    mode: str = "rb",
+    *,
+    level: int = DEFAULT_LEVEL,
+    threads: int = 1,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    max_output_size: OutputLimit = ...,
+    filename: File | None = None,
+) -> BPEFile | io.TextIOWrapper:
+    """Open a `BPEFile` or, with "t" in `mode`, a text file over one, as `lzma.open` does."""
+    options: Options = {
+        "level": level,
+        "threads": threads,
+        "max_output_size": max_output_size,
+        "filename": filename,
+    }
+    if "t" not in checked_mode(mode):
+        if (encoding, errors, newline) != (None, None, None):
+            raise ValueError("encoding, errors and newline need a text mode, such as 'rt'")
+        return BPEFile(file, mode, **options)
+    if "b" in mode:
+        raise ValueError(f"mode cannot be both text and binary: {mode!r}")
+    encoding = io.text_encoding(encoding)
+    io.TextIOWrapper(io.BytesIO(), encoding, errors, newline)  # Fails before the file is touched.
+    binary = BPEFile(file, mode.replace("t", "", 1), **options)
+    return _TextFile(binary, encoding, errors, newline)

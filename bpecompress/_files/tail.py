@@ -1,0 +1,87 @@
+"""Mends the end of a file whose writer stopped in the middle of a frame."""
+
+from typing import IO, NamedTuple
+
+from bpecompress._errors import BPEError, TruncatedError
+from bpecompress._files.streams import Window, write_all
+from bpecompress._frames.blocks import decoded
+from bpecompress._frames.end_marker import Ledger
+from bpecompress._frames.headers import BlockHeader, cut_short
+from bpecompress._frames.index import before_zeros, ends_with_marker, read_frames
+from bpecompress._frames.parser import FrameParser
+
+# A cut may fall just where a `.bpe` file that is nested in a payload ends. The last frame then
+# looks whole, and only an earlier one shows the cut. So several are checked, but not all: that
+# would make a log's appends take quadratic time.
+_FRAMES_CHECKED = 16
+_LEAST_READ = 4096
+
+
+class Mend(NamedTuple):
+    keep: int  # The bytes up to the end of the last whole block or frame.
+    dropped: int
+    end_marker: bytes
+
+    def apply(self, file: IO[bytes], start: int = 0) -> None:
+        """`start` is that of the window. If this is stopped in turn, it can be done again."""
+        file.truncate(start + self.keep)
+        file.seek(start + self.keep)
+        write_all(file, self.end_marker)
+        file.flush()
+
+
+def find_mend(window: Window) -> Mend | None:
+    """What would make the file complete, or None if it is. Damage other than a torn end raises."""
+    try:
+        if window.size:
+            read_frames(window.read_at, window.size, _FRAMES_CHECKED)
+    except BPEError:
+        return plan_mend(window)
+    return None
+
+
+def plan_mend(window: Window) -> Mend:
+    """Verify every block up to the place where the file is torn."""
+    # After a power cut, the last bytes that were written may read as zeros.
+    written = before_zeros(window.read_at, window.size) or window.size
+    parser, ledger, keep = FrameParser(), Ledger(), 0
+    while parser.position < window.size:
+        start, header = parser.position, None
+        try:
+            if header := _advance(parser, window, window.size):
+                if header.end > window.size:
+                    raise cut_short("in a block", window.size)
+                decoded(header, window.read_at(header.payload_offset, header.size))
+        except BPEError:
+            is_cut = header.end > written if header else _is_cut(parser, window, written)
+            # If a whole end marker follows, bytes are missing from the middle, and not the end.
+            if not is_cut or ends_with_marker(window.read_at, start, written):
+                raise
+            break
+        if header:
+            ledger.add(header.raw_size, header.end - header.offset, header.checksum)
+            keep = header.end
+        elif parser.may_end:
+            ledger, keep = Ledger(), parser.position
+    return Mend(keep, window.size - keep, ledger.end_marker() if ledger.block_count else b"")
+
+
+def _advance(parser: FrameParser, window: Window, end: int) -> BlockHeader | None:
+    """Pass the next element of a file that stops at `end`."""
+    size, left = _LEAST_READ, max(end - parser.position, 0)
+    while True:
+        try:
+            return parser.advance(window.read_at(parser.position, min(size, left)))
+        except TruncatedError:
+            if size >= left:
+                raise
+            size *= 4
+
+
+def _is_cut(parser: FrameParser, window: Window, end: int) -> bool:
+    """Whether the bytes up to `end` are a valid start of the next element."""
+    try:
+        _advance(parser, window, end)
+    except BPEError as error:
+        return isinstance(error, TruncatedError)
+    return False
