@@ -23,7 +23,7 @@ extensions = [
     Extension(
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=[(PACKAGE / "_core").as_posix()],
+        include_dirs=[(PACKAGE / "_core" / "simd").as_posix()],
         depends=[header.as_posix() for header in PACKAGE.rglob("*.h")],
         extra_compile_args=[] if sys.platform == "win32" else GNU_FLAGS,
     )

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress._core import byte_decoder, byte_encoder, wide_decoder
-from bpecompress._core.buffers import BlankBytes
+from bpecompress._core.base.buffers import BlankBytes
+from bpecompress._core.byte_codes import decoder as byte_decoder
+from bpecompress._core.byte_codes import encoder as byte_encoder
+from bpecompress._core.wide_codes import decoder as wide_decoder
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes, Kind, hash32
 from bpecompress._frames.headers import BlockHeader

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
-from bpecompress._core.buffers import BlankBytes
+from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._errors import OutputLimitError
 from bpecompress._frames.blocks import decode_block
 from bpecompress._frames.headers import BlockHeader, cut_short

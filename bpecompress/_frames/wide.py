@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress._core.grammar import Grammar
-from bpecompress._core.learning import learn, refine
+from bpecompress._core.learn.grammar import Grammar
+from bpecompress._core.learn.learning import learn, refine
 from bpecompress._core.settings import WideEffort
-from bpecompress._core.wide_encoder import write_payload
+from bpecompress._core.wide_codes.encoder import write_payload
 
 # A table with this many symbols has run out of codes, or nearly so.
 _CROWDED = 60_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
-from bpecompress._core.buffers import BlankBytes
+from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.settings import ByteEffort, Cutting
 from bpecompress._errors import CorruptDataError, OutputLimitError, TruncatedError
 from bpecompress.gage._decoder import SIZE_CEILING, Expander, survey

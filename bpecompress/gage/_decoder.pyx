@@ -4,10 +4,10 @@ cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from bpecompress._core.buffers cimport View
-from bpecompress._core.expansion cimport Slot, Span, expand_bytes, fill_slot
-from bpecompress._core.symbols cimport POOL_SLACK, copy_wide
-from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.cursor cimport Reader, fail, open_reader, raise_fault
+from bpecompress._core.symbols.expansion cimport Slot, Span, expand_bytes, fill_slot
+from bpecompress._core.symbols.spelling cimport POOL_SLACK, copy_wide
 
 
 cdef enum:

@@ -4,11 +4,11 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from bpecompress._core.buffers cimport Arena, View
-from bpecompress._core.byte_learner cimport ByteLearner
-from bpecompress._core.cutting cimport Cutting, find_cut
-from bpecompress._core.segment cimport ByteRule, Segment
-from bpecompress._core.wire cimport write_bytes
+from bpecompress._core.base.buffers cimport Arena, View
+from bpecompress._core.base.cursor cimport write_bytes
+from bpecompress._core.byte_codes.cutting cimport Cutting, find_cut
+from bpecompress._core.byte_codes.learner cimport ByteLearner
+from bpecompress._core.byte_codes.segment cimport ByteRule, Segment
 
 
 cdef enum:

@@ -1,4 +1,4 @@
-from bpecompress._core.grammar import Grammar
+from bpecompress._core.learn.grammar import Grammar
 
 GROUP_SIZE: int
 LONGEST_SYMBOL: int

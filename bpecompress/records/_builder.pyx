@@ -4,13 +4,13 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove
 
-from bpecompress._core.bits cimport BitWriter, put_bits
-from bpecompress._core.buffers cimport Arena
-from bpecompress._core.classes cimport NO_CODE
-from bpecompress._core.grammar cimport BREAK, Grammar
-from bpecompress._core.symbols cimport LITERALS, Rule
-from bpecompress._core.table_writer cimport Code, TableWriter
-from bpecompress._core.wire cimport store64
+from bpecompress._core.base.bits cimport BitWriter, put_bits
+from bpecompress._core.base.buffers cimport Arena
+from bpecompress._core.base.cursor cimport store64
+from bpecompress._core.learn.grammar cimport BREAK, Grammar
+from bpecompress._core.symbols.spelling cimport LITERALS, Rule
+from bpecompress._core.wide_codes.classes cimport NO_CODE
+from bpecompress._core.wide_codes.table_writer cimport Code, TableWriter
 from bpecompress.records._codec cimport LEAST_IN_LAST_CLASS, MAX_RECORD, MAX_RECORD_SYMBOL
 from bpecompress.records._groups cimport ENTRY_SIZE, GROUP, MAX_WIDTH, OFFSET_BITS
 from bpecompress.records._packing cimport end_record

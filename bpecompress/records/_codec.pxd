@@ -1,8 +1,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 
-from bpecompress._core.buffers cimport Arena
-from bpecompress._core.matcher cimport Matcher
-from bpecompress._core.table_reader cimport WideTable
+from bpecompress._core.base.buffers cimport Arena
+from bpecompress._core.learn.matcher cimport Matcher
+from bpecompress._core.wide_codes.table_reader cimport WideTable
 from bpecompress.records._check cimport CheckKey
 from bpecompress.records._packing cimport Book
 

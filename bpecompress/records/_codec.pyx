@@ -7,13 +7,13 @@ from cpython.bytes cimport (
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint16_t
 
-from bpecompress._core.bits cimport BitWriter, put_bits
-from bpecompress._core.buffers cimport View
-from bpecompress._core.classes cimport CLASSES
-from bpecompress._core.expansion cimport Span, span_of
-from bpecompress._core.matcher cimport UNUSABLE
-from bpecompress._core.symbols cimport LITERALS, POOL_SLACK
-from bpecompress._core.wire cimport Reader, fail, open_reader, raise_fault
+from bpecompress._core.base.bits cimport BitWriter, put_bits
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.cursor cimport Reader, fail, open_reader, raise_fault
+from bpecompress._core.learn.matcher cimport UNUSABLE
+from bpecompress._core.symbols.expansion cimport Span, span_of
+from bpecompress._core.symbols.spelling cimport LITERALS, POOL_SLACK
+from bpecompress._core.wide_codes.classes cimport CLASSES
 from bpecompress.records._check cimport CHECK_SIZE, append_check, key_of, passes_check
 from bpecompress.records._packing cimport end_record, unpack_record
 

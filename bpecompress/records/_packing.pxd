@@ -2,11 +2,11 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from bpecompress._core.bits cimport BitWriter, low_bits, put_bits
-from bpecompress._core.classes cimport Classes
-from bpecompress._core.expansion cimport Span
-from bpecompress._core.symbols cimport copy_wide
-from bpecompress._core.wire cimport load32, load64, store64
+from bpecompress._core.base.bits cimport BitWriter, low_bits, put_bits
+from bpecompress._core.base.cursor cimport load32, load64, store64
+from bpecompress._core.symbols.expansion cimport Span
+from bpecompress._core.symbols.spelling cimport copy_wide
+from bpecompress._core.wide_codes.classes cimport Classes
 
 
 # All that unpacking needs of a table.

@@ -4,10 +4,10 @@ from cpython.number cimport PyNumber_AsSsize_t
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from bpecompress._core.bits cimport low_bits
-from bpecompress._core.buffers cimport View
-from bpecompress._core.symbols cimport POOL_SLACK
-from bpecompress._core.wire cimport load64
+from bpecompress._core.base.bits cimport low_bits
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.symbols.spelling cimport POOL_SLACK
 from bpecompress.records._codec cimport MAX_RECORD, Codec, expand
 from bpecompress.records._groups cimport ENTRY_SIZE, GROUP, MAX_WIDTH, OFFSET_BITS
 from bpecompress.records._packing cimport unpack_record

@@ -10,7 +10,7 @@ from numbers import Number
 from typing import Any
 
 from bpecompress._arguments import as_bytes
-from bpecompress._core.grammar import Grammar
+from bpecompress._core.learn.grammar import Grammar
 from bpecompress.records._builder import GROUP_SIZE, LONGEST_RECORD, LONGEST_SYMBOL
 
 # Rules are learned on this many bytes and records together. More seldom helps: the table is full.

@@ -9,8 +9,8 @@ from mmap import mmap as MappedFile
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bpecompress._atomic import saved_file
-from bpecompress._core.learning import learn
-from bpecompress._core.replay import replay
+from bpecompress._core.learn.learning import learn
+from bpecompress._core.learn.replay import replay
 from bpecompress._core.settings import WideEffort
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._format import varint

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from bpecompress._arguments import as_bytes
-from bpecompress._core.learning import learn, refine
+from bpecompress._core.learn.learning import learn, refine
 from bpecompress._core.settings import WideEffort
 from bpecompress.records import envelope
 from bpecompress.records._builder import Builder

@@ -8,8 +8,8 @@ from cpython.ref cimport Py_INCREF
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from bpecompress._core.buffers cimport Arena
-from bpecompress._core.hints cimport prefetch
+from bpecompress._core.base.buffers cimport Arena
+from bpecompress._core.base.hints cimport prefetch
 from bpecompress.tokenizers._containers cimport NONE, Buffer
 from bpecompress.tokenizers._keys cimport IN_KEY, Key, word_hash, word_key
 from bpecompress.tokenizers._model cimport Model, Work

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint64_t
 
-from bpecompress._core.wire cimport load64
+from bpecompress._core.base.cursor cimport load64
 from bpecompress.tokenizers._containers cimport GOLDEN
 
 

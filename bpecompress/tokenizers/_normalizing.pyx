@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport strlen
 
-from bpecompress._core.wire cimport load32
+from bpecompress._core.base.cursor cimport load32
 from bpecompress.tokenizers._characters cimport CHINESE, DELETED, SPACE, by_code_point
 from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map
 from bpecompress.tokenizers._graphemes cimport end_of_grapheme

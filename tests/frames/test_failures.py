@@ -12,7 +12,7 @@ import pytest
 
 import bpecompress as bpe
 from bpecompress import tokenizers
-from bpecompress._core.buffers import BlankBytes
+from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._frames import blocks
 from tests import samples
 from tests.samples import BLOCK

@@ -99,9 +99,7 @@ def test_threads_work_after_fork():
 
 
 def test_portable_kernels_give_the_same_bytes():
-    script = (
-        "from bpecompress._core import kernels; print(kernels.KERNELS); import tests.fingerprint"
-    )
+    script = "from bpecompress._core.simd import kernels; print(kernels.KERNELS); import tests.fingerprint"
     kernels, *portable = run_python(script, BPECOMPRESS_PORTABLE="1").split()
     assert kernels == "portable"
     assert portable == run_python(script, BPECOMPRESS_PORTABLE="0").split()[1:]

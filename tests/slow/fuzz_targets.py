@@ -11,7 +11,8 @@ from contextlib import suppress
 
 import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
-from bpecompress._core import byte_decoder, wide_decoder
+from bpecompress._core.byte_codes import decoder as byte_decoder
+from bpecompress._core.wide_codes import decoder as wide_decoder
 from bpecompress._files.streams import Window
 from bpecompress._frames.headers import read_block_header
 from bpecompress._recovery.walk import recover_blocks

@@ -6,7 +6,7 @@ module, and what has been added and what has been sent are always known.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress._core.wire cimport write_u32, write_varint
+from bpecompress._core.base.cursor cimport write_u32, write_varint
 
 import errno
 

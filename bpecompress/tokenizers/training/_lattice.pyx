@@ -9,7 +9,7 @@ from libc.math cimport INFINITY, frexp, ldexp, log
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
-from bpecompress._core.buffers cimport Arena
+from bpecompress._core.base.buffers cimport Arena
 from bpecompress.tokenizers._containers cimport NONE, Buffer
 from bpecompress.tokenizers._utf8 cimport char_size
 from bpecompress.tokenizers._words cimport Word

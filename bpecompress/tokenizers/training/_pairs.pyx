@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from bpecompress._core.hints cimport prefetch
+from bpecompress._core.base.hints cimport prefetch
 from bpecompress.tokenizers._containers cimport NONE, Buffer, Map, key_of
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 from bpecompress.tokenizers._words cimport Word

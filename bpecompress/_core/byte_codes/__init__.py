@@ -1,0 +1,1 @@
+"""Gage's method: rules that take byte values."""

@@ -1,0 +1,1 @@
+"""Finding wide rules, and the cheapest way to spell data in them."""

@@ -1,0 +1,132 @@
+"""Spells bytes in the symbols that cost least: a shortest path over all matches.
+
+An Aho-Corasick automaton finds the symbols that end at each byte, so the time is linear in the
+input however long the symbols are.
+"""
+
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+from bpecompress._core.symbols.spelling cimport LITERALS, MAX_SYMBOL_SIZE
+
+
+cdef enum:
+    MOST_CHOICES = 12  # Symbols tried at each byte, longest first. Runs can offer thousands.
+    WINDOW = 2 * MAX_SYMBOL_SIZE  # A power of two that reaches back past any symbol.
+
+cdef uint32_t NO_EDGE = 0xFFFFFFFFU
+
+
+cdef inline uint32_t find_slot(
+    const Node* nodes, uint32_t slots, uint32_t parent, uint8_t byte
+) noexcept nogil:
+    """The child's slot, or the free one where it belongs. The first 256 hold the literals."""
+    cdef uint32_t edge = parent << 8 | byte
+    cdef uint32_t slot = LITERALS + (<uint64_t>(edge * 0x9E3779B1U) * (slots - LITERALS) >> 32)
+    while nodes[slot].edge != edge and nodes[slot].edge != NO_EDGE:
+        slot = slot + 1 if slot + 1 < slots else LITERALS
+    return slot
+
+
+cdef inline uint32_t follow(
+    const Node* nodes, uint32_t slots, uint32_t node, uint8_t byte
+) noexcept nogil:
+    """The node of the longest suffix of `node` plus `byte`."""
+    cdef uint32_t child
+    while True:
+        child = find_slot(nodes, slots, node, byte)
+        if nodes[child].edge != NO_EDGE:
+            return child
+        if node < LITERALS:
+            return byte
+        node = nodes[node].fallback
+
+
+cdef inline uint64_t path(uint64_t cost_before, Choice choice, size_t symbol) noexcept nogil:
+    """One number that sorts by cost, then longest symbol first, and still holds the symbol."""
+    return (cost_before + choice.cost) << 28 | (MAX_SYMBOL_SIZE - choice.size) << 16 | symbol
+
+
+cdef class Matcher:
+    """Immutable once built, so threads may share it."""
+
+    cdef int build(self, const Spellings* spellings, size_t count, const uint16_t* costs) except -1:
+        """`count` symbols, literals included, that spell out at most 2**22 bytes in all."""
+        cdef const uint32_t* starts = spellings.starts
+        self.arena = Arena()
+        self.node_slots = LITERALS + 2 * starts[count]
+        self.nodes = <Node*>self.arena.take(self.node_slots * sizeof(Node))
+        self.choices = <Choice*>self.arena.take(count * sizeof(Choice))
+        cdef Arena scratch = Arena()
+        # The symbols that are not yet spelled to their end, and the node that each has reached.
+        cdef uint16_t* growing = <uint16_t*>scratch.take(count * sizeof(uint16_t))
+        cdef uint32_t* reached = <uint32_t*>scratch.take(count * sizeof(uint32_t))
+        cdef Node* nodes = self.nodes
+        cdef Choice* choices = self.choices
+        cdef size_t i, symbol, still, growing_count = 0, depth = 1
+        cdef uint32_t parent, node, fallback
+        cdef uint8_t byte
+        with nogil:
+            memset(nodes, 0xFF, self.node_slots * sizeof(Node))
+            for symbol in range(count):
+                choices[symbol] = Choice(starts[symbol + 1] - starts[symbol], costs[symbol], 0)
+                reached[symbol] = spellings.pool[starts[symbol]]
+                if symbol < LITERALS:
+                    nodes[symbol].symbol = symbol
+                elif costs[symbol] != UNUSABLE:
+                    growing[growing_count] = symbol
+                    growing_count += 1
+            # Depth by depth, since a node's fallback is shallower and must be complete.
+            while growing_count:
+                still = 0
+                for i in range(growing_count):
+                    symbol = growing[i]
+                    parent, byte = reached[symbol], spellings.pool[starts[symbol] + depth]
+                    node = reached[symbol] = find_slot(nodes, self.node_slots, parent, byte)
+                    if nodes[node].edge == NO_EDGE:
+                        fallback = byte if depth == 1 else follow(
+                            nodes, self.node_slots, nodes[parent].fallback, byte
+                        )
+                        nodes[node] = Node(parent << 8 | byte, fallback, nodes[fallback].symbol)
+                    if choices[symbol].size > depth + 1:
+                        growing[still] = symbol
+                        still += 1
+                    elif (
+                        choices[nodes[node].symbol].size <= depth
+                        or choices[nodes[node].symbol].cost > costs[symbol]  # Spelled twice.
+                    ):
+                        choices[symbol].shorter = nodes[nodes[node].fallback].symbol
+                        nodes[node].symbol = symbol
+                growing_count = still
+                depth += 1
+        return 0
+
+    cdef uint16_t* parse(self, const uint8_t* raw, size_t size, uint16_t* out) noexcept nogil:
+        """`out` has room for `size` symbols. They fill its end; returns where they start."""
+        cdef const Node* nodes = self.nodes
+        cdef const Choice* choices = self.choices
+        cdef uint64_t totals[WINDOW]  # The least cost of the first i bytes is at i % WINDOW.
+        cdef uint64_t best
+        cdef uint32_t node = 0
+        cdef size_t i, symbol, _
+        cdef Choice choice
+        totals[0] = 0
+        for i in range(size):
+            node = follow(nodes, self.node_slots, node, raw[i]) if i else raw[0]
+            best = path(totals[i % WINDOW], choices[raw[i]], raw[i])
+            symbol = nodes[node].symbol
+            for _ in range(<size_t>MOST_CHOICES):
+                if symbol < LITERALS:
+                    break
+                choice = choices[symbol]
+                best = min(best, path(totals[(i + 1 - choice.size) % WINDOW], choice, symbol))
+                symbol = choice.shorter
+            totals[(i + 1) % WINDOW] = best >> 28
+            out[i] = best & 0xFFFF
+        # Walking back, the symbols chosen never overtake the choices still to be read.
+        cdef uint16_t* first = out + size
+        while size:
+            first -= 1
+            first[0] = out[size - 1]
+            size -= choices[first[0]].size
+        return first

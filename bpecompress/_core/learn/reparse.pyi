@@ -1,0 +1,3 @@
+from bpecompress._core.learn.grammar import Grammar
+
+def reparse(grammar: Grammar) -> None: ...

@@ -1,0 +1,3 @@
+from bpecompress._core.learn.grammar import Grammar
+
+def replay(learned: Grammar, data: Grammar) -> Grammar: ...

@@ -1,0 +1,1 @@
+"""The loops that have a vector form, each beside its portable twin."""

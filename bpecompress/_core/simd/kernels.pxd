@@ -1,0 +1,45 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+
+from bpecompress._core.base.bits cimport BitReader
+from bpecompress._core.wide_codes.classes cimport Classes
+
+
+cdef enum:
+    # Bytes that a kernel may touch past the end of a scratch buffer.
+    KERNEL_SLACK = 32
+    # Pairs looked up before any is merged: enough that the stores have landed, and still in L1.
+    LOOKUP_RUN = 1024
+
+
+cdef struct ByteSet:
+    uint8_t rows[32]
+
+
+cdef inline void add_to_set(ByteSet* values, uint8_t value) noexcept nogil:
+    # The layout suits a byte shuffle, which looks at an index's low nibble and top bit.
+    values.rows[(value & 15) | (value >> 7 << 4)] |= 1 << (value >> 4 & 7)
+
+
+cdef inline bint in_set(const ByteSet* values, uint8_t value) noexcept nogil:
+    return values.rows[(value & 15) | (value >> 7 << 4)] >> (value >> 4 & 7) & 1
+
+
+cdef size_t merge_pairs(
+    const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
+) noexcept nogil
+cdef size_t evict(
+    uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out
+) noexcept nogil
+cdef const uint8_t* widen(
+    const uint8_t* codes, size_t count, uint8_t escape, const uint8_t* escaped, uint16_t* out
+) noexcept nogil
+cdef size_t merge_symbols(
+    const uint16_t* symbols, size_t count, const uint32_t* batch, uint16_t* out, uint32_t* swallowed
+) noexcept nogil
+cdef size_t list_pairs(
+    const uint16_t* symbols, size_t count, uint16_t first, uint16_t last, uint32_t* out
+) noexcept nogil
+cdef bint unpack_codes(
+    const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
+    uint16_t* out,
+) noexcept nogil

@@ -1,0 +1,176 @@
+"""The loops that have a vector form. Each gives whole vectors to its AVX2 twin if the CPU has one,
+and does the rest, or everything, in portable code. Both give the same bytes."""
+
+import os
+
+from bpecompress._core.base.bits cimport low_bits, peek_bits
+from bpecompress._core.base.cursor cimport load16
+from bpecompress._core.learn.pair_tables cimport batch_slot, pair_at
+
+
+cdef extern from "avx2.h" nogil:
+    bint avx2_prepare()
+    uint8_t* avx2_merge(const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*, uint32_t*)
+    uint8_t* avx2_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
+    const uint8_t* avx2_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
+    uint16_t* avx2_merge_symbols(const uint16_t*, const uint32_t*, size_t, uint16_t*, uint32_t*)
+    uint32_t* avx2_list_pairs(const uint16_t*, size_t, uint16_t, uint16_t, uint32_t*)
+    bint avx2_unpack(
+        const uint8_t*, size_t, const uint8_t*, size_t*, const uint32_t*, const uint32_t*,
+        const uint32_t*, const uint8_t*, uint16_t*,
+    )
+
+
+cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
+KERNELS = "avx2" if use_avx2 else "portable"
+
+
+cdef inline size_t vector_part(size_t count) noexcept nogil:
+    return count - count % 32 if use_avx2 else 0
+
+
+cdef size_t merge_pairs(
+    const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
+) noexcept nogil:
+    """Replace pairs from left to right, and return how many codes that leaves in `out`.
+
+    `pair_codes[left | right << 8]` is the pair's code XOR `key`, or 0 if it has none. `codes` and
+    `out` both need KERNEL_SLACK.
+    """
+    cdef uint8_t hits[LOOKUP_RUN]
+    cdef uint8_t* out_start = out
+    cdef uint32_t swallowed = 0  # 1 if the next code is the right half of a merged pair
+    cdef size_t i, j, run, done
+    cdef uint8_t plain, missed
+    while count:
+        run = min(count, <size_t>LOOKUP_RUN)
+        for i in range((run + 7) // 8):
+            for j in range(8):
+                hits[8 * i + j] = pair_codes[load16(codes + 8 * i + j)]
+        if run == count:
+            hits[run - 1] = 0
+        done = vector_part(run)
+        if done:
+            out = avx2_merge(codes, hits, done, key, out, &swallowed)
+        for i in range(done, run):
+            # Masks, since a branch here would be a coin toss.
+            missed = -(hits[i] == 0)
+            plain = codes[i] ^ key
+            out[0] = (hits[i] | (plain & missed)) ^ key
+            out += swallowed ^ 1
+            swallowed = ~(swallowed | missed) & 1
+        codes += run
+        count -= run
+    return out - out_start
+
+
+cdef size_t evict(
+    uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out
+) noexcept nogil:
+    """Move each code that is one of `values` to `out`, and leave `escape` in its place.
+
+    Returns how many were moved. `out` needs KERNEL_SLACK.
+    """
+    cdef size_t i, moved = 0, done = vector_part(count)
+    cdef uint8_t code
+    cdef bint member
+    if done:
+        moved = avx2_evict(codes, done, values.rows, escape, out) - out
+    for i in range(done, count):
+        code = codes[i]
+        member = in_set(values, code)
+        out[moved] = code
+        moved += member
+        codes[i] = code ^ ((code ^ escape) & -member)
+    return moved
+
+
+cdef const uint8_t* widen(
+    const uint8_t* codes, size_t count, uint8_t escape, const uint8_t* escaped, uint16_t* out
+) noexcept nogil:
+    """Copy codes to 16 bits, turning each `escape` into 256 plus the next byte of `escaped`.
+
+    Returns the first unused byte of `escaped`, of which `count` bytes must be readable.
+    """
+    cdef size_t i, done = vector_part(count)
+    cdef bint is_escape
+    if done:
+        escaped = avx2_widen(codes, done, escape, escaped, out)
+    for i in range(done, count):
+        is_escape = codes[i] == escape
+        out[i] = codes[i] ^ ((escape ^ (256 + escaped[0])) & -is_escape)
+        escaped += is_escape
+    return escaped
+
+
+cdef size_t merge_symbols(
+    const uint16_t* symbols, size_t count, const uint32_t* batch, uint16_t* out, uint32_t* swallowed
+) noexcept nogil:
+    """`merge_pairs` for up to LOOKUP_RUN wide symbols, of which the last may pair with the next.
+
+    `swallowed` carries that on to the next call. Both buffers need KERNEL_SLACK.
+    """
+    cdef uint32_t hits[LOOKUP_RUN]
+    cdef size_t i, j, length = 0, done = vector_part(count)
+    cdef uint16_t made
+    cdef bint matched
+    for i in range((count + 7) // 8):
+        for j in range(8):
+            hits[8 * i + j] = batch[batch_slot(pair_at(symbols + 8 * i + j))]
+    if done:
+        length = avx2_merge_symbols(symbols, hits, done, out, swallowed) - out
+    cdef uint32_t carry = swallowed[0]
+    for i in range(done, count):
+        made = hits[i] >> 16
+        matched = (hits[i] & 0xFFFF == symbols[i]) & (made != 0)
+        out[length] = symbols[i] ^ ((symbols[i] ^ made) & -matched)
+        length += carry ^ 1
+        carry = matched & ~carry
+    swallowed[0] = carry
+    return length
+
+
+cdef size_t list_pairs(
+    const uint16_t* symbols, size_t count, uint16_t first, uint16_t last, uint32_t* out
+) noexcept nogil:
+    """Of `count` pairs, list those with a symbol from `first` to `last`. Returns how many.
+
+    `out` needs KERNEL_SLACK.
+    """
+    cdef size_t i, listed = 0, done = vector_part(count)
+    cdef uint16_t span = last - first
+    if done:
+        listed = avx2_list_pairs(symbols, done, first, span, out) - out
+    for i in range(done, count):
+        out[listed] = pair_at(symbols + i)
+        listed += min(<uint16_t>(symbols[i] - first), <uint16_t>(symbols[i + 1] - first)) <= span
+    return listed
+
+
+cdef bint unpack_codes(
+    const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
+    uint16_t* out,
+) noexcept nogil:
+    """Turn wide codes into ranks. Returns whether every offset was within its class."""
+    # An offset takes at most 2 bytes, and a vector load reaches 17 bytes further.
+    cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + 18)
+    cdef size_t i, class_, done = vector_part(min(count, spare // 2))
+    cdef uint32_t offset
+    cdef bint valid = True
+    if 0 in (classes.counts[0], classes.counts[1], classes.counts[2], classes.counts[3]):
+        for i in range(done):  # The vector kernel knows only each class's last offset.
+            valid &= classes.counts[class_bytes[i // 4] >> 2 * (i % 4) & 3] != 0
+    if done:
+        valid &= avx2_unpack(
+            class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
+            classes.first_ranks, classes.group_sizes, out,
+        )
+    cdef BitReader stream = offsets[0]
+    for i in range(done, count):
+        class_ = class_bytes[i // 4] >> 2 * (i % 4) & 3
+        offset = low_bits(peek_bits(&stream), classes.widths[class_])
+        stream.position += classes.widths[class_]
+        valid &= offset < classes.counts[class_]
+        out[i] = classes.first_ranks[class_] + offset
+    offsets.position = stream.position
+    return valid

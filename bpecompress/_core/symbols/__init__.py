@@ -1,0 +1,1 @@
+"""Spelling out rules, and the loops that expand codes into their symbols."""

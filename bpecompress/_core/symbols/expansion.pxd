@@ -1,0 +1,53 @@
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy
+
+from bpecompress._core.symbols.spelling cimport Spellings, size_of
+
+
+cdef enum:
+    SLOT_TEXT = 15
+    IN_POOL = 0x80  # The `size` of a slot that holds a span in place of its text.
+
+
+# Where a symbol lies in the pool.
+cdef struct Span:
+    uint32_t start
+    uint32_t size
+
+
+# A short symbol, such that one 16-byte load has both its text and its size.
+cdef struct Slot:
+    uint8_t text[SLOT_TEXT]
+    uint8_t size
+
+
+cdef inline Span span_of(const Spellings* spellings, size_t symbol) noexcept nogil:
+    return Span(spellings.starts[symbol], size_of(spellings, symbol))
+
+
+cdef inline void fill_slot(Slot* slot, const uint8_t* pool, Span span) noexcept nogil:
+    if span.size <= SLOT_TEXT:
+        memcpy(slot, pool + span.start, sizeof(Slot))
+        slot.size = span.size
+    else:
+        memcpy(slot.text, &span, sizeof(Span))
+        slot.size = IN_POOL
+
+
+cdef inline bint halves_pay(size_t raw_size, size_t code_count) noexcept nogil:
+    """Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction."""
+    return 2 * raw_size < 5 * code_count
+
+
+cdef uint8_t* expand_bytes(
+    const uint8_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
+) noexcept nogil
+cdef uint8_t* expand_words(
+    const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end, bint by_halves,
+) noexcept nogil
+cdef uint8_t* expand_spans(
+    const uint16_t* codes, size_t count, const Span* spans, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end,
+) noexcept nogil

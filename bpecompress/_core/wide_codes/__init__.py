@@ -1,0 +1,1 @@
+"""Tables of wide rules, and the codes that name their symbols."""

@@ -1,0 +1,3 @@
+from bpecompress._core.learn.grammar import Grammar
+
+def write_payload(grammar: Grammar) -> bytes: ...
