@@ -14,23 +14,46 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    # Importing leaves the GIL off, so state that threads can share needs a lock.
+    "freethreading_compatible": True,
+    # Cython's own function type would be compiled into every extension, and is slower to call
+    # than a built-in function. `inspect` and `help` read the embedded signatures instead.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
 }
-# Fused multiply-add would round differently, and train another Unigram model on Arm.
-GNU_FLAGS = ["-O3", "-ffp-contract=off"]
 PACKAGE = Path("bpecompress")
+CORES = os.cpu_count() or 1
 
-extensions = [
-    Extension(
+
+def compiler_flags() -> list[str]:
+    if sys.platform == "win32":
+        return []
+    # Fused multiply-add would round differently, and train another Unigram model on Arm.
+    flags = ["-O3", "-ffp-contract=off"]
+    # Python's own flags ask for debug symbols, which are four times the size of the code.
+    if not any(flag.startswith("-g") for flag in os.environ.get("CFLAGS", "").split()):
+        flags.append("-g0")
+    return flags
+
+
+def extension(source: Path) -> Extension:
+    return Extension(
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
         include_dirs=[(PACKAGE / "_core" / "simd").as_posix()],
         depends=[header.as_posix() for header in PACKAGE.rglob("*.h")],
-        extra_compile_args=[] if sys.platform == "win32" else GNU_FLAGS,
+        extra_compile_args=compiler_flags(),
     )
-    for source in sorted(PACKAGE.rglob("*.pyx"))
-]
 
-setup(
-    ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, build_dir="build/cython"),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    setup(
+        ext_modules=cythonize(
+            [extension(source) for source in sorted(PACKAGE.rglob("*.pyx"))],
+            compiler_directives=DIRECTIVES,
+            build_dir="build/cython",
+            nthreads=CORES,
+        ),
+        options={"build_ext": {"parallel": CORES}},
+    )

@@ -1,5 +1,6 @@
 """Imports run one way: docs/architecture.md."""
 
+import ast
 import re
 from pathlib import Path
 
@@ -34,5 +35,23 @@ def test_each_layer_imports_only_those_below_it():
     assert len(sources) > 50
 
 
-def test_each_compiled_module_has_a_stub():
-    assert all(path.with_suffix(".pyi").exists() for path in PACKAGE.rglob("*.pyx"))
+def test_each_compiled_module_that_python_imports_has_a_stub():
+    """A module that is only ever cimported shows no names to Python, and needs none."""
+    typed = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".pyi")]
+    imported = {name for path in typed for name in imported_names(path)}
+    sources = [path for path in PACKAGE.rglob("*.pyx") if module_name(path) in imported]
+    assert sources
+    assert [path for path in sources if not path.with_suffix(".pyi").exists()] == []
+
+
+def module_name(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)

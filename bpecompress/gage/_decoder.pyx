@@ -131,6 +131,7 @@ def survey(data, bint big_endian, origin):
 cdef class Expander:
     """Expands blocks that `survey` has passed, as much at a time as there is room for."""
 
+    cdef cython.pymutex lock  # Guards all that follows, which `fill` changes without the GIL.
     cdef View source
     cdef Reader reader
     cdef bint big_endian
@@ -155,7 +156,7 @@ cdef class Expander:
         cdef uint8_t* at = target.data
         cdef uint8_t* end = at + target.size
         cdef uint8_t* after
-        with nogil:
+        with self.lock, nogil:
             while True:
                 at = self.expand_slowly(at, end)
                 if self.depth or not self.next_block():

@@ -1,5 +1,6 @@
 """Finds and unpacks the records of a column."""
 
+cimport cython
 from cpython.number cimport PyNumber_AsSsize_t
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -24,17 +25,19 @@ cdef class Reader:
     cdef size_t groups_size
     cdef size_t count
     cdef readonly bint is_text
+    cdef cython.pymutex attaching  # The fields above are set once, so reading needs no lock.
 
     def _attach(self, Codec codec not None, stored, size_t start, count, bint is_text):
         """In `stored`, the groups begin at `start`. The directory and a checksum follow them."""
         cdef View view = View(stored)
         groups_size = <object>view.size - start - (count + GROUP - 1) // GROUP * ENTRY_SIZE - 4
-        if self.stored is not None:
-            raise TypeError("a column cannot be changed")
         if groups_size < 0:
             raise CorruptDataError("a column is too short for its number of records", start)
-        self.codec, self.stored, self.is_text = codec, view, is_text
-        self.groups, self.groups_size, self.count = view.data + start, groups_size, count
+        with self.attaching:
+            if self.stored is not None:
+                raise TypeError("a column cannot be changed")
+            self.codec, self.stored, self.is_text = codec, view, is_text
+            self.groups, self.groups_size, self.count = view.data + start, groups_size, count
 
     def __len__(self):
         return self.count

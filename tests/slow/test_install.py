@@ -19,6 +19,9 @@ assert all(bpe.decompress(bpe.compress(data, level)) == data for level in range(
 assert gage.decompress(gage.compress(data)) == data and list(records.Column([data])) == [data]
 assert tokenizers.train(["ab ab"]).tokenize("ab") == ["ab"] and explain.trace("abab").to_html()
 assert importlib.resources.files(bpe).joinpath("py.typed").is_file()
+installed = list(importlib.resources.files(bpe).rglob("*"))
+assert not [path for path in installed if path.suffix in (".c", ".h", ".pxd", ".pyx")]
+assert not [p for p in installed if p.suffix == ".so" and b".debug_info" in p.read_bytes()]
 """
 
 
