@@ -90,7 +90,9 @@ def test_a_shared_table():
         assert_threads_get((packed, LINES[:20]), use, copy.copy(table))
 
 
-@pytest.mark.parametrize("records", [LINES, [line.decode() for line in LINES]], ids=["bytes", "str"])
+@pytest.mark.parametrize(
+    "records", [LINES, [line.decode() for line in LINES]], ids=["bytes", "str"]
+)
 def test_a_shared_column(records):
     def use(column):
         return list(column), column[::-1], [column[number] for number in range(len(column))]
@@ -101,7 +103,9 @@ def test_a_shared_column(records):
 @pytest.mark.parametrize("level", samples.LEVELS)
 def test_compressing_side_by_side(level):
     packed = bpe.compress(PROSE, level)
-    assert_threads_get((packed, PROSE), lambda: (bpe.compress(PROSE, level), bpe.decompress(packed)))
+    assert_threads_get(
+        (packed, PROSE), lambda: (bpe.compress(PROSE, level), bpe.decompress(packed))
+    )
 
 
 def test_the_1994_format_side_by_side():

@@ -2,14 +2,18 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress.tokenizers._containers cimport GOLDEN, NONE, Item, Map, key_of
+from bpecompress.tokenizers._containers cimport (
+    GOLDEN, NONE, Item, Map, first_of, key_of, second_of
+)
 from bpecompress.tokenizers._model cimport Model, Work, may_use, token_for
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 
 
 cdef enum:
-    SHORT = 24  # Up to this many symbols, searching for the next merge beats keeping a heap.
-    FILTER_BITS = 19
+    # Up to this many symbols, searching for the next merge is faster than keeping a heap.
+    SHORT_WORD = 24
+    FILTER_BITS = 19  # The filter takes 64 KiB. A larger one errs less, and misses the cache more.
+    NARROW_CHARACTERS = 0x800  # Code points below this take one or two bytes of UTF-8.
 
 
 cdef struct Link:
@@ -39,14 +43,20 @@ cdef inline size_t filter_bit(uint64_t pair) noexcept nogil:
     return pair * GOLDEN >> (64 - FILTER_BITS)
 
 
+cdef inline uint64_t key_or_absent(uint64_t key, uint64_t is_wanted) noexcept nogil:
+    """Without a branch, turn an unwanted key into one that no pair has, whose slot stays cached."""
+    return key | (is_wanted - 1)
+
+
 cdef class Bpe(Model):
     """`merges` are triples of ids. `byte_ids` are the fallback for a character with no token."""
 
-    cdef Map merges  # From a pair to its rank and the id that it makes.
-    # A bit for each hash of a pair that merges. Most pairs do not, and each would miss the cache.
+    cdef Map merges  # It maps a pair to its rank and the id that it makes.
+    # The filter has a bit set for the hash of each pair that merges. Most pairs do not merge, and
+    # looking each of them up in `merges` would miss the cache.
     cdef uint8_t filter[1 << (FILTER_BITS - 3)]
     cdef uint32_t byte_ids[256]
-    cdef uint32_t narrow_ids[0x800]  # Of the characters of one and two bytes.
+    cdef uint32_t narrow_ids[NARROW_CHARACTERS]
     cdef bint falls_back, fuses_unknown, prefers_whole, makes_special
 
     def __cinit__(
@@ -65,7 +75,7 @@ cdef class Bpe(Model):
         self.falls_back = bool(byte_ids)
         if byte_ids:
             self.byte_ids = [self.checked(number) for number in byte_ids]
-        self.narrow_ids = [vocab.get(chr(value), NONE) for value in range(0x800)]
+        self.narrow_ids = [vocab.get(chr(value), NONE) for value in range(NARROW_CHARACTERS)]
 
     cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil:
         cdef uint32_t whole = token_for(self, word, size) if self.prefers_whole else NONE
@@ -75,7 +85,7 @@ cdef class Bpe(Model):
         self.spell(word, size, work)
         cdef uint32_t* ids = <uint32_t*>(work.ids.data + start)
         cdef size_t count = (work.ids.size - start) // sizeof(uint32_t)
-        if count <= SHORT:
+        if count <= SHORT_WORD:
             count = self.merge_short(ids, count, work)
         else:
             count = self.merge_long(ids, count, work)
@@ -106,16 +116,16 @@ cdef class Bpe(Model):
         return 0
 
     cdef inline uint64_t merge_of(self, uint32_t left, uint32_t right, Work work) noexcept nogil:
-        """The rank above the id. The rank is NONE if there is no such merge."""
+        """Returns `key_of(rank, id)`, where the rank is NONE if there is no such merge."""
         cdef size_t bit = filter_bit(key_of(left, right))
         cdef uint64_t may_merge = self.filter[bit >> 3] >> (bit & 7) & 1
-        cdef const Item* item = self.merges.find(key_of(left, right) | (may_merge - 1))
+        cdef const Item* item = self.merges.find(key_or_absent(key_of(left, right), may_merge))
         if self.makes_special and not may_use(self, item.extra, work):
             return key_of(NONE, NONE)
         return key_of(item.value, item.extra)
 
     cdef size_t merge_short(self, uint32_t* ids, size_t count, Work work) noexcept nogil:
-        cdef uint64_t merges[SHORT]
+        cdef uint64_t merges[SHORT_WORD]
         cdef uint64_t best
         cdef size_t i, at
         for i in range(1, count):
@@ -123,11 +133,11 @@ cdef class Bpe(Model):
         while count > 1:
             best = key_of(NONE, NONE)
             for i in range(count - 1):
-                best = min(best, key_of(merges[i] >> 32, i))
-            if best >> 32 == NONE:
+                best = min(best, key_of(first_of(merges[i]), i))
+            if first_of(best) == NONE:
                 break
-            at, count = <uint32_t>best, count - 1
-            ids[at] = <uint32_t>merges[at]
+            at, count = second_of(best), count - 1
+            ids[at] = second_of(merges[at])
             for i in range(at + 1, count):
                 ids[i], merges[i - 1] = ids[i + 1], merges[i]
             if at:
@@ -137,44 +147,50 @@ cdef class Bpe(Model):
         return count
 
     cdef size_t merge_long(self, uint32_t* ids, size_t count, Work work) except 0 nogil:
-        """The heap holds ranks above positions. Each merge takes one out and puts up to two in."""
-        cdef uint64_t* heap = <uint64_t*>work.scratch.reserve(count * (16 + sizeof(Link)))
-        cdef Link* links = <Link*>(heap + 2 * count)
-        cdef size_t i, held = 0
+        """The heap holds `key_of(rank, position)` for each pair that may merge."""
+        # It starts with fewer than `count` entries. There are fewer than `count` merges, and each
+        # takes one entry out and puts at most two in.
+        cdef size_t heap_capacity = 2 * count
+        cdef uint64_t* heap = <uint64_t*>work.scratch.reserve(
+            heap_capacity * sizeof(uint64_t) + count * sizeof(Link)
+        )
+        cdef Link* links = <Link*>(heap + heap_capacity)
+        cdef size_t i, heap_size = 0
         cdef uint64_t entry, merge
-        cdef uint32_t at, gone
+        cdef uint32_t at, absorbed
         for i in range(count):
             links[i] = Link(i - 1 if i else NONE, i + 1 if i + 1 < count else NONE)
         for i in range(count):
-            held = self.offer(heap, held, ids, links, i, work)
-        while held:
-            entry = pop_least(heap, held)
-            at, held = <uint32_t>entry, held - 1
-            gone = links[at].after
-            if gone == NONE:
+            heap_size = self.offer(heap, heap_size, ids, links, i, work)
+        while heap_size:
+            entry = pop_least(heap, heap_size)
+            at, heap_size = second_of(entry), heap_size - 1
+            absorbed = links[at].after
+            if absorbed == NONE:
                 continue
-            merge = self.merge_of(ids[at], ids[gone], work)
-            if merge >> 32 != entry >> 32:
+            merge = self.merge_of(ids[at], ids[absorbed], work)
+            if first_of(merge) != first_of(entry):  # The pair has changed since it was offered.
                 continue
-            ids[at], links[at].after = <uint32_t>merge, links[gone].after
-            ids[gone] = links[gone].after = NONE
+            ids[at], links[at].after = second_of(merge), links[absorbed].after
+            ids[absorbed] = links[absorbed].after = NONE
             if links[at].after != NONE:
                 links[links[at].after].before = at
-            held = self.offer(heap, held, ids, links, at, work)
-            held = self.offer(heap, held, ids, links, links[at].before, work)
+            heap_size = self.offer(heap, heap_size, ids, links, at, work)
+            heap_size = self.offer(heap, heap_size, ids, links, links[at].before, work)
+        cdef size_t kept = 0
         for i in range(count):
-            ids[held] = ids[i]
-            held += ids[i] != NONE
-        return held
+            ids[kept] = ids[i]
+            kept += ids[i] != NONE
+        return kept
 
     cdef inline size_t offer(
-        self, uint64_t* heap, size_t held, const uint32_t* ids, const Link* links, uint32_t at,
+        self, uint64_t* heap, size_t heap_size, const uint32_t* ids, const Link* links, uint32_t at,
         Work work,
     ) noexcept nogil:
         if at == NONE or links[at].after == NONE:
-            return held
-        cdef uint32_t rank = self.merge_of(ids[at], ids[links[at].after], work) >> 32
+            return heap_size
+        cdef uint32_t rank = first_of(self.merge_of(ids[at], ids[links[at].after], work))
         if rank == NONE:
-            return held
-        sift_up(heap, held, key_of(rank, at))
-        return held + 1
+            return heap_size
+        sift_up(heap, heap_size, key_of(rank, at))
+        return heap_size + 1

@@ -7,8 +7,8 @@ cdef enum:
     NUMBER = 2
     SPACE = 4
     PUNCTUATION = 8
-    DELETED = 16  # By BERT.
-    DIGIT = 32  # Like NUMBER, by a later version of Unicode.
+    DELETED = 16  # BERT's normalizer removes these.
+    DIGIT = 32  # This is NUMBER as a later version of Unicode defines it.
     CHINESE = 64
     CODE_POINTS = 0x110000
 

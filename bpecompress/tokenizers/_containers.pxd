@@ -4,14 +4,16 @@ from libc.string cimport memcpy
 
 
 cdef extern from *:
-    const uint32_t NONE "0xFFFFFFFFU"
+    const uint32_t NONE "0xFFFFFFFFU"  # Stands for a missing id, position or link.
     const uint64_t GOLDEN "0x9E3779B97F4A7C15ULL"  # 2**64 divided by the golden ratio.
 
 cdef enum:
-    SLACK = 16  # Zeros past a buffer's capacity, so that a short string can be loaded at once.
+    # This many zeros follow a buffer's capacity. The widest read that may start at its last byte
+    # is that of `word_key`, which loads two 8-byte words.
+    SLACK = 2 * 8
 
 
-# Bytes that grow. Growing moves them.
+# A growing array of bytes. Growing may move it, so a pointer into it lasts only until then.
 @cython.final
 cdef class Buffer:
     cdef uint8_t* data
@@ -42,8 +44,13 @@ cdef class Buffer:
 
 cdef struct Item:
     uint64_t key
-    uint32_t value  # NONE in a free slot.
+    uint32_t value  # In a free slot, this and every other field have all bits set.
     uint32_t extra
+
+
+cdef inline bint holds_another_key(const Item* item, uint64_t key) noexcept nogil:
+    """Whether a search ends at its key or at a free slot is unpredictable, so test both at once."""
+    return min(item.key ^ key, <uint32_t>~item.value) != 0
 
 
 # A hash table that is never more than half full.
@@ -52,22 +59,21 @@ cdef class Map:
     cdef Item* items
     cdef size_t count
     cdef size_t mask
-    cdef int shift
+    cdef int shift  # A hash's top `64 - shift` bits pick its slot.
 
     cdef int resize(self, int bits) except -1 nogil
 
     cdef inline Item* find(self, uint64_t key) noexcept nogil:
         """The key's item, or the free slot where it belongs."""
         cdef size_t slot = (key ^ key >> 29) * GOLDEN >> self.shift
-        # One test for "found or free": which of the two it is cannot be predicted.
-        while min(self.items[slot].key ^ key, <uint32_t>~self.items[slot].value):
+        while holds_another_key(&self.items[slot], key):
             slot = (slot + 1) & self.mask
         return &self.items[slot]
 
     cdef inline Item* insert(self, uint64_t key, uint32_t value) except NULL nogil:
         """The key's item, which gets `value` only if it is new."""
         if 2 * self.count > self.mask:
-            self.resize(65 - self.shift)
+            self.resize(64 - self.shift + 1)
         cdef Item* item = self.find(key)
         if item.value == NONE:
             item.key, item.value = key, value
@@ -76,4 +82,13 @@ cdef class Map:
 
 
 cdef inline uint64_t key_of(uint32_t first, uint32_t second) noexcept nogil:
+    """Join two numbers into one that sorts by the first, and then by the second."""
     return <uint64_t>first << 32 | second
+
+
+cdef inline uint32_t first_of(uint64_t key) noexcept nogil:
+    return key >> 32
+
+
+cdef inline uint32_t second_of(uint64_t key) noexcept nogil:
+    return <uint32_t>key

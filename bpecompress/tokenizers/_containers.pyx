@@ -1,4 +1,7 @@
-"""A growing buffer and a hash table, both usable without the GIL."""
+"""A growing buffer and a hash table, both usable without the GIL.
+
+Neither has a lock. One thread builds each, and others may read it only once it no longer changes.
+"""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdlib cimport free, malloc, realloc
@@ -7,9 +10,14 @@ from libc.string cimport memset
 from bpecompress._core.base.buffers cimport prefer_huge_pages
 
 
+cdef enum:
+    FIRST_CAPACITY = 64
+    FIRST_SLOT_BITS = 4
+
+
 cdef class Buffer:
     def __cinit__(self):
-        self.grow(64)
+        self.grow(FIRST_CAPACITY)
 
     def __dealloc__(self):
         free(self.data)
@@ -31,7 +39,7 @@ cdef class Buffer:
 
 cdef class Map:
     def __cinit__(self):
-        self.resize(4)
+        self.resize(FIRST_SLOT_BITS)
 
     def __dealloc__(self):
         free(self.items)

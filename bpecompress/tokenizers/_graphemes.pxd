@@ -5,7 +5,7 @@ from libc.stdint cimport uint8_t
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 
 
-# The bytes of `unicode.breaks()`: one of the first sixteen, plus one of the flags.
+# Each byte of `unicode.breaks()` is one of the sixteen classes, plus at most one of the flags.
 cdef enum:
     OTHER
     CR
@@ -23,6 +23,7 @@ cdef enum:
     LVT
     PICTOGRAPHIC
     CONSONANT
+    CLASS_MASK = 15
     CONJUNCT_EXTEND = 16
     CONJUNCT_LINKER = 32
 
@@ -41,17 +42,18 @@ cdef inline bint always_joins(uint8_t before, uint8_t after) noexcept nogil:
 cdef inline const uint8_t* end_of_grapheme(
     const uint8_t* breaks, const uint8_t* text, const uint8_t* end
 ) noexcept nogil:
-    # What the characters so far end with: a pictograph and its extenders, then a joiner; a
-    # consonant and its extenders, among them a linker; an unpaired regional indicator.
-    cdef bint in_emoji = False, emoji_joined = False, in_conjunct = False, linked = False
-    cdef bint half_flag = False
+    cdef bint in_emoji = False  # The text so far ends in a pictograph and its extenders.
+    cdef bint emoji_joined = False  # It ends in those and then a joiner.
+    cdef bint in_conjunct = False  # It ends in a consonant and its extenders.
+    cdef bint linked = False  # One of those extenders is a linker.
+    cdef bint half_flag = False  # It ends in a regional indicator that has no partner yet.
     cdef const uint8_t* at = text
     cdef uint8_t flags, after, before = OTHER
     cdef size_t size
     while at < end:
         size = char_size(at, end)
         flags = breaks[code_point(at, size)]
-        after = flags & 15
+        after = flags & CLASS_MASK
         if at > text and not (
             always_joins(before, after) or (emoji_joined and after == PICTOGRAPHIC)
             or (linked and after == CONSONANT) or (half_flag and after == REGIONAL)

@@ -17,7 +17,7 @@ cdef class Model:
     # A trie of the vocabulary: (node, byte) leads to a node, and to the id that ends there or NONE.
     cdef Map edges
     cdef bytes special
-    cdef const uint8_t* is_special  # By id.
+    cdef const uint8_t* is_special  # It points into `special`, and is indexed by id.
     cdef uint32_t unknown
 
     cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil
@@ -43,6 +43,7 @@ cdef inline bint may_use(Model model, uint32_t token, Work work) noexcept nogil:
 
 
 cdef inline uint32_t token_for(Model model, const uint8_t* text, size_t size) noexcept nogil:
+    """Returns NONE if there is no such token. No edge leaves NONE, so the loop needs no exit."""
     cdef const Item* edge
     cdef uint32_t node = ROOT, token = NONE
     cdef size_t i

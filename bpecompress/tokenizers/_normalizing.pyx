@@ -12,7 +12,9 @@ from bpecompress.tokenizers._words cimport Stage, Words
 
 
 cdef enum:
-    NOT_PLAIN = 0x80  # In a table of ASCII: this does not become one other ASCII character.
+    NOT_PLAIN = 0x80  # In `plain`, this marks a character that does not become one ASCII character.
+    LONGEST_WHOLE_CLUSTER = 5  # The reference looks a longer cluster up one character at a time.
+    UNIT_SIZE = 4
 
 
 cdef class Normalizer(Stage):
@@ -59,7 +61,7 @@ cdef class Bert(Normalizer):
     """`folds` maps the code points that lose their case or accents to what is left."""
 
     cdef uint8_t mask
-    cdef Map folds  # To an offset and a size in `folded`.
+    cdef Map folds  # It maps a code point to an offset and a size in `folded`.
     cdef Buffer folded
 
     def __cinit__(self, kinds, bint clean, bint pad_chinese, dict folds not None):
@@ -95,21 +97,21 @@ cdef class Bert(Normalizer):
 cdef class Precompiled(Normalizer):
     """A double-array trie over UTF-8, whose values are offsets of NUL-ended replacements."""
 
-    cdef tuple held
+    cdef tuple owners
     cdef const uint8_t* units
     cdef size_t unit_count
     cdef const char* replacements
     cdef size_t replacements_size
 
     def __cinit__(self, breaks, bytes trie not None, bytes replacements not None):
-        self.held = trie, replacements
-        self.units, self.unit_count = trie, len(trie) // 4
+        self.owners = trie, replacements
+        self.units, self.unit_count = trie, len(trie) // UNIT_SIZE
         self.replacements, self.replacements_size = replacements, len(replacements)
         self.tabulate()
 
     cdef inline uint32_t unit(self, size_t number) noexcept nogil:
         """Outside the trie there is a unit that matches nothing and points nowhere."""
-        return load32(self.units + 4 * number) if number < self.unit_count else NONE
+        return load32(self.units + UNIT_SIZE * number) if number < self.unit_count else NONE
 
     cdef const char* shortest_rule(self, const uint8_t* text, size_t size) noexcept nogil:
         cdef uint32_t value, unit = self.unit(0), node = offset_of(unit)
@@ -117,17 +119,19 @@ cdef class Precompiled(Normalizer):
         for i in range(size):
             node ^= text[i]
             unit = self.unit(node)
-            if text[i] == 0 or unit & 0x800000FFU != text[i]:
+            if text[i] == 0 or label_of(unit) != text[i]:
                 break
             node ^= offset_of(unit)
-            if unit & 0x100:
-                value = self.unit(node) & 0x7FFFFFFF
+            if has_leaf(unit):
+                value = value_of(self.unit(node))
                 return self.replacements + value if value < self.replacements_size else NULL
         return NULL
 
     cdef size_t rewrite(self, const uint8_t* text, const uint8_t* end, Buffer out) except 0 nogil:
         cdef size_t step, at = 0, size = end_of_grapheme(self.kinds, text, end) - text
-        cdef const char* rule = self.shortest_rule(text, size) if size < 6 else NULL
+        cdef const char* rule = NULL
+        if size <= LONGEST_WHOLE_CLUSTER:
+            rule = self.shortest_rule(text, size)
         if rule:  # As in the reference, it replaces the whole cluster, however little it matched.
             out.append(rule, strlen(rule))
             return size
@@ -142,5 +146,22 @@ cdef class Precompiled(Normalizer):
         return size
 
 
+# A unit of the trie is a leaf if its top bit is set, and the other 31 bits are then its value.
+# Otherwise it has a label in bits 0 to 7, a flag in bit 8, and an offset from bit 9 on.
+
+cdef inline uint32_t value_of(uint32_t leaf) noexcept nogil:
+    return leaf & 0x7FFFFFFF
+
+
+cdef inline uint32_t label_of(uint32_t unit) noexcept nogil:
+    """The top bit is kept, so that a leaf matches no byte."""
+    return unit & 0x800000FFU
+
+
+cdef inline bint has_leaf(uint32_t unit) noexcept nogil:
+    return unit >> 8 & 1
+
+
 cdef inline uint32_t offset_of(uint32_t unit) noexcept nogil:
+    """The offset is in bits 10 to 31. If bit 9 is set, it counts in steps of 256."""
     return unit >> 10 << (unit >> 6 & 8)

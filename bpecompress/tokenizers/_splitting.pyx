@@ -6,7 +6,7 @@ from libc.string cimport memcmp
 from bpecompress.tokenizers._characters cimport (
     DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
-from bpecompress.tokenizers._utf8 cimport char_size, code_point
+from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
 from bpecompress.tokenizers._words cimport Stage, Words
 
 
@@ -38,6 +38,7 @@ cdef inline size_t end_of_run(
 
 
 cdef inline size_t contraction_size(const uint8_t* text, size_t room) noexcept nogil:
+    """The size of 's, 't, 'm, 'd, 're, 've or 'll at this apostrophe, or 0."""
     if room >= 2 and text[1] in b"stmd":
         return 2
     if room >= 3 and (
@@ -73,7 +74,7 @@ cdef class Runs(Scanner):
                 at = end_of_run(kinds, text, at, end, mask, kind)
                 if kind == SPACE and at < end:  # The last space is left for the next word.
                     last = at - 1
-                    while last > start and text[last] & 0xC0 == 0x80:
+                    while last > start and not starts_character(text[last]):
                         last -= 1
                     at = last if last > start else at
             out.add(start, at)
@@ -110,15 +111,15 @@ cdef class Isolate(Scanner):
 
 
 cdef class MarkSpaces(Stage):
-    """Writes each space as `mark`. May start each word with one, and start a word at each."""
+    """Writes each space as `mark`. `prepend` puts one before each word; `split` cuts at each."""
 
-    cdef bytes held
+    cdef bytes mark_owner
     cdef const uint8_t* mark
     cdef size_t size
     cdef bint prepend, split
 
     def __cinit__(self, bytes mark not None, bint prepend, bint split):
-        self.held, self.mark, self.size = mark, mark, len(mark)
+        self.mark_owner, self.mark, self.size = mark, mark, len(mark)
         self.prepend, self.split, self.rewrites = prepend, split, True
 
     cdef inline size_t mark_at(self, const uint8_t* text, size_t room) noexcept nogil:

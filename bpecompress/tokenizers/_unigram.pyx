@@ -8,14 +8,14 @@ from bpecompress.tokenizers._utf8 cimport char_size
 
 
 cdef enum:
-    UNKNOWN_PENALTY = 10
+    UNKNOWN_PENALTY = 10  # An unknown character scores this far below the rarest token.
 
 
 # The best way to reach a position: its score, and its last token.
 cdef struct Path:
     double score
     uint32_t token
-    uint32_t start  # NONE until the position is reached.
+    uint32_t start  # It is NONE until the position is reached.
 
 
 cdef inline void offer(Path* path, double score, uint32_t token, size_t start) noexcept nogil:

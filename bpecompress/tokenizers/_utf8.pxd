@@ -4,6 +4,11 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 
+cdef inline bint starts_character(uint8_t byte) noexcept nogil:
+    """Every byte but those of the form 10xxxxxx does."""
+    return byte & 0xC0 != 0x80
+
+
 cdef inline size_t char_size(const uint8_t* text, const uint8_t* end) noexcept nogil:
     if text[0] < 0xC0:
         return 1

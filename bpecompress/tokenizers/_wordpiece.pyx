@@ -4,10 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t
 
 from bpecompress.tokenizers._containers cimport NONE, Item
 from bpecompress.tokenizers._model cimport ROOT, Model, Work, may_use, step
+from bpecompress.tokenizers._utf8 cimport starts_character
 
 
 cdef class WordPiece(Model):
-    cdef uint32_t continuations  # The node of the prefix that marks them.
+    cdef uint32_t continuations  # This is the trie's node for the prefix that marks them.
     cdef size_t most_characters
 
     def __cinit__(self, vocab, special, unknown, bytes prefix not None, size_t most_characters):
@@ -21,7 +22,7 @@ cdef class WordPiece(Model):
         cdef const Item* edge
         cdef uint32_t node, token
         for i in range(size):
-            characters += word[i] & 0xC0 != 0x80
+            characters += starts_character(word[i])
         while start < size and characters <= self.most_characters:
             node, token = self.continuations if start else ROOT, NONE
             for i in range(start, size):

@@ -4,7 +4,8 @@ from libc.stdint cimport uint8_t, uint32_t
 from bpecompress.tokenizers._containers cimport NONE, Buffer
 
 
-# text[start:end], which is never empty. If `start` is NONE, `end` is an id to pass on as it is.
+# A word is text[start:end], which is never empty. If `start` is NONE, then `end` is instead an id
+# to pass on as it is.
 cdef struct Word:
     uint32_t start
     uint32_t end
@@ -32,6 +33,6 @@ cdef class Words:
 
 
 cdef class Stage:
-    cdef bint rewrites  # Whether the words that it makes have a text of their own.
+    cdef bint rewrites  # It says whether the words that it makes have a text of their own.
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil

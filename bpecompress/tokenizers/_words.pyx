@@ -40,6 +40,7 @@ cdef class Stage:
             out.text.reserve(words.text.size)
         else:
             out.text = words.text
+            # A word seldom averages under three bytes, so this room is enough as a rule.
             out.words.reserve(words.text.size // 3 * sizeof(Word))
         with nogil:
             for i in range(words.count()):

@@ -63,7 +63,10 @@ def _wordpiece(prefix: str, cleanup: bool) -> Spelling:
 
 
 class Pieces(dict[int, bytes]):
-    """The bytes of each id when it is not the first, worked out when first asked for."""
+    """The bytes of each id when it is not the first, worked out when first asked for.
+
+    Threads need no lock to share it: any that race work out the same bytes.
+    """
 
     def __init__(self, tokens: dict[int, str], spelling: Spelling, skipped: frozenset[int]) -> None:
         super().__init__(dict.fromkeys(skipped, b""))

@@ -64,10 +64,11 @@ def _bpe(part: Component) -> Blueprint:
                 part.invalid(f"has the merge {merge!r:.80}, which is not two tokens")
     triples = [tuple(_id_of(part, vocab, t) for t in (a, b, a + b)) for a, b in merges]
     unknown = part.maybe("unk_token", str)
+    fallback_tokens = BYTE_TOKENS if part.take("byte_fallback", bool, False) else []
     arguments: tuple[Any, ...] = (
         None if unknown is None else _id_of(part, vocab, unknown),
         triples,
-        [_id_of(part, vocab, t) for t in BYTE_TOKENS * part.take("byte_fallback", bool, False)],
+        [_id_of(part, vocab, token) for token in fallback_tokens],
         part.take("fuse_unk", bool, False),
         part.take("ignore_merges", bool, False),
     )
@@ -78,13 +79,13 @@ def _wordpiece(part: Component) -> Blueprint:
     vocab, tokens = _vocab(part)
     unknown = _id_of(part, vocab, part.take("unk_token", str))
     prefix = part.take("continuing_subword_prefix", str).encode()
-    most = min(max(part.take("max_input_chars_per_word", int), 0), 1 << 32)
+    most_characters = min(max(part.take("max_input_chars_per_word", int), 0), 1 << 32)
     return Blueprint(
         "wordpiece",
         vocab,
         tokens,
         [],
-        lambda special: WordPiece(vocab, special, unknown, prefix, most),
+        lambda special: WordPiece(vocab, special, unknown, prefix, most_characters),
     )
 
 

@@ -12,6 +12,8 @@ from bpecompress.tokenizers.schema import Component
 # The Split that trained Unigram models use. It has a scanner of its own.
 SPACED_WORDS = r" ?\S+|\s+(?!\S)|\s+"
 _LONGEST_REPLACEMENT = 255
+# A character map holds the size of its trie in one unit, then the trie, then the replacements.
+_UNIT_SIZE = 4
 
 
 def apply(stages: list[Stage], words: Words) -> Words:
@@ -53,15 +55,15 @@ def _normalizer_stage(part: Component) -> Stage:
 def _precompiled(part: Component, encoded: str) -> Stage:
     try:
         blob = base64.b64decode(encoded, validate=True)
-        end = 4 + int.from_bytes(blob[:4], "little")
+        end = _UNIT_SIZE + int.from_bytes(blob[:_UNIT_SIZE], "little")
         blob[end:].decode()
     except ValueError as error:
         part.invalid(f"has a bad character map: {error}")
-    if end > len(blob) or end % 4:
+    if end > len(blob) or end % _UNIT_SIZE:
         part.invalid("has a character map whose trie does not fit")
     if max(map(len, blob[end:].split(b"\0"))) > _LONGEST_REPLACEMENT:
         part.unsupported(f" with a replacement of over {_LONGEST_REPLACEMENT} bytes")
-    return Precompiled(unicode.breaks(), blob[4:end], blob[end:])
+    return Precompiled(unicode.breaks(), blob[_UNIT_SIZE:end], blob[end:])
 
 
 def pre_tokenizer(component: Component | None) -> tuple[list[Stage], bool]:
@@ -81,8 +83,12 @@ def _pre_tokenizer_stages(part: Component) -> list[Stage]:
     kinds = unicode.kinds()
     match part.type:
         case "ByteLevel":
-            prefix = [MarkSpaces(b" ", True, False)] * part.take("add_prefix_space", bool)
-            return [*prefix, *[Runs(kinds, True)] * part.take("use_regex", bool, True)]
+            stages: list[Stage] = []
+            if part.take("add_prefix_space", bool):
+                stages.append(MarkSpaces(b" ", prepend=True, split=False))
+            if part.take("use_regex", bool, True):
+                stages.append(Runs(kinds, by_kind=True))
+            return stages
         case "BertPreTokenizer":
             return [Isolate(kinds, punctuation=True, drop_spaces=True)]
         case "WhitespaceSplit":
@@ -96,7 +102,7 @@ def _pre_tokenizer_stages(part: Component) -> list[Stage]:
         case "Split":
             rule = part.take("pattern", dict), part.take("behavior", str), part.take("invert", bool)
             is_ours = rule == ({"Regex": SPACED_WORDS}, "Isolated", False)
-            return [Runs(kinds, False) if is_ours else patterns.split(part, *rule)]
+            return [Runs(kinds, by_kind=False) if is_ours else patterns.split(part, *rule)]
     part.unsupported()
 
 

@@ -23,6 +23,7 @@ Allowed = bool | Iterable[str]
 Cut = Callable[[Items], Items] | None
 
 _CHARACTERS_IN_A_JOB = 1 << 18
+_CUTS_KEPT = 8  # Patterns stay compiled for this many values of `allow_special`.
 
 
 class Tokenizer:
@@ -54,16 +55,19 @@ class Tokenizer:
             raise TokenizerError("the tokenizer's sequences are nested too deeply") from None
         document.finish()
 
-        self._numbers = list(range(max(self._tokens, default=-1) + 1))
+        # Every list of ids shares these int objects.
+        self._id_objects = list(range(max(self._tokens, default=-1) + 1))
         special_ids = frozenset(self._special.values())
         self._byte_spelling = unicode.BYTE_SPELLING if byte_level else None
-        self._kernel = blueprint.build(bytes(map(special_ids.__contains__, self._numbers)))
+        self._kernel = blueprint.build(bytes(map(special_ids.__contains__, self._id_objects)))
+        # A thread takes an encoder out of this list while it works. `pop` and `append` are atomic,
+        # with or without the GIL, so no two threads ever hold the same one.
         self._idle_encoders: list[Encoder] = []
         self._pieces = {
             skips: decoding.Pieces(self._tokens, spelling, special_ids if skips else frozenset())
             for skips in (False, True)
         }
-        self._cuts = lru_cache(8)(partial(_make_cuts, self._added, self._normalizer))
+        self._cuts = lru_cache(_CUTS_KEPT)(partial(_make_cuts, self._added, self._normalizer))
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Self:
@@ -113,7 +117,7 @@ class Tokenizer:
 
         A special token spelled in `text` is plain text unless `allow_special` is True or lists it.
         """
-        return self._encode([text], add_special_tokens, allow_special).lists(self._numbers)[0]
+        return self._encode([text], add_special_tokens, allow_special).lists(self._id_objects)[0]
 
     def encode_to_array(
         self, text: str, *, add_special_tokens: bool = True, allow_special: Allowed = False
@@ -142,8 +146,8 @@ class Tokenizer:
         if isinstance(texts, str):
             raise TypeError("encode_batch takes several texts; for one, use encode")
         results: list[list[int]] = []
-        allow_special = self._checked(allow_special)  # An iterator can be read only once.
-        pool = OrderedPool[Ids](threads, lambda ids: results.extend(ids.lists(self._numbers)))
+        allow_special = self._checked_allowance(allow_special)  # An iterator can be read only once.
+        pool = OrderedPool[Ids](threads, lambda ids: results.extend(ids.lists(self._id_objects)))
         with closing(pool):
             for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
                 pool.submit(partial(self._encode, group, add_special_tokens, allow_special))
@@ -162,7 +166,7 @@ class Tokenizer:
         items: Items = []
         for text in texts:
             items += (*before, utf8(text), *after, END_OF_TEXT)
-        allowed = self._checked(allowed)
+        allowed = self._checked_allowance(allowed)
         cut_raw, cut_normalized = self._cuts(allowed)
         words = stages.apply(self._normalizer, Words(cut_raw(items) if cut_raw else items))
         if cut_normalized:
@@ -181,7 +185,7 @@ class Tokenizer:
             if not self._idle_encoders or len(self._idle_encoders) < usable_cores():
                 self._idle_encoders.append(encoder)
 
-    def _checked(self, allowed: Allowed) -> Literal[True] | frozenset[str]:
+    def _checked_allowance(self, allowed: Allowed) -> Literal[True] | frozenset[str]:
         if isinstance(allowed, bool):
             return allowed or frozenset()
         names = frozenset([allowed] if isinstance(allowed, str) else allowed)

@@ -7,8 +7,9 @@ from importlib.resources import files
 from typing import Any
 
 _CODE_POINTS = 0x110000
+_CONJUNCT_LINKER = 32  # It has the same value in _graphemes.pxd.
 _HANGUL = range(0xAC00, 0xD7A4)
-# As BERT lists them, which leaves out U+2B820 to U+2B91F.
+# These are the ranges that BERT lists, which leave out U+2B820 to U+2B91F.
 _CHINESE = [
     (0x3400, 0x4DC0),
     (0x4E00, 0xA000),
@@ -68,7 +69,7 @@ def kinds() -> bytes:
 @cache
 def breaks() -> bytes:
     """See _graphemes.pxd."""
-    return _table(*enumerate(_data()["breaks"], 1), (32, _data()["linker"]))
+    return _table(*enumerate(_data()["breaks"], 1), (_CONJUNCT_LINKER, _data()["linker"]))
 
 
 @cache

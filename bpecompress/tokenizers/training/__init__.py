@@ -61,7 +61,8 @@ def train(
     if model == "wordpiece":
         components = recipes.bert(lowercase)
         learn = partial(merging.wordpiece, score=score or "likelihood")
-        specials += [merging.UNKNOWN] * (merging.UNKNOWN not in specials)
+        if merging.UNKNOWN not in specials:
+            specials.append(merging.UNKNOWN)
     elif end_of_word:
         components, learn = recipes.END_OF_WORD, merging.end_of_word_bpe
     elif model == "bpe":
@@ -73,7 +74,8 @@ def train(
 
     with closing(ProgressBar("counting words", None, wanted=progress)) as bar:
         goal = Goal(vocab_size, specials, bar.update, on_merge)
-        goal.first_tokens(list(unicode.BYTE_SPELLING) * is_byte_level)  # Fails before any reading.
+        # A goal that cannot be met is refused here, before any text is read.
+        goal.first_tokens(list(unicode.BYTE_SPELLING) if is_byte_level else [])
         counts = _count_words(texts_of(texts), components, bar)
         bar.update(0, "learning tokens", vocab_size)
         document = recipes.document(components, specials, learn(counts, goal))

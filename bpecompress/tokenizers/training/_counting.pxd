@@ -7,8 +7,8 @@ from bpecompress.tokenizers._words cimport Words
 
 @cython.final
 cdef class WordCounts:
-    cdef readonly Words words  # Back to back in their text.
-    cdef Buffer counts  # A uint64 for each.
-    cdef Map numbers  # By hash.
+    cdef readonly Words words  # They lie back to back in their text.
+    cdef Buffer counts  # It has a uint64 for each word.
+    cdef Map numbers  # It maps a word's hash to its number.
 
     cdef int add_one(self, const uint8_t* text, size_t size) except -1 nogil

@@ -14,17 +14,15 @@ from bpecompress.tokenizers._containers cimport NONE, Buffer
 from bpecompress.tokenizers._utf8 cimport char_size
 from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
-from bpecompress.tokenizers.training._seeds cimport Piece, find_seeds
-
-
-cdef enum:
-    BYTES = 256
-    LONGEST_PIECE = 64
+from bpecompress.tokenizers.training._seeds cimport BYTES, LONGEST_PIECE, Piece, find_seeds
 
 cdef double LEAST_COUNT = 0.1  # Every piece keeps a probability, so every word can be spelled.
+cdef double LEAST_WORTH = 1e-9  # A worth of zero is kept for pieces that must be dropped.
+cdef double RESCALE_BELOW = 1e-100  # A long word's probability is rescaled before it can underflow.
+cdef double NEGLIGIBLE = 1e-200  # A place that is reached this seldom adds nothing to any count.
 
 
-# Per place in a word. The rest of the word has the probability `rest * 2**exponent`.
+# Each place in a word has a cell. The rest of the word has the probability `rest * 2**exponent`.
 cdef struct Cell:
     double rest
     double passing  # The expected number of the word's occurrences in which a piece starts here.
@@ -41,16 +39,16 @@ cdef class Lattice:
     cdef WordCounts counts
     cdef Arena arena
     cdef uint32_t* longest
-    cdef Buffer held, cells
-    cdef Piece* pieces
+    cdef Buffer seeds, cells
+    cdef Piece* pieces  # It points into `seeds`.
     cdef readonly size_t size
     cdef double total  # The weights are counts, and this is their sum.
 
     def __cinit__(self, WordCounts counts not None):
         self.counts, self.arena, self.cells = counts, Arena(), Buffer()
         self.longest = <uint32_t*>self.arena.take(counts.words.text.size * sizeof(uint32_t))
-        self.held = find_seeds(counts, self.longest)
-        self.pieces, self.size = <Piece*>self.held.data, self.held.size // sizeof(Piece)
+        self.seeds = find_seeds(counts, self.longest)
+        self.pieces, self.size = <Piece*>self.seeds.data, self.seeds.size // sizeof(Piece)
 
     def estimate(self):
         """One step of EM: each piece's weight becomes its expected count under the old weights."""
@@ -93,14 +91,14 @@ cdef class Lattice:
                     here = Cell(ldexp(here.rest, here.exponent - end.exponent), 0, end.exponent)
                 here.rest += pieces[piece].weight * rest_at(end, here.exponent)
                 piece = pieces[piece].prefix
-            if here.rest < 1e-100:
+            if here.rest < RESCALE_BELOW:
                 here.rest = frexp(here.rest, &shift)
                 here.exponent += shift
             cells[at] = here
         cells[0].passing = count
         for at in range(size):
             piece, each = longest[at], cells[at].passing / cells[at].rest
-            while piece != NONE and each > 1e-200:
+            while piece != NONE and each > NEGLIGIBLE:
                 end = &cells[at + pieces[piece].size]
                 share = each * pieces[piece].weight * rest_at(end, cells[at].exponent)
                 expected[piece] += share
@@ -113,7 +111,7 @@ cdef class Lattice:
         cdef size_t i
         with nogil:
             for i in range(<size_t>BYTES, self.size):
-                self.pieces[i].worth = max(self.loss_without(i), 1e-9)
+                self.pieces[i].worth = max(self.loss_without(i), LEAST_WORTH)
 
     cdef double loss_without(self, uint32_t removed) noexcept nogil:
         """Its uses go to the pieces of its best other spelling, which become that much likelier."""

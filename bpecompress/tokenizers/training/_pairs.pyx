@@ -21,20 +21,22 @@ cdef enum Scoring:
     RATIO
 
 SCORES = {"frequency": FREQUENCY, "likelihood": LIKELIHOOD, "ratio": RATIO}
-CONTINUING = 1 << 21  # Added to a character that does not start its word.
+# This is added to a character that does not start its word. It lies above every code point.
+CONTINUING = 1 << 21
 
 cdef enum:
     # Scores use a symbol's count as last stated. It is stated afresh, and all the symbol's pairs
     # are scored again, once it has moved by one part in this many.
     SYMBOL_TOLERANCE = 64
     TOTAL_TOLERANCE = 1024
+    RATIO_BOUND = 2  # This is above any ratio: no pair occurs more often than its halves.
 
 
 cdef struct Place:
-    uint32_t symbol  # NONE once it is merged into the one before.
+    uint32_t symbol  # It is NONE once it is merged into the one before.
     uint32_t before  # These two are NONE at the ends of a word.
     uint32_t after
-    uint32_t pair  # Of this symbol and the next.
+    uint32_t pair  # This symbol and the next form this pair.
     uint64_t weight
 
 
@@ -57,7 +59,7 @@ cdef struct Pair:
 cdef struct Symbol:
     int64_t count
     int64_t stated
-    uint32_t start  # Of its spelling.
+    uint32_t start  # Its spelling starts here in `spellings`.
     uint32_t size
     uint32_t watched  # The first link of a list of pairs.
 
@@ -70,8 +72,10 @@ cdef struct Offer:
 
 @cython.final
 cdef class Pairs:
+    """It belongs to one run of training, and so to one thread."""
+
     cdef Buffer places, links, pairs, symbols, spellings, heap, stale
-    cdef Map numbers  # Of the pairs.
+    cdef Map numbers  # It maps two symbols to the number of their pair.
     cdef Scoring scoring
     cdef int64_t total, stated_total
 
@@ -82,7 +86,9 @@ cdef class Pairs:
 
     def define(self, bytes spelling not None):
         """Add the next symbol. Ties go to the smaller left spelling, then the smaller right."""
-        cdef Symbol symbol = Symbol(0, 0, self.spellings.size, len(spelling), NONE)
+        cdef Symbol symbol = Symbol(
+            count=0, stated=0, start=self.spellings.size, size=len(spelling), watched=NONE
+        )
         self.symbols.append(&symbol, sizeof(symbol))
         self.spellings.append(<const char*>spelling, len(spelling))
 
@@ -202,11 +208,11 @@ cdef class Pairs:
     cdef int64_t merge_at(self, uint32_t at, uint32_t joined) except -1 nogil:
         """Returns the place after the new symbol."""
         cdef Place* place = self.place(at)
-        cdef uint32_t gone = place.after
+        cdef uint32_t absorbed = place.after
         self.lose(place.before)
         self.lose(at)
-        self.lose(gone)
-        place.symbol, place.after = joined, self.place(gone).after
+        self.lose(absorbed)
+        place.symbol, place.after = joined, self.place(absorbed).after
         if place.before != NONE:
             self.gain(place.before)
         if place.after != NONE:
@@ -225,7 +231,10 @@ cdef class Pairs:
     cdef inline int gain(self, uint32_t at) except -1 nogil:
         cdef Place* place = self.place(at)
         cdef uint32_t right = self.place(place.after).symbol
-        cdef Pair new = Pair(place.symbol, right, 0, -INFINITY, NONE, False, False, False)
+        cdef Pair new = Pair(
+            left=place.symbol, right=right, count=0, offered=-INFINITY, places=NONE,
+            is_stale=False, is_banned=False, is_watched=False,
+        )
         cdef size_t count = self.pairs.size // sizeof(Pair)
         place.pair = self.numbers.insert(key_of(new.left, new.right), count).value
         if place.pair == count:
@@ -269,7 +278,7 @@ cdef class Pairs:
         if self.scoring == FREQUENCY:
             return count
         if not pair.is_watched:
-            return 2 if self.scoring == RATIO else count * (1 + log(total / count))
+            return RATIO_BOUND if self.scoring == RATIO else count * (1 + log(total / count))
         cdef double product = <double>self.symbol(pair.left).stated * self.symbol(pair.right).stated
         return count / product if self.scoring == RATIO else count * log(count * total / product)
 

@@ -3,19 +3,15 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 from bpecompress.tokenizers._containers cimport NONE, Map, key_of
-from bpecompress.tokenizers._utf8 cimport char_size, code_point
+from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
 from bpecompress.tokenizers._words cimport Word
 
 
-cdef enum:
-    MOST_CHARACTERS = 16
-
-
-# A place whose longest piece may still grow.
+# A shoot is a place whose longest piece may still grow.
 cdef struct Shoot:
     uint32_t place
     uint32_t word
-    uint32_t grown  # Its longer piece among this round's.
+    uint32_t grown  # This is the number of its longer piece among this round's, or NONE.
 
 
 cdef Buffer find_seeds(WordCounts counts, uint32_t* longest):
@@ -28,15 +24,15 @@ cdef Buffer find_seeds(WordCounts counts, uint32_t* longest):
     cdef const uint8_t* text = counts.words.text.data
     cdef size_t i, at
     cdef Word word
-    pieces.extend(256 * sizeof(Piece))
-    for i in range(256):
-        (<Piece*>pieces.data)[i] = Piece(0, NONE, 1, 0, 0)
+    pieces.extend(BYTES * sizeof(Piece))
+    for i in range(<size_t>BYTES):
+        (<Piece*>pieces.data)[i] = Piece(weight=0, prefix=NONE, size=1, place=0, worth=0)
     for i in range(counts.words.count()):
         word = counts.words.at(i)
         for at in range(word.start, word.end):
             longest[at] = text[at]
             (<Piece*>pieces.data)[text[at]].weight += (<uint64_t*>counts.counts.data)[i]
-            if text[at] & 0xC0 != 0x80:
+            if starts_character(text[at]):
                 (<Shoot*>shoots.extend(sizeof(Shoot)))[0] = Shoot(at, i, NONE)
     cdef Map numbers
     cdef Buffer grown
@@ -66,7 +62,8 @@ cdef int grow(
             ).value
             if shoot.grown == count:
                 (<Piece*>grown.extend(sizeof(Piece)))[0] = Piece(
-                    0, longest[shoot.place], at + size - shoot.place, shoot.place, 0
+                    weight=0, prefix=longest[shoot.place], size=at + size - shoot.place,
+                    place=shoot.place, worth=0,
                 )
                 count += 1
             (<Piece*>grown.data)[shoot.grown].weight += (<uint64_t*>counts.counts.data)[shoot.word]

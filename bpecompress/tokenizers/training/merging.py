@@ -12,7 +12,8 @@ from bpecompress.tokenizers.training.recipes import Json
 
 UNKNOWN = "[UNK]"
 _PREFIX = "##"
-_LONGEST_TOKEN = 256  # Or a corpus of one endless word would give a vocabulary of quadratic size.
+# Without this limit, a corpus of one endless word would give a vocabulary of quadratic size.
+_LONGEST_TOKEN = 256
 _PAIRS_TRACED = 5
 
 
@@ -93,21 +94,22 @@ def _merge_all(
     pairs.load(counts, {unit: vocab[token] for unit, token in units.items()}, by_byte)
     merges = []
     while len(tokens) < goal.vocab_size and (best := pairs.take_best()):
-        left, right = tokens[best[1]], tokens[best[2]]
+        pair, left_id, right_id, _, _ = best
+        left, right = tokens[left_id], tokens[right_id]
         token = left + right.removeprefix(prefix)
         if vocab.get(token, reserved) < reserved or len(token) > _LONGEST_TOKEN:
             continue
         if goal.on_merge:
             rivals = [rival for _ in range(_PAIRS_TRACED - 1) if (rival := pairs.take_best())]
-            for rival in rivals:
-                pairs.restore(rival[0])
+            for rival_pair, *_ in rivals:
+                pairs.restore(rival_pair)
             shown = [(tokens[a], tokens[b], n, value) for _, a, b, n, value in [best, *rivals]]
             goal.on_merge(Merge(left, right, token, shown))
         if token not in vocab:
             vocab[token] = len(tokens)
             tokens.append(token)
             pairs.define(token.encode())
-        pairs.merge(best[0], vocab[token])
+        pairs.merge(pair, vocab[token])
         merges.append((left, right))
         goal.on_progress(len(tokens))
     return vocab, merges

@@ -29,13 +29,13 @@ def _replace(pattern: Json, content: str) -> Json:
     return {"type": "Replace", "pattern": pattern, "content": content}
 
 
-BYTE_LEVEL = {"pre_tokenizer": _byte_level(True), "decoder": _byte_level(True)}
+BYTE_LEVEL = {"pre_tokenizer": _byte_level(use_regex=True), "decoder": _byte_level(use_regex=True)}
 
 UNIGRAM = {
     "pre_tokenizer": _sequence(
-        "pretokenizers", _split({"Regex": SPACED_WORDS}, "Isolated"), _byte_level(False)
+        "pretokenizers", _split({"Regex": SPACED_WORDS}, "Isolated"), _byte_level(use_regex=False)
     ),
-    "decoder": _byte_level(False),
+    "decoder": _byte_level(use_regex=False),
 }
 
 # The end-of-word symbol is a space: the one character that no word can contain.

@@ -9,9 +9,9 @@ from bpecompress.tokenizers.training.merging import Goal
 from bpecompress.tokenizers.training.recipes import Json
 
 _SEEDS_PER_TOKEN = 20
-_SHARE_KEPT = 0.75  # In each round. Nearer to 1 is slower, and hardly better.
+_SHARE_KEPT = 0.75  # Each round keeps this share. Nearer to 1 is slower, and hardly better.
 _ESTIMATES_PER_ROUND = 2
-_DECIMALS = 6  # Few enough that every JSON parser reads the same number.
+_DECIMALS = 6  # With this few, every JSON parser reads the same number.
 
 
 def unigram(counts: WordCounts, goal: Goal) -> Json:
