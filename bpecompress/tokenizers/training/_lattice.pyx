@@ -16,10 +16,13 @@ from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
 from bpecompress.tokenizers.training._seeds cimport BYTES, LONGEST_PIECE, Piece, find_seeds
 
-cdef double LEAST_COUNT = 0.1  # Every piece keeps a probability, so every word can be spelled.
-cdef double LEAST_WORTH = 1e-9  # A worth of zero is kept for pieces that must be dropped.
-cdef double RESCALE_BELOW = 1e-100  # A long word's probability is rescaled before it can underflow.
-cdef double NEGLIGIBLE = 1e-200  # A place that is reached this seldom adds nothing to any count.
+
+# These are C literals, so that the loops need not load them from memory.
+cdef extern from *:
+    const double LEAST_COUNT "0.1"  # Every piece keeps a probability, so every word can be spelled.
+    const double LEAST_WORTH "1e-9"  # A worth of zero is kept for pieces that must be dropped.
+    const double RESCALE_BELOW "1e-100"  # A long word's probability is rescaled before underflow.
+    const double NEGLIGIBLE "1e-200"  # A place that is reached this seldom adds to no count.
 
 
 # Each place in a word has a cell. The rest of the word has the probability `rest * 2**exponent`.
