@@ -7,8 +7,9 @@ from itertools import accumulate
 from typing import IO, NamedTuple
 
 from bpecompress._files.streams import Window, is_seekable, read_some
+from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Entry, read_block, read_frames
-from bpecompress._frames.splitter import Block, BlockSplitter
+from bpecompress._frames.splitter import BlockSplitter
 
 _LEAST_READ = 4096
 

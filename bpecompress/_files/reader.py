@@ -7,9 +7,9 @@ from typing import IO
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
+from bpecompress._core.frame.blocks import decode_block
 from bpecompress._files.blocks import BlockSource
-from bpecompress._frames.blocks import decode_block, decoding_job
-from bpecompress._frames.splitter import Block
+from bpecompress._frames.blocks import Block, decoding_job
 from bpecompress._frames.threads import OrderedPool
 
 

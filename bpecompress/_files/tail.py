@@ -2,13 +2,13 @@
 
 from typing import IO, NamedTuple
 
+from bpecompress._core.frame.end_marker import FrameIndex
+from bpecompress._core.frame.headers import BlockHeader
+from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._errors import BPEError, TruncatedError
 from bpecompress._files.streams import Window, write_all
 from bpecompress._frames.blocks import decoded
-from bpecompress._frames.end_marker import Ledger
-from bpecompress._frames.headers import BlockHeader, cut_short
-from bpecompress._frames.index import before_zeros, ends_with_marker, read_frames
-from bpecompress._frames.parser import FrameParser
+from bpecompress._frames.index import before_zeros, read_end_marker, read_frames
 
 # A cut may fall just where a `.bpe` file that is nested in a payload ends. The last frame then
 # looks whole, and only an earlier one shows the cut. So several are checked, but not all: that
@@ -44,44 +44,43 @@ def plan_mend(window: Window) -> Mend:
     """Verify every block up to the place where the file is torn."""
     # After a power cut, the last bytes that were written may read as zeros.
     written = before_zeros(window.read_at, window.size) or window.size
-    parser, ledger, keep = FrameParser(), Ledger(), 0
-    while parser.position < window.size:
-        start, header = parser.position, None
+    walker, index, keep = FrameWalker(), FrameIndex(), 0
+    while walker.position < window.size:
+        start, header = walker.position, None
         try:
-            if header := _advance(parser, window, window.size):
-                if header.end > window.size:
-                    raise cut_short("in a block", window.size)
-                decoded(header, window.read_at(header.payload_offset, header.size))
+            if header := _advance(walker, window, window.size):
+                decoded(header, window.read_at(header.payload_offset, header.payload_size))
         except BPEError:
-            is_cut = header.end > written if header else _is_cut(parser, window, written)
+            is_cut = header.end > written if header else _is_cut(walker, window, written)
+            marker = read_end_marker(window.read_at, written)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
-            if not is_cut or ends_with_marker(window.read_at, start, written):
+            if not is_cut or (marker and marker.offset >= start):
                 raise
             break
         if header:
-            ledger.add(header.raw_size, header.end - header.offset, header.checksum)
+            index.add(header)
             keep = header.end
-        elif parser.may_end:
-            ledger, keep = Ledger(), parser.position
-    return Mend(keep, window.size - keep, ledger.end_marker() if ledger.block_count else b"")
+        elif walker.may_end:
+            index, keep = FrameIndex(), walker.position
+    return Mend(keep, window.size - keep, index.end_marker() if index.block_count else b"")
 
 
-def _advance(parser: FrameParser, window: Window, end: int) -> BlockHeader | None:
+def _advance(walker: FrameWalker, window: Window, end: int) -> BlockHeader | None:
     """Pass the next element of a file that stops at `end`."""
-    size, left = _LEAST_READ, max(end - parser.position, 0)
+    size, left = _LEAST_READ, max(end - walker.position, 0)
     while True:
         try:
-            return parser.advance(window.read_at(parser.position, min(size, left)))
+            return walker.advance(window.read_at(walker.position, min(size, left)))
         except TruncatedError:
             if size >= left:
                 raise
             size *= 4
 
 
-def _is_cut(parser: FrameParser, window: Window, end: int) -> bool:
+def _is_cut(walker: FrameWalker, window: Window, end: int) -> bool:
     """Whether the bytes up to `end` are a valid start of the next element."""
     try:
-        _advance(parser, window, end)
+        _advance(walker, window, end)
     except BPEError as error:
         return isinstance(error, TruncatedError)
     return False

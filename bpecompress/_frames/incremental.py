@@ -10,9 +10,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
-from bpecompress._frames.blocks import decoded
+from bpecompress._frames.blocks import Block, decoded
 from bpecompress._frames.levels import DEFAULT_LEVEL
-from bpecompress._frames.splitter import Block, BlockSplitter
+from bpecompress._frames.splitter import BlockSplitter
 from bpecompress._frames.writer import FrameWriter
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class BPEDecompressor:
     @property
     def eof(self) -> bool:
         """Whether the frame has ended and all its content has been returned."""
-        return self._splitter.parser.may_end and not self._available
+        return self._splitter.walker.may_end and not self._available
 
     @property
     def needs_input(self) -> bool:
@@ -104,7 +104,7 @@ class BPEDecompressor:
                 self._blocks.append(block)
                 self._available += block.header.raw_size
             if whole:
-                held = sum(block.header.size for block in self._blocks)
+                held = sum(block.header.payload_size for block in self._blocks)
                 check_output_size(self._available, self._limit, max(held, len(piece)))
             try:
                 return self._take(self._available if whole else min(max_length, self._available))

@@ -3,21 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress._errors import CorruptDataError, TruncatedError
-from bpecompress._format import END_SYNC, HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE, STOP, hash32
-from bpecompress._frames.headers import (
-    FRAME_HEADER,
+from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, FrameIndex, read_index, read_tail
+from bpecompress._core.frame.headers import (
+    END_SYNC,
+    FRAME_HEADER_SIZE,
     MAX_HEADER_SIZE,
     check_frame_header,
     read_block_header,
-    read_varint,
 )
-from bpecompress._frames.splitter import Block
+from bpecompress._errors import CorruptDataError, TruncatedError
+from bpecompress._frames.blocks import Block
 
 # Given an offset and a size, returns those bytes of the input, or as many as there are.
 ReadAt = Callable[[int, int], bytes]
 
-LEAST_BLOCK_SIZE = 16
+# Zeros are searched in reads that start small, since there are few as a rule, and then grow.
+_FIRST_READ, _LARGEST_READ = 64, 1 << 20
 
 
 class Entry(NamedTuple):
@@ -28,15 +29,23 @@ class Entry(NamedTuple):
     raw_size: int
 
 
+class EndMarker(NamedTuple):
+    offset: int
+    end: int
+    frame_start: int  # It is negative if the start of the input is lost.
+    index_size: int
+    content_checksum: int
+
+
 class Frame(NamedTuple):
     start: int
     entries: list[Entry]
-    content_checksum: bytes
+    content_checksum: int
 
 
 def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Frame]:
     """Check and return the input's frames, or the last `most` of them. No payload is read."""
-    check_frame_header(read_at(0, len(FRAME_HEADER)), 0)
+    check_frame_header(read_at(0, FRAME_HEADER_SIZE), 0)
     frames: list[Frame] = []
     while size and len(frames) != most:
         frames.append(_read_frame(read_at, before_zeros(read_at, size)))
@@ -53,83 +62,61 @@ def read_block(read_at: ReadAt, entry: Entry) -> Block:
     return Block(header, data[header.payload_offset - header.offset :])
 
 
-def read_entries(index: bytes, frame_start: int, offset: int) -> list[Entry]:
-    """Check and unpack an index that lies at `offset`."""
-    varints, at = index[:-HASH_SIZE], 0
-    if hash32(varints) != index[-HASH_SIZE:] or varints[-1:] >= b"\x80":
-        raise CorruptDataError("the index fails its check", offset)
+def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:
+    """The marker that stops at `end`, if one seems to. Its index is not read."""
+    if tail := read_tail(read_at(max(end - MAX_TAIL_SIZE, 0), min(end, MAX_TAIL_SIZE))):
+        to_frame_start, to_marker_start, index_size, content_checksum = tail
+        offset = end - to_marker_start
+        if offset >= 0 and read_at(offset, len(END_SYNC)) == END_SYNC:
+            return EndMarker(offset, end, end - to_frame_start, index_size, content_checksum)
+    return None
+
+
+def read_entries(read_at: ReadAt, marker: EndMarker) -> list[Entry]:
+    """Check and unpack the index of a marker that has one."""
+    index_start = marker.offset + len(END_SYNC)
     entries = []
-    position, raw_offset = frame_start + len(FRAME_HEADER), 0
-    while at < len(varints):
-        raw_size, at = read_varint(varints, at, offset)
-        size, at = read_varint(varints, at, offset) if at < len(varints) else (0, at)
-        if not is_plausible(raw_size, size):
-            raise CorruptDataError("the index has an impossible size", offset + at)
-        entries.append(Entry(position, position + size, frame_start, raw_offset, raw_size))
+    position, raw_offset = marker.frame_start + FRAME_HEADER_SIZE, 0
+    for raw_size, size in read_index(read_at(index_start, marker.index_size), index_start):
+        entries.append(Entry(position, position + size, marker.frame_start, raw_offset, raw_size))
         position, raw_offset = position + size, raw_offset + raw_size
-    if len(entries) < 2:
-        raise CorruptDataError("the index has fewer than two blocks", offset)
+    if position != marker.offset:
+        raise _damaged(marker.end)
     return entries
-
-
-def is_plausible(raw_size: int, block_size: int) -> bool:
-    largest = MAX_BLOCK_SIZE + MAX_HEADER_SIZE
-    return 0 < raw_size <= MAX_BLOCK_SIZE and LEAST_BLOCK_SIZE <= block_size <= largest
 
 
 def before_zeros(read_at: ReadAt, end: int) -> int:
     """Where the last byte before `end` that is not zero ends, or 0 if there is none."""
-    step = 64
+    step = _FIRST_READ
     while not (kept := read_at(max(end - step, 0), min(step, end)).rstrip(b"\0")) and end > step:
-        end, step = end - step, min(4 * step, 1 << 20)
+        end, step = end - step, min(4 * step, _LARGEST_READ)
     return max(end - step, 0) + len(kept)
 
 
-def ends_with_marker(read_at: ReadAt, start: int, end: int) -> bool:
-    """Whether the bytes from `start` to `end` finish with something shaped like an end marker."""
-    try:
-        return _read_tail(read_at, end)[1] >= start
-    except CorruptDataError:
-        return False
-
-
-def _read_tail(read_at: ReadAt, end: int) -> tuple[int, int]:
-    backwards = read_at(max(end - 25, 0), min(end, 25))[::-1].ljust(3 * MAX_VARINT_SIZE, b"\0")
-    frame_size, at = read_varint(backwards, len(STOP), end)
-    start = end - at - frame_size
-    index_size, at = read_varint(backwards, at, end)
-    marker = end - at - HASH_SIZE - index_size - len(END_SYNC)
-    if not backwards.startswith(STOP) or marker < 0 or read_at(marker, 2) != END_SYNC:
-        raise CorruptDataError("no end marker", end)
-    return start, marker
+def after_zeros(read_at: ReadAt, offset: int) -> int:
+    """Where the zeros from `offset` on end, which may be the end of the input."""
+    step = _FIRST_READ
+    while (data := read_at(offset, step)) and not data.strip(b"\0"):
+        offset, step = offset + len(data), min(4 * step, _LARGEST_READ)
+    return offset + len(data) - len(data.lstrip(b"\0"))
 
 
 def _read_frame(read_at: ReadAt, end: int) -> Frame:
-    def require(holds: bool) -> None:
-        if not holds:
-            raise TruncatedError("the data is cut short, or an end marker is damaged", end)
+    marker = read_end_marker(read_at, end)
+    if marker is None or (start := marker.frame_start) < 0:
+        raise _damaged(end)
+    check_frame_header(read_at(start, FRAME_HEADER_SIZE), start)
+    if marker.index_size:
+        return Frame(start, read_entries(read_at, marker), marker.content_checksum)
+    # With no index there is one block at most, and its header says what the marker must be.
+    index, entries, first = FrameIndex(), [], start + FRAME_HEADER_SIZE
+    if first < marker.offset:
+        index.add(header := read_block_header(read_at(first, MAX_HEADER_SIZE), first))
+        entries.append(Entry(first, header.end, start, 0, header.raw_size))
+    if (start + index.size, index.content_checksum) != (marker.offset, marker.content_checksum):
+        raise _damaged(end)
+    return Frame(start, entries, marker.content_checksum)
 
-    tail_size = min(end, HASH_SIZE + 2 * MAX_VARINT_SIZE + len(STOP))
-    backwards = read_at(end - tail_size, tail_size)[::-1].ljust(3 * MAX_VARINT_SIZE, b"\0")
-    require(backwards.startswith(STOP))
-    frame_size, at = read_varint(backwards, len(STOP), end - tail_size)
-    start = end - at - frame_size
-    index_size, at = read_varint(backwards, at, end - tail_size)
-    content_checksum = backwards[at : at + HASH_SIZE][::-1]
-    marker = end - at - HASH_SIZE - index_size - len(END_SYNC)
-    first = start + len(FRAME_HEADER)
-    require(start >= 0 and first <= marker and read_at(marker, len(END_SYNC)) == END_SYNC)
-    check_frame_header(read_at(start, len(FRAME_HEADER)), start)
 
-    if index_size:
-        index_start = marker + len(END_SYNC)
-        entries = read_entries(read_at(index_start, index_size), start, index_start)
-    elif first < marker:
-        header = read_block_header(read_at(first, MAX_HEADER_SIZE), first)
-        require(content_checksum == hash32(header.checksum))
-        entries = [Entry(first, header.end, start, 0, header.raw_size)]
-    else:
-        require(content_checksum == hash32(b""))
-        entries = []
-    require(marker == (entries[-1].end if entries else first))
-    return Frame(start, entries, content_checksum)
+def _damaged(end: int) -> TruncatedError:
+    return TruncatedError("the data is cut short, or an end marker is damaged", end)

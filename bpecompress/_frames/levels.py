@@ -1,44 +1,53 @@
-"""What each compression level does."""
+"""What each compression level does. `_core/settings.pxd` explains the columns."""
 
 import operator
-from typing import NamedTuple
 
-from bpecompress._core.settings import ByteEffort, Cutting, WideEffort
+from bpecompress._core.settings import ByteSettings, Level, WideSettings
 
 KIB = 1 << 10
 MIB = 1 << 20
 DEFAULT_LEVEL = 3
 
 
-class Level(NamedTuple):
-    block_size: int
-    cutting: Cutting
-    byte_effort: ByteEffort
-    wide_effort: WideEffort | None = None
-
-    @property
-    def memory(self) -> int:
-        """Bytes that one compressing thread needs at most, with the blocks that wait for it."""
-        return self.block_size * (36 if self.wide_effort else 12)
+def _by_level(table: str) -> dict[int, dict[str, int]]:
+    (_, *names), *rows = map(str.split, table.strip().splitlines())
+    return {int(level): dict(zip(names, map(int, row), strict=True)) for level, *row in rows}
 
 
-_BEST_BYTES = Cutting(4096, 1, 600), ByteEffort(16384, 48, 0, 800)
+_BYTE_CODES = _by_level("""
+level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent  work_percent
+    1        8192       7         400         2048         200               60           240
+    2        4096       3         500         4096         128                0           450
+    3        4096       1         600        16384          48                0           800
+""")
+_WIDE_CODES = _by_level("""
+level  step_permille  overlap_percent  least_count  least_saving  code_bonus  parses  split_up_to
+    4            500               40           12           150           6       0           96
+    5            350               25            8           130           5       0           32
+    6            200               10            4           100           3       0            0
+    7            200               10            3            40           1       1            0
+    8            150                5            2            20           1       1            0
+    9            120                0            2            12           1       2            0
+""")
+# A byte-code block is hashed right after it is decoded, and at 512 KiB it is still in L2.
+_BLOCK_SIZES = {1: 512 * KIB, 2: 512 * KIB, 3: 512 * KIB, 8: 8 * MIB, 9: 16 * MIB}
 
-# A byte-code block is hashed right after it is decoded; at 512 KiB it is still in L2.
 LEVELS = {
-    1: Level(512 * KIB, Cutting(8192, 7, 400), ByteEffort(2048, 200, 60, 240)),
-    2: Level(512 * KIB, Cutting(4096, 3, 500), ByteEffort(4096, 128, 0, 450)),
-    3: Level(512 * KIB, *_BEST_BYTES),
-    4: Level(4 * MIB, *_BEST_BYTES, WideEffort(500, 40, 12, 150, 6, 0, 96)),
-    5: Level(4 * MIB, *_BEST_BYTES, WideEffort(350, 25, 8, 130, 5, 0, 32)),
-    6: Level(4 * MIB, *_BEST_BYTES, WideEffort(200, 10, 4, 100, 3, 0)),
-    7: Level(4 * MIB, *_BEST_BYTES, WideEffort(200, 10, 3, 40, 1, 1)),
-    8: Level(8 * MIB, *_BEST_BYTES, WideEffort(150, 5, 2, 20, 1, 1)),
-    9: Level(16 * MIB, *_BEST_BYTES, WideEffort(120, 0, 2, 12, 1, 2)),
+    level: Level(
+        _BLOCK_SIZES.get(level, 4 * MIB),
+        ByteSettings(**_BYTE_CODES[min(level, 3)]),
+        WideSettings(**_WIDE_CODES[level]) if level in _WIDE_CODES else None,
+    )
+    for level in range(1, 10)
 }
 
 
 def level_settings(level: int) -> Level:
-    if operator.index(level) not in LEVELS:
-        raise ValueError(f"level must be from {min(LEVELS)} to {max(LEVELS)}, not {level}")
-    return LEVELS[level]
+    if settings := LEVELS.get(operator.index(level)):
+        return settings
+    raise ValueError(f"level must be from {min(LEVELS)} to {max(LEVELS)}, not {level}")
+
+
+def memory_of_thread(level: int) -> int:
+    """Bytes that one compressing thread needs at most, with the blocks that wait for it."""
+    return LEVELS[level].block_size * (36 if LEVELS[level].wide_codes else 12)

@@ -1,23 +1,17 @@
 """Splits input that arrives in pieces into whole blocks."""
 
-from typing import NamedTuple
-
+from bpecompress._core.frame.headers import BlockHeader
+from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._errors import TruncatedError
 from bpecompress._format import Bytes
-from bpecompress._frames.headers import BlockHeader, cut_short
-from bpecompress._frames.parser import FrameParser
-
-
-class Block(NamedTuple):
-    header: BlockHeader
-    payload: Bytes
+from bpecompress._frames.blocks import Block
 
 
 class BlockSplitter:
     """Pieces are joined only when an element is complete, so tiny ones take linear time too."""
 
     def __init__(self, one_frame: bool = False) -> None:
-        self.parser = FrameParser()
+        self.walker = FrameWalker()
         self.input_size = 0
         self._one_frame = one_frame
         self._pieces: list[Bytes] = []
@@ -28,7 +22,7 @@ class BlockSplitter:
     def missing(self) -> int:
         """How many more bytes the next element needs, at least."""
         header = self._header
-        needed = header.end - header.offset if header else self.parser.least_needed
+        needed = header.end - header.offset if header else self.walker.least_needed
         return max(needed - self._held, 0)
 
     @property
@@ -42,28 +36,30 @@ class BlockSplitter:
 
     def next_block(self) -> Block | None:
         """Returns None if more input is needed, or if the one frame has ended."""
-        while not self.missing and not (self._one_frame and self.parser.may_end):
+        while not self.missing and not (self._one_frame and self.walker.may_end):
             if len(self._pieces) > 1:
                 self._pieces = [self.unused]
             data = memoryview(self._pieces[0])
             if header := self._header:
                 self._header = None
                 self._keep(data[header.end - header.offset :])
-                return Block(header, data[header.payload_offset - header.offset :][: header.size])
-            start = self.parser.position
+                return Block(
+                    header, data[header.payload_offset - header.offset :][: header.payload_size]
+                )
+            start = self.walker.position
             try:
-                self._header = self.parser.advance(data)
+                self._header = self.walker.advance(data)
             except TruncatedError:
                 break
             if self._header is None:
-                self._keep(data[self.parser.position - start :])
+                self._keep(data[self.walker.position - start :])
         return None
 
     def finish(self) -> None:
         """Raise unless the input may end here."""
-        if self._held or not self.parser.may_end:
+        if self._held or not self.walker.may_end:
             where = "in a block" if self._header else "before the end marker"
-            raise cut_short(where, self.input_size)
+            raise TruncatedError(f"the data is cut short {where}", self.input_size)
 
     def _keep(self, rest: memoryview) -> None:
         self._pieces, self._held = [rest] if rest else [], len(rest)

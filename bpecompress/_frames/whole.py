@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
+from bpecompress._arguments import (
+    OutputLimit,
+    as_bytes,
+    as_writable_bytes,
+    most_output,
+    over_the_limit,
+)
 from bpecompress._core.base.buffers import BlankBytes
+from bpecompress._core.frame.builder import build_frame
+from bpecompress._core.frame.walker import Survey
 from bpecompress._errors import OutputLimitError
-from bpecompress._frames.blocks import decode_block
-from bpecompress._frames.headers import BlockHeader, cut_short
-from bpecompress._frames.levels import DEFAULT_LEVEL
-from bpecompress._frames.parser import FrameParser
+from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.threads import OrderedPool
 from bpecompress._frames.writer import FrameWriter
 
@@ -27,9 +31,12 @@ def compress(data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1) -> b
 
     The result does not depend on `threads`; 0 uses every core.
     """
+    source, settings = data if type(data) is bytes else as_bytes(data), level_settings(level)
+    if len(source) <= settings.block_size and threads == 1:
+        return build_frame(source, settings)
     frame = io.BytesIO()
     with closing(FrameWriter(frame.write, level, threads)) as writer:
-        writer.write_whole(as_bytes(data))
+        writer.write_whole(memoryview(source))
     return frame.getvalue()
 
 
@@ -39,10 +46,14 @@ def decompress(data: Buffer, *, max_output_size: OutputLimit = ..., threads: int
     Output beyond `max_output_size` is refused before any is allocated. The default is the larger
     of 2 GiB and 100 times the input; None lifts the limit.
     """
-    source = as_bytes(data)
-    headers, size = _survey(source, lambda n: check_output_size(n, max_output_size, len(source)))
-    output = BlankBytes(size)
-    _decode(source, headers, memoryview(output), threads)
+    source = data if type(data) is bytes else as_bytes(data)
+    survey = Survey(source, most := most_output(max_output_size, len(source)))
+    if survey.size > most:
+        raise over_the_limit(most)
+    if threads == 1:
+        return survey.decode()
+    output = BlankBytes(survey.size)
+    _decode_on_threads(survey, output, threads)
     return output.value
 
 
@@ -51,38 +62,19 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
 
     The rest of `out` is left alone, and so is all of it if the content does not fit.
     """
-    source, target = as_bytes(data), as_writable_bytes(out)
-
-    def check_fit(size: int) -> None:
-        if size > len(target):
-            raise OutputLimitError(
-                f"the output is larger than out, which has {len(target):,} bytes"
-            )
-
-    headers, size = _survey(source, check_fit)
-    _decode(source, headers, target, threads)
-    return size
+    target = as_writable_bytes(out)
+    survey = Survey(data if type(data) is bytes else as_bytes(data), len(target))
+    if survey.size > len(target):
+        raise OutputLimitError(f"the output is larger than out, which has {len(target):,} bytes")
+    if threads == 1:
+        survey.decode_into(target, 0, survey.block_count)
+    else:
+        _decode_on_threads(survey, target, threads)
+    return survey.size
 
 
-def _survey(source: memoryview, check_size: Callable[[int], None]) -> tuple[list[BlockHeader], int]:
-    """Check everything but the payloads. Returns the block headers and the size of the content."""
-    parser = FrameParser()
-    headers = []
-    size = 0
-    while parser.position < len(source) or not parser.may_end:
-        if header := parser.advance(source[parser.position :]):
-            if header.end > len(source):
-                raise cut_short("in a block", len(source))
-            headers.append(header)
-            size += header.raw_size
-            check_size(size)
-    return headers, size
-
-
-def _decode(source: memoryview, headers: list[BlockHeader], out: memoryview, threads: int) -> None:
+def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:
     with closing(OrderedPool[None](threads, lambda _: None)) as pool:
-        for header in headers:
-            payload = source[header.payload_offset : header.end]
-            submit = pool.submit_last if header is headers[-1] else pool.submit
-            submit(partial(decode_block, header, payload, out[: header.raw_size]))
-            out = out[header.raw_size :]
+        for number in range(survey.block_count):
+            submit = pool.submit_last if number + 1 == survey.block_count else pool.submit
+            submit(partial(survey.decode_into, out, number, number + 1))

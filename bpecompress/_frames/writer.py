@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
+from bpecompress._core.frame.blocks import EncodedBlock, encode_blocks
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._format import Bytes
-from bpecompress._frames.blocks import EncodedBlock, encode_blocks
 from bpecompress._frames.levels import level_settings
 from bpecompress._frames.threads import OrderedPool, refuse
 
@@ -21,7 +21,7 @@ class FrameWriter:
     """
 
     def __init__(self, send: Callable[[bytes], int | None], level: int, threads: int) -> None:
-        self.builder = FrameBuilder()
+        self.builder = FrameBuilder(1)
         self.is_closed = False
         self._send = send
         self._level = level_settings(level)

@@ -2,9 +2,10 @@
 
 from operator import eq
 
+from bpecompress._core.frame.end_marker import FrameIndex
+from bpecompress._core.frame.headers import BlockHeader
 from bpecompress._files.streams import Window
-from bpecompress._frames.end_marker import Ledger
-from bpecompress._frames.headers import BlockHeader
+from bpecompress._format import u32
 from bpecompress._recovery.landmarks import Landmark
 
 # The end marker of other blocks differs in nearly all four bytes of its content checksum.
@@ -17,13 +18,13 @@ class CurrentFrame:
         self.start = start
         self.raw_size = (entered_at and entered_at.raw_offset) or 0
         # The end marker follows from the block headers, so it is known only if none was missed.
-        self._blocks = Ledger() if entered_at is None or entered_at.is_first else None
+        self._blocks = FrameIndex() if entered_at is None or entered_at.is_first else None
         self.lost_block: BlockHeader | None = None  # The last block, if its payload is damaged.
 
     def add(self, header: BlockHeader) -> None:
         self.raw_size += header.raw_size
         if self._blocks:
-            self._blocks.add(header.raw_size, header.end - header.offset, header.checksum)
+            self._blocks.add(header)
 
     @property
     def has_all_headers(self) -> bool:
@@ -50,4 +51,5 @@ class CurrentFrame:
         expected = self._blocks.end_marker()
         found = self._window.read_at(offset, len(expected))
         wrong = len(expected) - sum(map(eq, found, expected))
-        return wrong <= _MOST_WRONG_MARKER_BYTES or self._blocks.content_checksum in found
+        checksum = u32(self._blocks.content_checksum)
+        return wrong <= _MOST_WRONG_MARKER_BYTES or checksum in found

@@ -11,16 +11,20 @@ gap ends only at a landmark that is proved to be the outer file's:
 
 from enum import Enum, auto
 
+from bpecompress._core.frame.headers import (
+    END_SYNC,
+    FRAME_HEADER_SIZE,
+    LEAST_HEADER_SIZE,
+    MAX_BLOCK_SIZE,
+    MAX_HEADER_SIZE,
+)
 from bpecompress._files.streams import Window
-from bpecompress._format import END_SYNC, MAX_BLOCK_SIZE, hash32, varint
-from bpecompress._frames.headers import FRAME_HEADER, MAX_HEADER_SIZE
-from bpecompress._frames.index import LEAST_BLOCK_SIZE
+from bpecompress._format import hash32, varint
+from bpecompress._frames.index import after_zeros
 from bpecompress._recovery.damage import Damage
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.graph import LandmarkGraph
-from bpecompress._recovery.landmarks import Landmark, first_nonzero, has_frame_header
-
-_LEAST_HEADER_SIZE = LEAST_BLOCK_SIZE - 1  # The smallest block has one byte of payload.
+from bpecompress._recovery.landmarks import Landmark, has_frame_header
 
 
 class _Lost(Enum):
@@ -91,7 +95,7 @@ class Gap:
         """Suppose that the frame's blocks are over, and look behind its end marker and padding."""
         if (end := self._frame.expected_end) is None:
             return None
-        return self._graph.first_of_frame(end, first_nonzero(self._window, end), end)
+        return self._graph.first_of_frame(end, after_zeros(self._window.read_at, end), end)
 
     def _first_outer(self) -> Landmark | None:
         graph, start, size = self._graph, self._start, self._window.size
@@ -101,7 +105,7 @@ class Gap:
                 if graph.reach(inside) > lost.end:
                     return inside
         if mark := next(graph.exposed(start, size), None):
-            leaves_no_room = -len(FRAME_HEADER) <= mark.frame_start - start < _LEAST_HEADER_SIZE
+            leaves_no_room = -FRAME_HEADER_SIZE <= mark.frame_start - start < LEAST_HEADER_SIZE
             if leaves_no_room or self._starts_like_end_marker():
                 return mark
         # Bytes may be missing from a lost payload, so what follows it can lie within its stated

@@ -7,16 +7,17 @@ from itertools import takewhile
 from math import inf
 from operator import attrgetter
 
+from bpecompress._core.frame.headers import MAX_BLOCK_SIZE
 from bpecompress._files.streams import Window
-from bpecompress._format import MAX_BLOCK_SIZE
-from bpecompress._recovery.landmarks import Landmark, find_landmarks, first_nonzero
+from bpecompress._frames.index import after_zeros
+from bpecompress._recovery.landmarks import Landmark, find_landmarks
 
 _offset = attrgetter("offset")
 
 
 class LandmarkGraph:
     def __init__(self, window: Window) -> None:
-        landmarks = list(find_landmarks(window))
+        landmarks = find_landmarks(window)
         self._by_frame: dict[int, list[Landmark]] = defaultdict(list)
         for mark in landmarks:
             self._by_frame[mark.frame_start].append(mark)
@@ -26,7 +27,7 @@ class LandmarkGraph:
         self._exposed: list[Landmark] = []
         earliest_start = inf  # It is that of the frames which have a later landmark.
         for mark in reversed(landmarks):
-            start = mark.frame_start if mark.header else first_nonzero(window, mark.end)
+            start = mark.frame_start if mark.header else after_zeros(window.read_at, mark.end)
             if following := self.first_of_frame(start, start, mark.end):
                 self._reach[mark.offset] = self.reach(following)
             else:

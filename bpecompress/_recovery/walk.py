@@ -2,15 +2,16 @@
 
 from collections.abc import Generator, Iterator
 
+from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, BlockHeader
 from bpecompress._errors import CorruptDataError
 from bpecompress._files.streams import Window
 from bpecompress._frames.blocks import decoded
-from bpecompress._frames.headers import FRAME_HEADER, BlockHeader
+from bpecompress._frames.index import after_zeros
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.gaps import Gap
 from bpecompress._recovery.graph import LandmarkGraph
-from bpecompress._recovery.landmarks import Landmark, first_nonzero, has_frame_header
+from bpecompress._recovery.landmarks import Landmark, has_frame_header
 
 
 def recover_blocks(
@@ -36,7 +37,7 @@ class _Walk:
     def run(self) -> Iterator[bytes | Damage]:
         start = 0
         while (yield from self._walk_frame(start)):
-            start = first_nonzero(self._window, self._position)
+            start = after_zeros(self._window.read_at, self._position)
             if start == self._window.size:
                 return
 
@@ -45,7 +46,7 @@ class _Walk:
         frame = CurrentFrame(self._window, start)
         earliest = self._position  # What looks like padding may be a frame's start, zeroed.
         if has_frame_header(self._window, start):
-            earliest, self._position = start, start + len(FRAME_HEADER)
+            earliest, self._position = start, start + FRAME_HEADER_SIZE
         while True:
             mark = self._graph.first_of_frame(earliest, frame.start, self._position)
             if mark is None or not self._is_next(mark, frame):
@@ -71,7 +72,7 @@ class _Walk:
         frame.add(header)
         frame.lost_block = None
         try:
-            return decoded(header, self._window.read_at(header.payload_offset, header.size))
+            return decoded(header, self._window.read_at(header.payload_offset, header.payload_size))
         except CorruptDataError:
             frame.lost_block = header
             return Damage(header.offset, self._position, header.raw_size, exact=True)

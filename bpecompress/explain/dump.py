@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from bpecompress._format import Kind
 from bpecompress.explain import notation
+from bpecompress.reference.constants import Kind
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.decoder import read_file
 

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from bpecompress._format import Kind
 from bpecompress.explain import notation
 from bpecompress.reference import encoder
+from bpecompress.reference.constants import Kind
 
 
 @dataclass(frozen=True)

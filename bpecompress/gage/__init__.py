@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
 from bpecompress._core.base.buffers import BlankBytes
-from bpecompress._core.settings import ByteEffort, Cutting
+from bpecompress._core.settings import ByteSettings
 from bpecompress._errors import CorruptDataError, OutputLimitError, TruncatedError
 from bpecompress.gage._decoder import SIZE_CEILING, Expander, survey
 from bpecompress.gage._encoder import encode
@@ -24,9 +24,15 @@ _LARGEST_STREAMED_BLOCK = 2 << 30
 # Twice, the table skips 127 byte values and lists the next as a literal. A count of 0 follows.
 _EMPTY_BLOCK = bytes.fromhex("fe7f feff 0000")
 
-_CUTTING = Cutting(chunk_size=1024, stride=1, table_bits=450)
-_EFFORT = ByteEffort(
-    sample_size=16384, batch_size=24, overlap_percent=0, work_percent=6000, least_percent=70
+_SETTINGS = ByteSettings(
+    chunk_size=1024,
+    stride=1,
+    table_bits=450,
+    sample_size=16384,
+    batch_size=24,
+    overlap_percent=0,
+    work_percent=6000,
+    least_percent=70,
 )
 # The format has no escape, so a block ends before its content uses more byte values than this.
 # Lower leaves more values for pairs, and gives shorter blocks.
@@ -85,7 +91,7 @@ def decompress_stream(pieces: Iterable[Buffer], *, byteorder: ByteOrder = "big")
 
 
 def _encode_piece(piece: bytearray, big_endian: bool) -> bytes:
-    return encode(piece, _CUTTING, _EFFORT, _MOST_BYTE_VALUES, big_endian)
+    return encode(piece, _SETTINGS, _MOST_BYTE_VALUES, big_endian)
 
 
 def _is_big_endian(byteorder: str) -> bool:

@@ -1,7 +1,5 @@
 from typing_extensions import Buffer
 
-from bpecompress._core.settings import ByteEffort, Cutting
+from bpecompress._core.settings import ByteSettings
 
-def encode(
-    raw: Buffer, cutting: Cutting, effort: ByteEffort, most_values: int, big_endian: bool
-) -> bytes: ...
+def encode(raw: Buffer, settings: ByteSettings, most_values: int, big_endian: bool) -> bytes: ...

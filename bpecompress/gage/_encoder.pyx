@@ -4,11 +4,13 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from bpecompress._core.base.buffers cimport Arena, View
+from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport write_bytes
-from bpecompress._core.byte_codes.cutting cimport Cutting, find_cut
-from bpecompress._core.byte_codes.learner cimport ByteLearner
+from bpecompress._core.base.scratch cimport Workspace, borrow_workspace, return_workspace, take
+from bpecompress._core.byte_codes.cutting cimport find_cut
+from bpecompress._core.byte_codes.learner cimport ByteLearner, learn_segment, new_byte_learner
 from bpecompress._core.byte_codes.segment cimport ByteRule, Segment
+from bpecompress._core.settings cimport ByteSettings
 
 
 cdef enum:
@@ -85,18 +87,19 @@ cdef size_t keep_values_free(const uint8_t* raw, size_t size, size_t most_values
 
 
 cdef uint8_t* write_blocks(
-    uint8_t* out, const uint8_t* raw, size_t size, ByteLearner learner, const Cutting* cutting,
-    size_t most_values, bint big_endian,
+    uint8_t* out, const uint8_t* raw, size_t size, ByteLearner* learner, size_t most_values,
+    bint big_endian,
 ) noexcept nogil:
     """Parts that do not shrink are joined, so no part costs more than its size."""
     cdef uint8_t table[MOST_TABLE]
     cdef const Segment* segment
     cdef size_t cut, plain = 0
     while size:
-        cut = find_cut(raw, keep_values_free(raw, min(size, <size_t>MAX_RAW), most_values), cutting)
-        segment = learner.learn(raw, cut)
+        cut = keep_values_free(raw, min(size, <size_t>MAX_RAW), most_values)
+        cut = find_cut(raw, cut, &learner.effort)
+        segment = learn_segment(learner, raw, cut)
         if segment.code_count > MAX_CODES:
-            segment = learner.learn(raw, min(cut // 2, <size_t>MAX_CODES))
+            segment = learn_segment(learner, raw, min(cut // 2, <size_t>MAX_CODES))
         cut = segment.raw_size
         if (write_table(table, segment) - table) + 2 + segment.code_count + (
             PLAIN_OVERHEAD if plain else 0
@@ -110,19 +113,19 @@ cdef uint8_t* write_blocks(
     return write_plain(out, raw - plain, plain, big_endian)
 
 
-def encode(raw, cutting, effort, size_t most_values, bint big_endian):
+def encode(raw, ByteSettings settings not None, size_t most_values, bint big_endian):
     cdef View source = View(raw)
-    cdef Cutting cuts = cutting._asdict()
-    cdef ByteLearner learner = ByteLearner(
-        effort._asdict(), min(source.size, <size_t>MAX_RAW), classic=True
+    cdef Workspace workspace = borrow_workspace()
+    cdef ByteLearner* learner = new_byte_learner(
+        &workspace.scratch, &settings.effort, min(source.size, <size_t>MAX_RAW), classic=True
     )
-    cdef Arena arena = Arena()
-    cdef uint8_t* out = <uint8_t*>arena.take(
-        source.size + PLAIN_OVERHEAD * (source.size // MAX_CODES + 2)
+    # At worst all is plain: whole blocks, a part of one, and a last that saves less than its table.
+    cdef uint8_t* out = <uint8_t*>take(
+        &workspace.scratch, source.size + PLAIN_OVERHEAD * (source.size // MAX_CODES + 2)
     )
     cdef uint8_t* out_end
     with nogil:
-        out_end = write_blocks(
-            out, source.data, source.size, learner, &cuts, most_values, big_endian
-        )
-    return PyBytes_FromStringAndSize(<char*>out, out_end - out)
+        out_end = write_blocks(out, source.data, source.size, learner, most_values, big_endian)
+    blocks = PyBytes_FromStringAndSize(<char*>out, out_end - out)
+    return_workspace(workspace)
+    return blocks

@@ -1,6 +1,7 @@
+cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
-from bpecompress._core.base.buffers cimport Arena
+from bpecompress._core.base.scratch cimport Workspace
 from bpecompress._core.learn.matcher cimport Matcher
 from bpecompress._core.wide_codes.table_reader cimport WideTable
 from bpecompress.records._check cimport CheckKey
@@ -16,12 +17,13 @@ cdef enum:
 
 cdef class Codec:
     cdef WideTable table
-    cdef Arena arena
+    cdef Workspace memory  # It holds the table, and is None until that has been read.
     cdef Book book
     cdef bint is_checked
     cdef CheckKey key
     cdef uint32_t* codes  # By symbol, for compression only: the bits above their count.
     cdef Matcher matcher
+    cdef cython.pymutex preparing
 
     cdef int prepare_to_compress(self) except -1
 

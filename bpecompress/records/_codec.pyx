@@ -1,19 +1,21 @@
 """Packs and unpacks one record under a table."""
 
-cimport cython
 from cpython.bytes cimport (
     PyBytes_AS_STRING, PyBytes_CheckExact, PyBytes_FromStringAndSize, PyBytes_GET_SIZE
 )
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint16_t
+from libc.stdint cimport int64_t, uint16_t, uint64_t
 
-from bpecompress._core.base.bits cimport BitWriter, put_bits
-from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.cursor cimport Reader, fail, open_reader, raise_fault
-from bpecompress._core.learn.matcher cimport UNUSABLE
+from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, put_bits
+from bpecompress._core.base.buffers cimport Arena, View
+from bpecompress._core.base.cursor cimport Reader, fail, open_reader, parse_varint, raise_fault
+from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.base.scratch cimport Scratch, take
+from bpecompress._core.learn.matcher cimport UNUSABLE, build_matcher, parse
 from bpecompress._core.symbols.expansion cimport Span, span_of
-from bpecompress._core.symbols.spelling cimport LITERALS, POOL_SLACK
-from bpecompress._core.wide_codes.classes cimport CLASSES
+from bpecompress._core.symbols.spelling cimport POOL_SLACK
+from bpecompress._core.wide_codes.classes cimport CLASS_BITS, CLASSES, MAX_CODE_BITS
+from bpecompress._core.wide_codes.table_reader cimport read_table
 from bpecompress.records._check cimport CHECK_SIZE, append_check, key_of, passes_check
 from bpecompress.records._packing cimport end_record, unpack_record
 
@@ -37,14 +39,14 @@ cdef class Codec:
         """
         cdef View source = View(table)
         cdef Reader reader = open_reader(source.data, source.size)
-        cdef WideTable wide = WideTable()
+        cdef Workspace memory = Workspace()
+        cdef WideTable wide
         cdef size_t rank, symbol, literals = 0
-        if self.table is not None:
+        if self.memory is not None:
             raise TypeError("a table cannot be changed")
-        wide.read(&reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
+        read_table(&wide, &memory.scratch, &reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
         raise_fault(&reader, origin)
-        self.arena = Arena()
-        cdef Span* spans = <Span*>self.arena.take(wide.rank_count * sizeof(Span))
+        cdef Span* spans = <Span*>take(&memory.scratch, wide.rank_count * sizeof(Span))
         for rank in range(wide.rank_count):
             symbol = wide.symbols[rank]
             spans[rank] = span_of(&wide.spellings, symbol)
@@ -57,17 +59,20 @@ cdef class Codec:
         if checksum is not None:
             self.is_checked, self.key = True, key_of(checksum)
         self.book.spans, self.book.pool = spans, wide.spellings.pool
-        self.book.classes, self.table = wide.classes, wide
+        self.book.classes, self.table, self.memory = wide.classes, wide, memory
 
     def compress(self, record, /):
         """Pack any bytes. Only this same table can unpack the result."""
         cdef View source = View(record if PyBytes_CheckExact(record) else as_bytes(record))
         if source.size > MAX_RECORD:
             raise ValueError("a record may have at most 1 GiB; use bpecompress.compress")
-        if self.matcher is None:
-            self.prepare_to_compress()
+        with self.preparing:
+            if self.codes == NULL:
+                self.prepare_to_compress()
         cdef Arena arena = Arena()
-        cdef uint8_t* out = <uint8_t*>arena.take(source.size * 18 // 8 + 16 + CHECK_SIZE)
+        cdef uint8_t* out = <uint8_t*>arena.take(
+            (source.size * MAX_CODE_BITS + 7) // 8 + CHECK_SIZE + WRITER_SLACK
+        )
         cdef uint8_t* end
         if source.size < ON_STACK:
             end = pack(self, source.data, source.size, out)
@@ -76,7 +81,6 @@ cdef class Codec:
                 end = pack(self, source.data, source.size, out)
         return PyBytes_FromStringAndSize(<char*>out, end - out)
 
-    @cython.binding(False)  # A built-in method is called in half the time.
     def decompress(self, packed, /):
         """Unpack a record. One that fails its check raises `CorruptDataError`."""
         if not PyBytes_CheckExact(packed):  # A copy cannot change between the check and its use.
@@ -90,24 +94,24 @@ cdef class Codec:
         return expand(&self.book, codes, size, False)
 
     cdef int prepare_to_compress(self) except -1:
-        """Two threads may do this at once: each publishes only what is complete, and the same."""
-        cdef WideTable table = self.table
-        if table is None:
+        """Many tables only ever unpack, so this waits for the first record to pack."""
+        if self.memory is None:
             raise TypeError("make a table with Table.train or Table.from_bytes")
-        cdef uint32_t* codes = <uint32_t*>self.arena.take(table.symbol_count * sizeof(uint32_t))
-        cdef uint16_t* costs = <uint16_t*>self.arena.take(table.symbol_count * sizeof(uint16_t))
+        cdef const WideTable* table = &self.table
+        cdef Scratch* scratch = &self.memory.scratch
+        cdef uint32_t* codes = <uint32_t*>take(scratch, table.symbol_count * sizeof(uint32_t))
+        cdef uint16_t* costs = <uint16_t*>take(scratch, table.symbol_count * sizeof(uint16_t))
         cdef size_t class_, offset, symbol
         for symbol in range(table.symbol_count):
             costs[symbol] = UNUSABLE
         for class_ in range(<size_t>CLASSES):
             for offset in range(table.classes.counts[class_]):
                 symbol = table.symbols[table.classes.first_ranks[class_] + offset]
-                costs[symbol] = 2 + table.classes.widths[class_]
-                codes[symbol] = (offset << 2 | class_) << 8 | costs[symbol]
-        cdef Matcher matcher = Matcher()
-        matcher.build(&table.spellings, table.symbol_count, costs)
-        if self.matcher is None:
-            self.codes, self.matcher = codes, matcher
+                costs[symbol] = CLASS_BITS + table.classes.widths[class_]
+                codes[symbol] = (offset << CLASS_BITS | class_) << 8 | costs[symbol]
+        with nogil:
+            build_matcher(&self.matcher, scratch, &table.spellings, table.symbol_count, costs)
+        self.codes = codes
         return 0
 
 
@@ -119,7 +123,7 @@ cdef uint8_t* pack(Codec codec, const uint8_t* raw, size_t size, uint8_t* out) n
     cdef size_t i, run
     while size:
         run = min(size, <size_t>PARSE_RUN)
-        first = codec.matcher.parse(raw, run, symbols)
+        first = parse(&codec.matcher, raw, run, symbols)
         for i in range(<size_t>(symbols + run - first)):
             put_bits(&writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
         raw += run
@@ -156,3 +160,14 @@ cdef object finish(
         return PyUnicode_DecodeUTF8(<char*>out, length, NULL)
     except UnicodeDecodeError:
         raise CorruptDataError("a record of text is not UTF-8", 0) from None
+
+
+def read_varint(data, size_t start, size_t origin):
+    """The varint at `start` of `data`, which lies at `origin` in the input, and where it ends."""
+    cdef View source = View(data)
+    cdef uint64_t value
+    start = min(start, source.size)
+    cdef size_t size = parse_varint(source.data + start, source.size - start, &value)
+    if not 0 < size <= source.size - start:
+        raise CorruptDataError("a varint is malformed or cut short", origin + start)
+    return value, start + size

@@ -10,8 +10,8 @@ from numbers import Number
 from typing import Any
 
 from bpecompress._arguments import as_bytes
-from bpecompress._core.learn.grammar import Grammar
-from bpecompress.records._builder import GROUP_SIZE, LONGEST_RECORD, LONGEST_SYMBOL
+from bpecompress._core.settings import WideSettings
+from bpecompress.records._builder import GROUP_SIZE, LONGEST_RECORD, Builder
 
 # Rules are learned on this many bytes and records together. More seldom helps: the table is full.
 SAMPLE_SIZE = 8 << 20
@@ -28,8 +28,8 @@ class Batch:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def grammar(self) -> Grammar:
-        return Grammar(self.data, self.offsets, LONGEST_SYMBOL)
+    def learn(self, settings: WideSettings) -> Builder:
+        return Builder(self.data, bytes(self.offsets), settings)
 
     def parts(self, weight: int) -> Iterator["Batch"]:
         """Whole groups that weigh at least `weight`, which counts bytes and records."""

@@ -9,15 +9,11 @@ from mmap import mmap as MappedFile
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from bpecompress._atomic import saved_file
-from bpecompress._core.learn.learning import learn
-from bpecompress._core.learn.replay import replay
-from bpecompress._core.settings import WideEffort
+from bpecompress._core.settings import WideSettings
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._format import varint
-from bpecompress._frames.headers import read_varint
 from bpecompress.records import arrow, envelope
-from bpecompress.records._builder import Builder
-from bpecompress.records._codec import Codec
+from bpecompress.records._codec import Codec, read_varint
 from bpecompress.records._reader import Reader
 from bpecompress.records.batch import Batch, gather
 
@@ -26,7 +22,9 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record", bytes, str)
 
-_EFFORT = WideEffort(400, 20, 4, 0, 0, 0)
+_EFFORT = WideSettings(
+    step_permille=400, overlap_percent=20, least_count=4, least_saving=0, code_bonus=0
+)
 _PART_SIZE = 1 << 20
 
 
@@ -84,11 +82,8 @@ class Column(Reader, Sequence[Record]):
     def _open(self, stored: Buffer) -> None:
         view, origin = memoryview(stored), envelope.HEADER_SIZE
         body = envelope.unseal("column", view)
-        try:
-            count, at = read_varint(body, 1, origin)
-            table_size, at = read_varint(body, at, origin)
-        except IndexError:
-            raise CorruptDataError("a column's header is cut short", len(view)) from None
+        count, at = read_varint(body, 1, origin)
+        table_size, at = read_varint(body, at, origin)
         if body[0] > 1:
             raise UnsupportedFormatError(f"record type {body[0]} needs a later bpecompress", origin)
         if table_size > len(body) - at:
@@ -100,13 +95,14 @@ class Column(Reader, Sequence[Record]):
 
 def _build(batch: Batch, is_text: bool) -> bytes:
     sample = batch.sample()
-    grammar = sample.grammar()
-    learn(grammar, _EFFORT)
-    builder = Builder(grammar)
-    spelled = (replay(grammar, part.grammar()) for part in batch.parts(_PART_SIZE))
+    builder = sample.learn(_EFFORT)
     groups, directory, size = [], [], 0
-    for records in [grammar] if sample is batch else spelled:
-        packed, entries = builder.groups(records, size)
+    for part in [batch] if sample is batch else batch.parts(_PART_SIZE):
+        packed, entries = (
+            builder.own_groups()
+            if part is sample
+            else builder.groups(part.data, bytes(part.offsets), size)
+        )
         groups.append(packed)
         directory.append(entries)
         size += len(packed)

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from bpecompress._arguments import as_bytes
-from bpecompress._core.learn.learning import learn, refine
-from bpecompress._core.settings import WideEffort
+from bpecompress._core.settings import WideSettings
 from bpecompress.records import envelope
-from bpecompress.records._builder import Builder
 from bpecompress.records._codec import Codec
 from bpecompress.records.batch import gather
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-_EFFORT = WideEffort(80, 0, 2, 8, 1, 2)
+_EFFORT = WideSettings(
+    step_permille=80, overlap_percent=0, least_count=2, least_saving=8, code_bonus=1, parses=2
+)
 
 
 class Table(Codec):
@@ -45,11 +45,9 @@ class Table(Codec):
         Each packed record ends in 2 bytes that reveal damage and the wrong table. `check=False`
         leaves them out, and either mistake then gives wrong bytes more often than an error.
         """
-        grammar = gather(samples)[0].sample().grammar()
-        learn(grammar, _EFFORT)
-        refine(grammar, _EFFORT)
+        fields = gather(samples)[0].sample().learn(_EFFORT).table()
         version = envelope.CHECKED_VERSION if check else envelope.FIRST_VERSION
-        return cls(envelope.seal("table", Builder(grammar).table(), version=version))
+        return cls(envelope.seal("table", fields, version=version))
 
     @classmethod
     def from_bytes(cls, stored: Buffer) -> Self:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from bpecompress._errors import CorruptDataError
-from bpecompress._format import MAX_VARINT_SIZE, varint
+from bpecompress._format import varint
+from bpecompress.reference.constants import MAX_VARINT_SIZE
 
 # Told each field's name, offset, bytes and, if it is a number, value.
 Observer = Callable[[str, int, bytes, int | None], None]

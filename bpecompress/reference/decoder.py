@@ -2,9 +2,10 @@
 
 from bpecompress._arguments import OutputLimit, check_output_size
 from bpecompress._errors import UnsupportedFormatError
-from bpecompress._format import (
+from bpecompress._format import HASH_SIZE, hash32, varint
+from bpecompress.reference import wide
+from bpecompress.reference.constants import (
     END_SYNC,
-    HASH_SIZE,
     MAGIC,
     MAX_BLOCK_SIZE,
     MAX_BYTE_RULES,
@@ -12,10 +13,7 @@ from bpecompress._format import (
     SYNC,
     VERSION,
     Kind,
-    hash32,
-    varint,
 )
-from bpecompress.reference import wide
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.textbook import LITERALS, expand

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from bpecompress._format import END_SYNC, MAGIC, STOP, SYNC, VERSION, Kind, hash32, varint
+from bpecompress._format import hash32, varint
+from bpecompress.reference.constants import END_SYNC, MAGIC, STOP, SYNC, VERSION, Kind
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.textbook import LITERALS, best_pair, count_pairs, merge, to_symbols
 

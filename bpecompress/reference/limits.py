@@ -1,6 +1,11 @@
 """The limits that the format sets on a table of rules."""
 
-from bpecompress._format import MAX_DEPTH, MAX_SPELLED_FACTOR, MAX_SPELLED_SIZE, MAX_SYMBOL_SIZE
+from bpecompress.reference.constants import (
+    MAX_DEPTH,
+    MAX_SPELLED_FACTOR,
+    MAX_SPELLED_SIZE,
+    MAX_SYMBOL_SIZE,
+)
 from bpecompress.reference.textbook import LITERALS
 
 

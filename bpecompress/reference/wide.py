@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bpecompress._format import MAX_WIDE_RULES
+from bpecompress.reference.constants import MAX_WIDE_RULES
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.textbook import LITERALS
 

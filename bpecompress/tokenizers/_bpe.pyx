@@ -2,9 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress.tokenizers._containers cimport (
-    GOLDEN, NONE, Item, Map, first_of, key_of, second_of
-)
+from bpecompress.tokenizers._containers cimport GOLDEN, NONE, Item, Map, first_of, key_of, second_of
 from bpecompress.tokenizers._model cimport Model, Work, may_use, token_for
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 

@@ -7,7 +7,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memset
 
-from bpecompress._core.base.buffers cimport prefer_huge_pages
+from bpecompress._core.base.hints cimport prefer_huge_pages
 
 
 cdef enum:

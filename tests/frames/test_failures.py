@@ -7,13 +7,14 @@ import io
 import itertools
 import threading
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 import bpecompress as bpe
 from bpecompress import tokenizers
-from bpecompress._core.base.buffers import BlankBytes
-from bpecompress._frames import blocks
+from bpecompress._files import reader
+from bpecompress._frames import blocks, whole, writer
 from tests import samples
 from tests.samples import BLOCK
 
@@ -105,15 +106,36 @@ def test_a_thread_that_cannot_start_changes_nothing(path, lasts, monkeypatch):
         assert threading.active_count() == before
 
 
+ALLOCATING = [
+    (blocks, "BlankBytes"),
+    (blocks, "decode_block"),
+    (reader, "BlankBytes"),
+    (reader, "decode_block"),
+    (whole, "BlankBytes"),
+    (writer, "encode_blocks"),
+]
+
+
+def failing_survey(fault, survey=whole.Survey):
+    def make(*args):
+        real = survey(*args)
+        methods = {n: fault.wrap(getattr(real, n), MemoryError) for n in ("decode", "decode_into")}
+        return SimpleNamespace(size=real.size, block_count=real.block_count, **methods)
+
+    return make
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("name", PATHS)
 def test_a_failed_allocation_gives_an_error_or_the_right_bytes(name, threads, monkeypatch):
     """Coding a block is what allocates, on whichever thread does it."""
-    encode, decode = blocks._smallest, blocks._DECODERS[1]
     for fault in faults(lasts=False):
-        monkeypatch.setattr(blocks, "BlankBytes", fault.wrap(BlankBytes, MemoryError()))
-        monkeypatch.setattr(blocks, "_smallest", fault.wrap(encode, MemoryError()))
-        monkeypatch.setitem(blocks._DECODERS, 1, fault.wrap(decode, MemoryError()))
+        monkeypatch.undo()
+        for module, function in ALLOCATING:
+            monkeypatch.setattr(
+                module, function, fault.wrap(getattr(module, function), MemoryError)
+            )
+        monkeypatch.setattr(whole, "Survey", failing_survey(fault))
         try:
             assert PATHS[name](threads)
         except (MemoryError, OSError):

@@ -7,6 +7,7 @@ import os
 import pickle
 import threading
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,10 +100,18 @@ def test_threads_work_after_fork():
 
 
 def test_portable_kernels_give_the_same_bytes():
-    script = "from bpecompress._core.simd import kernels; print(kernels.KERNELS); import tests.fingerprint"
-    kernels, *portable = run_python(script, BPECOMPRESS_PORTABLE="1").split()
-    assert kernels == "portable"
-    assert portable == run_python(script, BPECOMPRESS_PORTABLE="0").split()[1:]
+    cpu = Path("/proc/cpuinfo")
+    if not (cpu.exists() and " avx2 " in cpu.read_text()):
+        pytest.skip("needs a CPU that is known to have AVX2")
+    script = """
+        from bpecompress._core.simd.kernels import KERNELS
+        print(KERNELS)
+        import tests.fingerprint
+    """
+    (first, *portable), (second, *vector) = (
+        run_python(script, BPECOMPRESS_PORTABLE=setting).split() for setting in "10"
+    )
+    assert (first, second) == ("portable", "avx2") and portable == vector
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,8 @@ from contextlib import suppress
 
 import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
-from bpecompress._core.byte_codes import decoder as byte_decoder
-from bpecompress._core.wide_codes import decoder as wide_decoder
+from bpecompress._core.frame.headers import read_block_header
 from bpecompress._files.streams import Window
-from bpecompress._frames.headers import read_block_header
 from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder
@@ -101,22 +99,29 @@ def payloads(kind):
     ]
 
 
-def compare_payload(data, core, read_payload):
-    out, cursor = bytearray(int.from_bytes(data[:2]) + 1), Cursor(data[2:])
-    accepted = outcome(lambda: core.decode(bytearray(data[2:]), out, 0) or out)
-    if (accepted or len(data) < 80) and sum(data) % 16 == 0:  # The reference is slow.
-        expected = outcome(read_payload, cursor, len(out))
-        assert accepted == (expected if cursor.position == cursor.end else None)
+def compare_payload(data, kind):
+    """Where the reference accepts a payload, it gives the checksum that lets the core agree."""
+    size, payload = int.from_bytes(data[:2]) + 1, data[2:]
+    block = handmade.block(bytes(size), payload, kind)
+    try:
+        accepted = bool(bpe.decompress(handmade.frame(block)))
+    except bpe.CorruptDataError as error:
+        accepted = "checksum" in error.reason
+    if payload and (accepted or len(data) < 80) and sum(data) % 16 == 0:  # The reference is slow.
+        content = outcome(decoder.PAYLOAD_READERS[kind], cursor := Cursor(payload), size)
+        assert accepted == bool(content and cursor.position == cursor.end)
+        if accepted:
+            assert bpe.decompress(handmade.frame(handmade.block(content, payload, kind))) == content
 
 
 @target(payloads(handmade.BYTE_CODES))
 def byte_codes(data):
-    compare_payload(data, byte_decoder, decoder.read_byte_codes)
+    compare_payload(data, handmade.BYTE_CODES)
 
 
 @target(payloads(handmade.WIDE_CODES))
 def wide_codes(data):
-    compare_payload(data, wide_decoder, decoder.read_wide_codes)
+    compare_payload(data, handmade.WIDE_CODES)
 
 
 @target([gage.compress(raw) for raw in RAW])

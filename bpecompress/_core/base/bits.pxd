@@ -32,7 +32,10 @@ cdef inline uint32_t low_bits(uint64_t value, uint32_t count) noexcept nogil:
     return value & ((<uint64_t>1 << count) - 1)
 
 
-# Touches up to 8 bytes past the end of the stream.
+cdef enum:
+    WRITER_SLACK = 8  # Bytes past the end of its stream that a writer may touch.
+
+
 cdef struct BitWriter:
     uint8_t* out
     uint64_t pending

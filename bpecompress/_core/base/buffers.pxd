@@ -15,6 +15,3 @@ cdef class Arena:
     cdef void* take_zeroed(self, size_t nbytes) except NULL
     cdef void* take_table(self, size_t nbytes) except NULL
     cdef void* keep(self, void* allocation) except NULL
-
-
-cdef void prefer_huge_pages(void* memory, size_t nbytes) noexcept nogil

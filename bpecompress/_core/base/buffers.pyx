@@ -1,4 +1,4 @@
-"""Memory for the kernels, owned by Python objects so that no error path can leak it."""
+"""Python's buffers as the kernels see them, and memory that lives as long as an object."""
 
 from cpython.buffer cimport (
     PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_FillInfo, PyBuffer_Release, PyObject_GetBuffer
@@ -7,23 +7,8 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcpy, memset
 
-from bpecompress._core.base.hints cimport advise_huge_pages
-
-
-cdef enum:
-    CACHE_LINE = 64
-    HUGE_PAGE = 1 << 21
-
-
-cdef inline size_t round_up(size_t value, size_t unit) noexcept nogil:
-    return (value + unit - 1) // unit * unit
-
-
-cdef void prefer_huge_pages(void* memory, size_t nbytes) noexcept nogil:
-    """For large buffers, page faults and TLB misses cost as much as the work itself."""
-    cdef size_t start = round_up(<size_t>memory, HUGE_PAGE), end = <size_t>memory + nbytes
-    if start + HUGE_PAGE <= end:
-        advise_huge_pages(<void*>start, (end - start) // HUGE_PAGE * HUGE_PAGE)
+from bpecompress._core.base.hints cimport HUGE_PAGE, prefer_huge_pages
+from bpecompress._core.base.scratch cimport CACHE_LINE, round_up
 
 
 cdef class View:
@@ -39,7 +24,7 @@ cdef class View:
 
 
 cdef class Arena:
-    """Scratch allocations that are freed together."""
+    """Allocations that are freed together."""
 
     cdef void* take(self, size_t nbytes) except NULL:
         cdef void* allocation = self.keep(malloc(nbytes or 1))

@@ -3,6 +3,8 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from bpecompress._core.base.limits cimport MAX_VARINT_SIZE
+
 
 cdef extern from "Python.h":
     const bint PY_BIG_ENDIAN
@@ -31,7 +33,7 @@ cdef inline bint fail(Reader* reader, const char* reason) noexcept nogil:
     return False
 
 
-cdef inline int raise_fault(const Reader* reader, object origin) except -1:
+cdef inline int raise_fault(const Reader* reader, uint64_t origin) except -1:
     """Raise the fault, if there is one. `origin` is where the reader's data lies in the input."""
     if reader.fault != NULL:
         from bpecompress._errors import CorruptDataError
@@ -54,19 +56,36 @@ cdef inline uint8_t read_u8(Reader* reader) noexcept nogil:
     return 0 if reader.fault else field[0]
 
 
-cdef inline size_t read_varint(Reader* reader, size_t most, const char* too_large) noexcept nogil:
-    """Read a varint of at most `most`, which is below 2**32. Gives 0 on a fault."""
-    cdef uint64_t value = 0
+cdef inline size_t parse_varint(const uint8_t* data, size_t size, uint64_t* value) noexcept nogil:
+    """Returns the varint's size, 0 if it is malformed, or more than `size` if it is cut short."""
+    cdef size_t group
     cdef uint8_t byte
-    cdef int group
-    for group in range(5):
-        byte = read_u8(reader)
-        value |= <uint64_t>(byte & 0x7F) << (7 * group)
-        if byte == 0 and group:
-            return fail(reader, "a varint is longer than it needs to be")
-        if byte < 0x80:
-            return value if value <= most else fail(reader, too_large)
-    return fail(reader, too_large)
+    value[0] = 0
+    for group in range(<size_t>MAX_VARINT_SIZE):
+        if group == size:
+            return size + 1
+        byte = data[group]
+        value[0] |= <uint64_t>(byte & 0x7F) << 7 * group
+        if byte < 0x80:  # The last group of the longest varint has room for one bit only.
+            return 0 if group and (byte == 0 or 7 * group == 63 and byte > 1) else group + 1
+    return 0
+
+
+cdef inline size_t read_varint(Reader* reader, size_t most, const char* too_large) noexcept nogil:
+    """Read a varint of at most `most`. Gives 0 on a fault."""
+    cdef uint64_t value
+    cdef size_t size = parse_varint(reader.next, reader.end - reader.next, &value)
+    if size == 0:
+        return fail(reader, "a varint is malformed")
+    read_bytes(reader, size)
+    return 0 if reader.fault else value if value <= most else fail(reader, too_large)
+
+
+cdef inline size_t varint_size(uint64_t value) noexcept nogil:
+    cdef size_t size = 1
+    while value >= 0x80:
+        size, value = size + 1, value >> 7
+    return size
 
 
 cdef inline uint8_t* write_varint(uint8_t* out, uint64_t value) noexcept nogil:
@@ -103,11 +122,13 @@ cdef inline uint64_t load64(const uint8_t* data) noexcept nogil:
     return (load32(data) | <uint64_t>load32(data + 4) << 32) if PY_BIG_ENDIAN else value
 
 
+cdef inline uint8_t* write_u16(uint8_t* out, uint16_t value) noexcept nogil:
+    out[0], out[1] = value & 0xFF, value >> 8
+    return out + 2
+
+
 cdef inline uint8_t* write_u32(uint8_t* out, uint32_t value) noexcept nogil:
-    cdef int i
-    for i in range(4):
-        out[i] = value >> (8 * i)
-    return out + 4
+    return write_u16(write_u16(out, value & 0xFFFF), value >> 16)
 
 
 cdef inline void store64(uint8_t* out, uint64_t value) noexcept nogil:

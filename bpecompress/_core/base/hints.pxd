@@ -8,12 +8,22 @@ cdef extern from * nogil:
     #include <stdint.h>
     #ifdef __GNUC__
     #define usually(condition) __builtin_expect(!!(condition), 1)
+    #define rarely(condition) __builtin_expect(!!(condition), 0)
     #define prefetch(address) __builtin_prefetch(address)
     #define lowest_bit(mask) ((size_t)__builtin_ctzll(mask))
     #else
     #define usually(condition) (condition)
+    #define rarely(condition) (condition)
     #define prefetch(address) ((void)(address))
     static size_t lowest_bit(uint64_t mask) { return mask & 1 ? 0 : 1 + lowest_bit(mask >> 1); }
+    #endif
+
+    #ifdef __has_feature
+    #define UNDER_SANITIZER __has_feature(address_sanitizer)
+    #elif defined(__SANITIZE_ADDRESS__)
+    #define UNDER_SANITIZER 1
+    #else
+    #define UNDER_SANITIZER 0
     #endif
 
     #ifdef __linux__
@@ -23,7 +33,25 @@ cdef extern from * nogil:
     #define advise_huge_pages(start, size) ((void)0)
     #endif
     """
+    const bint UNDER_SANITIZER
     bint usually(bint condition)
+    bint rarely(bint condition)
     void prefetch(const void* address)
     size_t lowest_bit(uint64_t mask)  # The position of the lowest set bit. `mask` is not 0.
     void advise_huge_pages(void* start, size_t size)
+
+
+cdef enum:
+    HUGE_PAGE = 1 << 21
+
+
+cdef inline void prefer_huge_pages(void* memory, size_t size) noexcept nogil:
+    """For large buffers, page faults and TLB misses cost as much as the work itself."""
+    cdef size_t skipped = -<size_t>memory % HUGE_PAGE
+    if skipped + HUGE_PAGE <= size:
+        advise_huge_pages(<char*>memory + skipped, (size - skipped) // HUGE_PAGE * HUGE_PAGE)
+
+
+cdef inline size_t select(bint condition, size_t if_true, size_t if_false) noexcept nogil:
+    """A choice made with a mask, for where a branch would be a coin toss. `condition` is 0 or 1."""
+    return if_false ^ ((if_false ^ if_true) & -<size_t>condition)

@@ -1,78 +1,85 @@
 """Decodes the payload of a byte-code block."""
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint16_t
 from libc.string cimport memcpy
 
-from bpecompress._core.base.buffers cimport Arena, View
-from bpecompress._core.base.cursor cimport (
-    Reader, fail, open_reader, raise_fault, read_bytes, read_u8, read_varint
+from bpecompress._core.base.cursor cimport fail, read_bytes, read_u8, read_varint
+from bpecompress._core.base.limits cimport (
+    LITERALS, MAX_BLOCK_SIZE, MAX_BYTE_RULES, MAX_SYMBOL_SIZE, spelled_budget
 )
-from bpecompress._core.byte_codes.segment cimport (
-    DISPLACED, MAX_BYTE_RULES, ByteRule, Segment, number_rules
-)
+from bpecompress._core.base.scratch cimport Mark, take
+from bpecompress._core.byte_codes.segment cimport DISPLACED, ByteRule, Segment, number_rules
 from bpecompress._core.simd.kernels cimport widen
 from bpecompress._core.symbols.expansion cimport (
     Slot, expand_bytes, expand_words, fill_slot, halves_pay, span_of
 )
-from bpecompress._core.symbols.spelling cimport (
-    LITERALS, MAX_SYMBOL_SIZE, POOL_SLACK, Rule, Spellings, measure_literals, measure_rules,
-    spell_literals, spell_rules, spelled_budget,
-)
+from bpecompress._core.symbols.spelling cimport Rule, Spellings, spell_rules, start_spellings
 
 
 cdef enum:
     WIDEN_RUN = 2048  # Codes widened at a time, to stay in L1.
-    MAX_COUNT = 1 << 24
+
+
+# What each byte value stands for: first the current symbols, then the displaced ones.
+cdef struct Meanings:
+    Slot slots[2 * DISPLACED]
+    uint16_t symbols[2 * DISPLACED]
 
 
 # Between segments every value stands for its literal. A segment changes only the entries that its
 # rules name and then puts them back, so a tiny segment costs little.
 cdef struct Table:
-    Slot slots[2 * DISPLACED]
-    uint16_t symbol_of[2 * DISPLACED]
+    Meanings meanings
     ByteRule byte_rules[MAX_BYTE_RULES]
     Rule rules[MAX_BYTE_RULES]
-    uint32_t starts[LITERALS + MAX_BYTE_RULES + 1]
-    uint8_t depths[LITERALS + MAX_BYTE_RULES]
     Spellings spellings
 
 
-cdef inline void refresh_slots(Table* table, size_t value) noexcept nogil:
-    cdef const Spellings* spellings = &table.spellings
-    fill_slot(&table.slots[value], spellings.pool, span_of(spellings, table.symbol_of[value]))
-    value += DISPLACED
-    fill_slot(&table.slots[value], spellings.pool, span_of(spellings, table.symbol_of[value]))
+cdef Meanings literals
+cdef size_t entry
+for entry in range(2 * <size_t>DISPLACED):
+    literals.symbols[entry] = literals.slots[entry].text[0] = entry % LITERALS
+    literals.slots[entry].size = 1
 
 
-cdef inline void make_literal(Table* table, size_t value) noexcept nogil:
-    table.symbol_of[value] = table.symbol_of[DISPLACED + value] = value
-    refresh_slots(table, value)
+cdef inline void refresh_slot(Table* table, size_t entry) noexcept nogil:
+    fill_slot(
+        &table.meanings.slots[entry], table.spellings.pool,
+        span_of(&table.spellings, table.meanings.symbols[entry]),
+    )
 
 
-cdef bint read_table(Reader* reader, Segment* segment, Table* table) noexcept nogil:
+cdef inline void restore_literal(Table* table, size_t entry) noexcept nogil:
+    table.meanings.slots[entry] = literals.slots[entry]
+    table.meanings.symbols[entry] = literals.symbols[entry]
+
+
+cdef bint read_table(
+    Scratch* scratch, Reader* reader, Segment* segment, Table* table
+) except -1 nogil:
     cdef size_t i, count = read_varint(reader, MAX_BYTE_RULES, "a segment has over 512 rules")
     cdef const uint8_t* field = read_bytes(reader, count * sizeof(ByteRule))
     if reader.fault:
         return False
     memcpy(table.byte_rules, field, count * sizeof(ByteRule))
     segment.rule_count = count
-    number_rules(table.byte_rules, count, table.symbol_of, table.rules)
-    cdef const char* fault = measure_rules(
-        &table.spellings, table.rules, count, MAX_SYMBOL_SIZE, spelled_budget(segment.raw_size)
-    )
-    if fault:
-        return fail(reader, fault)
-    spell_rules(&table.spellings, table.rules, count)
+    number_rules(table.byte_rules, count, table.meanings.symbols, table.rules)
+    if not spell_rules(
+        &table.spellings, scratch, table.rules, count, MAX_SYMBOL_SIZE,
+        spelled_budget(segment.raw_size), reader,
+    ):
+        return False
     for i in range(count):
-        refresh_slots(table, table.byte_rules[i].code)
+        refresh_slot(table, table.byte_rules[i].code)
+        refresh_slot(table, DISPLACED + table.byte_rules[i].code)
     return True
 
 
 cdef bint read_codes(Reader* reader, Segment* segment) noexcept nogil:
-    segment.escaped_count = read_varint(reader, MAX_COUNT, "a segment has too many escapes")
+    segment.escaped_count = read_varint(reader, MAX_BLOCK_SIZE, "a segment has too many escapes")
     segment.escape = read_u8(reader) if segment.escaped_count else 0
     segment.escaped = read_bytes(reader, segment.escaped_count)
-    segment.code_count = read_varint(reader, MAX_COUNT, "a segment has too many codes")
+    segment.code_count = read_varint(reader, MAX_BLOCK_SIZE, "a segment has too many codes")
     segment.codes = read_bytes(reader, segment.code_count)
     return reader.fault == NULL
 
@@ -82,6 +89,7 @@ cdef const char* expand_segment(
 ) noexcept nogil:
     cdef uint16_t widened[WIDEN_RUN]
     cdef uint8_t* out_end = out + segment.raw_size
+    cdef const Slot* slots = &table.meanings.slots[0]
     cdef const uint8_t* pool = table.spellings.pool
     cdef const uint8_t* escaped = segment.escaped
     cdef size_t run, done = 0, count = segment.code_count
@@ -92,13 +100,13 @@ cdef const char* expand_segment(
         while done < count and out:
             run = min(count - done, <size_t>WIDEN_RUN)
             escaped = widen(segment.codes + done, run, segment.escape, escaped, widened)
-            out = expand_words(widened, run, table.slots, pool, out, out_end, by_halves)
+            out = expand_words(widened, run, slots, pool, out, out_end, by_halves)
             done += run
     elif segment.rule_count == 0 and count == segment.raw_size:
         memcpy(out, segment.codes, segment.raw_size)
         return NULL
     else:
-        out = expand_bytes(segment.codes, count, table.slots, pool, out, out_end, by_halves)
+        out = expand_bytes(segment.codes, count, slots, pool, out, out_end, by_halves)
     if out != out_end:
         return "a segment's codes do not add up to its raw size"
     if escaped != segment.escaped + segment.escaped_count:
@@ -106,40 +114,29 @@ cdef const char* expand_segment(
     return NULL
 
 
-cdef bint decode_segments(Reader* reader, Table* table, uint8_t* out, size_t size) noexcept nogil:
+cdef bint decode_byte_codes(
+    Scratch* scratch, Reader* reader, uint8_t* out, size_t size
+) except -1 nogil:
+    cdef Table* table = <Table*>take(scratch, sizeof(Table))
     cdef Segment segment
     cdef const char* fault
     cdef size_t i
-    measure_literals(&table.spellings)
-    spell_literals(&table.spellings)
-    for i in range(<size_t>LITERALS):
-        make_literal(table, i)
+    start_spellings(&table.spellings, scratch, MAX_BYTE_RULES)
+    cdef Mark before_pool = scratch.top
+    table.meanings = literals
     while size:
         segment.raw_size = read_varint(reader, size, "a segment is larger than its block")
         if segment.raw_size == 0:
             return fail(reader, "a segment is empty")
-        if not (read_table(reader, &segment, table) and read_codes(reader, &segment)):
+        if not (read_table(scratch, reader, &segment, table) and read_codes(reader, &segment)):
             return False
         fault = expand_segment(&segment, table, out)
         if fault:
             return fail(reader, fault)
         for i in range(segment.rule_count):
-            make_literal(table, table.byte_rules[i].code)
+            restore_literal(table, table.byte_rules[i].code)
+            restore_literal(table, DISPLACED + table.byte_rules[i].code)
+        scratch.top = before_pool
         out += segment.raw_size
         size -= segment.raw_size
     return reader.next == reader.end or fail(reader, "bytes follow a block's last segment")
-
-
-def decode(payload, out, origin):
-    """Fill `out` from `payload`, which lies at offset `origin` of the input."""
-    cdef View source = View(payload), target = View(out, writable=True)
-    cdef Reader reader = open_reader(source.data, source.size)
-    cdef Arena arena = Arena()
-    cdef Table* table = <Table*>arena.take(sizeof(Table))
-    cdef size_t spelled = min(spelled_budget(target.size), <size_t>MAX_BYTE_RULES * MAX_SYMBOL_SIZE)
-    table.spellings = Spellings(
-        &table.starts[0], &table.depths[0], <uint8_t*>arena.take(LITERALS + spelled + POOL_SLACK)
-    )
-    with nogil:
-        decode_segments(&reader, table, target.data, target.size)
-    raise_fault(&reader, origin)

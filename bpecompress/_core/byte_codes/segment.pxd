@@ -2,11 +2,11 @@
 
 from libc.stdint cimport uint8_t, uint16_t
 
-from bpecompress._core.symbols.spelling cimport LITERALS, Rule
+from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.symbols.spelling cimport Rule
 
 
 cdef enum:
-    MAX_BYTE_RULES = 512
     DISPLACED = 256  # Added to a value to name its displaced symbol, as `widen` does.
 
 

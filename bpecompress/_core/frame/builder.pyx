@@ -4,74 +4,62 @@ Python runs signal handlers only between bytecodes. So Ctrl-C cannot split a met
 module, and what has been added and what has been sent are always known.
 """
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
 
-from bpecompress._core.base.cursor cimport write_u32, write_varint
+from bpecompress._core.frame.blocks cimport EncodedBlock, encode_blocks
+from bpecompress._core.frame.end_marker cimport FrameIndex
+from bpecompress._core.frame.headers cimport (
+    FRAME_HEADER_SIZE, MAX_HEADER_SIZE, Header, write_block_header, write_frame_header
+)
+from bpecompress._core.settings cimport Level
 
 import errno
 
-from xxhash import xxh3_64_intdigest
 
-from bpecompress._format import END_SYNC, MAGIC, STOP, SYNC, VERSION
-
-
-cdef bytes varint(uint64_t value):
-    cdef uint8_t field[10]
-    return field[:write_varint(field, value) - field]
-
-
-cdef bytes u32(uint32_t value):
-    cdef uint8_t field[4]
-    write_u32(field, value)
-    return field[:4]
-
-
-cdef bytes hash32(data):
-    return u32(xxh3_64_intdigest(data) & 0xFFFFFFFF)
-
-
+@cython.final
 cdef class FrameBuilder:
     cdef readonly uint64_t content_size  # Of all the blocks added, to this frame or earlier ones.
     cdef readonly uint64_t sent_size
     cdef readonly bint is_in_doubt
+    cdef uint8_t version
     cdef list unsent
-    cdef uint64_t size
-    cdef uint64_t raw_size
-    cdef bytearray entries
-    cdef bytearray checksums
+    cdef FrameIndex index
 
-    def __cinit__(self):
-        self.unsent, self.entries, self.checksums = [], bytearray(), bytearray()
-
-    def add(self, list blocks):
-        for kind, payload, raw_size, checksum in blocks:
-            self.start()
-            header = b"".join((
-                SYNC, bytes([kind]), varint(self.size), varint(self.raw_size), varint(raw_size),
-                varint(len(payload)), u32(checksum),
-            ))
-            self.unsent += [header + hash32(header), payload]
-            self.entries += varint(raw_size) + varint(len(header) + 4 + len(payload))
-            self.checksums += u32(checksum)
-            self.size += len(header) + 4 + len(payload)
-            self.raw_size += raw_size
-            self.content_size += raw_size
-
-    cdef start(self):
-        if not self.size:
-            self.unsent.append(MAGIC + bytes([VERSION]))
-            self.size = 5
+    def __cinit__(self, uint8_t version):
+        self.version, self.unsent, self.index = version, [], FrameIndex.__new__(FrameIndex)
 
     @property
     def is_in_frame(self):
-        return self.size > 0
+        return self.index.block_count > 0
 
-    def end_frame(self):
-        self.start()
-        index = bytes(self.entries) + hash32(self.entries) if len(self.checksums) > 4 else b""
-        marker = END_SYNC + index + hash32(self.checksums) + varint(len(index))[::-1]
-        self.unsent.append(marker + varint(self.size + len(marker))[::-1] + STOP)
-        self.size, self.raw_size, self.entries, self.checksums = 0, 0, bytearray(), bytearray()
+    cpdef add(self, list blocks):
+        for block in blocks:
+            self.add_block(block)
+
+    cdef int add_block(self, EncodedBlock block) except -1:
+        """If memory runs out, the block is not added at all."""
+        cdef uint8_t headers[FRAME_HEADER_SIZE + MAX_HEADER_SIZE]
+        cdef uint8_t* start = self.start_frame(headers)
+        cdef Header header
+        header.kind, header.checksum = block.kind, block.checksum
+        header.frame_offset, header.raw_offset = self.index.size, self.index.raw_size
+        header.raw_size, header.payload_size = block.raw_size, len(block.payload)
+        cdef uint8_t* end = write_block_header(start, &header)
+        self.index.reserve(1)
+        self.unsent += (headers[:end - headers], block.payload)
+        self.index.append(block.raw_size, end - start + header.payload_size, block.checksum)
+        self.content_size += block.raw_size
+        return 0
+
+    cdef uint8_t* start_frame(self, uint8_t* out) noexcept:
+        """The frame header goes out with the first thing that follows it."""
+        return out if self.index.block_count else write_frame_header(out, self.version)
+
+    cpdef end_frame(self):
+        cdef uint8_t header[FRAME_HEADER_SIZE]
+        self.unsent.append(header[:self.start_frame(header) - header] + self.index.end_marker())
+        self.index.clear()
 
     def send(self, write):
         """Pass all that is unsent to `write`, which returns how many bytes it took.
@@ -99,3 +87,11 @@ cdef class FrameBuilder:
             self.unsent[0] = memoryview(self.unsent[0])[taken:]
         self.sent_size += taken
         self.is_in_doubt = False
+
+
+def build_frame(raw, Level level not None):
+    """The frame for up to a level's `block_size` of content."""
+    cdef FrameBuilder builder = FrameBuilder.__new__(FrameBuilder, 1)
+    builder.add(encode_blocks(raw, level))
+    builder.end_frame()
+    return b"".join(builder.unsent)

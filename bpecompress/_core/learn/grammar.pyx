@@ -1,11 +1,10 @@
 """What the wide-code encoder works on: rules, and the sequence of symbols that spells the data."""
 
-from struct import pack
-
 from libc.string cimport memcpy, memset
 
+from bpecompress._core.base.limits cimport LITERALS, MAX_DEPTH, spelled_budget
+from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.symbols.expansion cimport SLOT_TEXT
-from bpecompress._core.symbols.spelling cimport LITERALS, MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
 
 
 cdef enum:
@@ -19,116 +18,93 @@ cdef enum:
     KEPT
 
 
-cdef class Grammar:
-    """Starts with no rules, and the bytes of `raw` as its sequence.
+cdef int start_grammar(
+    Grammar* grammar, Scratch* scratch, size_t raw_size, size_t most_length, size_t max_size
+) except -1 nogil:
+    """It has no rules and no sequence yet: fill `spare`, and adopt that.
 
-    `offsets`, which are int64, mark records in `raw`. Each is then followed by a BREAK.
+    `raw_size` is the content that the rules will serve, and `max_size` bounds a symbol.
     """
-
-    def __cinit__(self, raw, offsets=None, size_t max_size=MAX_SYMBOL_SIZE):
-        self.source, self.arena, self.has_breaks = View(raw), Arena(), offsets is not None
-        self.held = bytes(offsets) if self.has_breaks else pack("2q", 0, self.source.size)
-        self.offsets, self.record_count = <int64_t*><char*>self.held, len(self.held) // 8 - 1
-        cdef size_t i, record, length = 0
-        cdef int64_t least = 0
-        for record in range(self.record_count + 1):
-            if not least <= self.offsets[record] <= <int64_t>self.source.size:
-                raise ValueError("the offsets of the records are out of order")
-            least = self.offsets[record]
-        cdef size_t room = (
-            1 + self.raw_size() + self.record_count + SEQUENCE_SLACK
-        ) * sizeof(uint16_t)
-        self.passes = <uint16_t*>self.arena.take((BREAK + 1) * sizeof(uint16_t))
-        self.rules = <Rule*>self.arena.take((BREAK + 1) * sizeof(Rule))
-        self.uses = <uint32_t*>self.arena.take((BREAK + 1) * sizeof(uint32_t))
-        self.sizes = <uint16_t*>self.arena.take((BREAK + 1) * sizeof(uint16_t))
-        self.depths = <uint8_t*>self.arena.take(BREAK + 1)
-        self.sequence = <uint16_t*>self.arena.take(room) + 1
-        self.spare = <uint16_t*>self.arena.take(room) + 1
-        self.max_size = max_size
-        self.spelled_limit = min(spelled_budget(self.raw_size()), <size_t>MOST_SPELLED)
-        self.symbol_count = LITERALS
-        cdef const uint8_t* data
-        cdef uint16_t* symbols = self.spare
-        cdef size_t size
-        with nogil:
-            for i in range(<size_t>LITERALS):
-                self.sizes[i], self.depths[i] = 1, 0
-            for record in range(self.record_count):
-                data = self.source.data + self.offsets[record]
-                size = self.offsets[record + 1] - self.offsets[record]
-                for i in range(size):
-                    symbols[length + i] = data[i]
-                symbols[length + size] = BREAK
-                length += size + self.has_breaks
-            self.adopt_spare(length)
-            self.count_uses()
-
-    cdef bint add_rule(self, Rule rule) noexcept nogil:
-        """Add a rule, as yet unused, unless that would break a limit."""
-        cdef size_t symbol = self.symbol_count
-        cdef size_t size = self.sizes[rule.left] + self.sizes[rule.right]
-        cdef size_t depth = 1 + max(self.depths[rule.left], self.depths[rule.right])
-        if (
-            symbol == BREAK or size > self.max_size or depth > MAX_DEPTH
-            or self.spelled_size + size > self.spelled_limit
-        ):
-            return False
-        self.rules[symbol], self.uses[symbol], self.passes[symbol] = rule, 0, self.pass_number
-        self.sizes[symbol], self.depths[symbol] = size, depth
-        self.spelled_size += size
-        self.symbol_count += 1
-        return True
-
-    cdef void adopt_spare(self, size_t length) noexcept nogil:
-        self.sequence, self.spare = self.spare, self.sequence
-        (self.sequence - 1)[0] = self.sequence[length] = BREAK
-        self.length = length
-
-    cdef void count_uses(self) noexcept nogil:
-        cdef uint32_t* uses = self.uses
-        cdef size_t i
-        memset(uses, 0, self.symbol_count * sizeof(uint32_t))
-        uses[BREAK] = 0
-        for i in range(self.length):
-            uses[self.sequence[i]] += 1
-
-    def prune(self, size_t split_up_to=0):
-        """Undo the rules that cost more than they save, and that no other rule needs.
-
-        Symbols too long for a slot, but of at most `split_up_to` bytes, leave the sequence too.
-        """
-        cdef Arena arena = Arena()
-        cdef uint8_t* fates = <uint8_t*>arena.take_zeroed(BREAK + 1)
-        cdef uint16_t* number = <uint16_t*>arena.take((BREAK + 1) * sizeof(uint16_t))
-        cdef size_t count = self.symbol_count
-        cdef size_t symbol, i
-        cdef uint16_t* out = self.spare
-        cdef Rule* rules = <Rule*>arena.take(count * sizeof(Rule))
-        cdef uint32_t uses
-        with nogil:
-            self.count_uses()
-            decide_fates(self, split_up_to, fates)
-            memcpy(rules, self.rules, count * sizeof(Rule))
-            self.symbol_count, self.spelled_size = LITERALS, 0
-            number[BREAK] = BREAK
-            for symbol in range(count):
-                number[symbol] = symbol if symbol < LITERALS else self.symbol_count
-                if symbol >= LITERALS and fates[symbol] != DROPPED:
-                    uses, self.pass_number = self.uses[symbol], self.passes[symbol]
-                    self.add_rule(Rule(number[rules[symbol].left], number[rules[symbol].right]))
-                    self.uses[number[symbol]] = uses
-            for i in range(self.length):
-                out = append_kept(out, self.sequence[i], rules, fates, number)
-            self.adopt_spare(out - self.spare)
+    cdef size_t value, room = (1 + most_length + SEQUENCE_SLACK) * sizeof(uint16_t)
+    grammar.passes = <uint16_t*>take(scratch, (BREAK + 1) * sizeof(uint16_t))
+    grammar.rules = <Rule*>take(scratch, (BREAK + 1) * sizeof(Rule))
+    grammar.uses = <uint32_t*>take(scratch, (BREAK + 1) * sizeof(uint32_t))
+    grammar.sizes = <uint16_t*>take(scratch, (BREAK + 1) * sizeof(uint16_t))
+    grammar.depths = <uint8_t*>take(scratch, BREAK + 1)
+    grammar.sequence = <uint16_t*>take(scratch, room) + 1
+    grammar.spare = <uint16_t*>take(scratch, room) + 1
+    grammar.max_size, grammar.symbol_count = max_size, LITERALS
+    grammar.pass_number = grammar.length = grammar.spelled_size = 0
+    grammar.spelled_limit = min(spelled_budget(raw_size), <size_t>MOST_SPELLED)
+    for value in range(<size_t>LITERALS):
+        grammar.sizes[value], grammar.depths[value] = 1, 0
+    return 0
 
 
-cdef void decide_fates(Grammar grammar, size_t split_up_to, uint8_t* fates) noexcept nogil:
+cdef bint add_rule(Grammar* grammar, Rule rule) noexcept nogil:
+    """Add a rule, as yet unused, unless that would break a limit."""
+    cdef size_t symbol = grammar.symbol_count
+    cdef size_t size = grammar.sizes[rule.left] + grammar.sizes[rule.right]
+    cdef size_t depth = 1 + max(grammar.depths[rule.left], grammar.depths[rule.right])
+    if (
+        symbol == BREAK or size > grammar.max_size or depth > MAX_DEPTH
+        or grammar.spelled_size + size > grammar.spelled_limit
+    ):
+        return False
+    grammar.rules[symbol], grammar.uses[symbol] = rule, 0
+    grammar.passes[symbol] = grammar.pass_number
+    grammar.sizes[symbol], grammar.depths[symbol] = size, depth
+    grammar.spelled_size += size
+    grammar.symbol_count += 1
+    return True
+
+
+cdef void count_uses(Grammar* grammar) noexcept nogil:
+    cdef uint32_t* uses = grammar.uses
+    cdef size_t i
+    memset(uses, 0, grammar.symbol_count * sizeof(uint32_t))
+    uses[BREAK] = 0
+    for i in range(grammar.length):
+        uses[grammar.sequence[i]] += 1
+
+
+cdef int prune(Grammar* grammar, Scratch* scratch, size_t split_up_to) except -1 nogil:
+    """Undo the rules that cost more than they save, and that no other rule needs.
+
+    Symbols too long for a slot, but of at most `split_up_to` bytes, leave the sequence too.
+    """
+    cdef Mark mark = scratch.top
+    cdef size_t symbol, i, count = grammar.symbol_count
+    cdef uint8_t* fates = <uint8_t*>take(scratch, BREAK + 1)
+    cdef uint16_t* number = <uint16_t*>take(scratch, (BREAK + 1) * sizeof(uint16_t))
+    cdef Rule* rules = <Rule*>take(scratch, count * sizeof(Rule))
+    cdef uint16_t* out = grammar.spare
+    cdef uint32_t uses
+    count_uses(grammar)
+    decide_fates(grammar, split_up_to, fates)
+    memcpy(rules, grammar.rules, count * sizeof(Rule))
+    grammar.symbol_count, grammar.spelled_size = LITERALS, 0
+    number[BREAK] = BREAK
+    for symbol in range(count):
+        number[symbol] = symbol if symbol < LITERALS else grammar.symbol_count
+        if symbol >= LITERALS and fates[symbol] != DROPPED:
+            uses, grammar.pass_number = grammar.uses[symbol], grammar.passes[symbol]
+            add_rule(grammar, Rule(number[rules[symbol].left], number[rules[symbol].right]))
+            grammar.uses[number[symbol]] = uses
+    for i in range(grammar.length):
+        out = append_kept(out, grammar.sequence[i], rules, fates, number)
+    adopt_spare(grammar, out - grammar.spare)
+    scratch.top = mark
+    return 0
+
+
+cdef void decide_fates(Grammar* grammar, size_t split_up_to, uint8_t* fates) noexcept nogil:
     """Also hands the uses of each symbol that leaves the sequence to its halves."""
     cdef uint32_t* uses = grammar.uses
     cdef size_t symbol, length = grammar.length
     cdef int64_t saving, cost = rule_cost(grammar.symbol_count)
     cdef Rule rule
+    memset(fates, DROPPED, grammar.symbol_count)
     memset(fates, KEPT, LITERALS)
     fates[BREAK] = KEPT
     for symbol in reversed(range(<size_t>LITERALS, grammar.symbol_count)):

@@ -1,7 +1,7 @@
-cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from bpecompress._core.base.buffers cimport Arena
+from bpecompress._core.base.scratch cimport Scratch
+from bpecompress._core.learn.grammar cimport Grammar
 from bpecompress._core.symbols.spelling cimport Spellings
 
 
@@ -22,12 +22,18 @@ cdef struct Choice:
     uint16_t shorter  # The longest symbol that is a proper suffix.
 
 
-@cython.final
-cdef class Matcher:
-    cdef Arena arena
-    cdef Node* nodes
-    cdef uint32_t node_slots
-    cdef Choice* choices
+# It does not change once it is built, so threads may share it.
+cdef struct Matcher:
+    Node* nodes
+    uint32_t node_slots
+    Choice* choices
 
-    cdef int build(self, const Spellings* spellings, size_t count, const uint16_t* costs) except -1
-    cdef uint16_t* parse(self, const uint8_t* raw, size_t size, uint16_t* out) noexcept nogil
+
+cdef int build_matcher(
+    Matcher* matcher, Scratch* scratch, const Spellings* spellings, size_t count,
+    const uint16_t* costs,
+) except -1 nogil
+cdef int match_grammar(Matcher* matcher, Scratch* scratch, const Grammar* grammar) except -1 nogil
+cdef uint16_t* parse(
+    const Matcher* matcher, const uint8_t* raw, size_t size, uint16_t* out
+) noexcept nogil

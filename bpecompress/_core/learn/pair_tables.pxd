@@ -14,6 +14,7 @@ cdef extern from *:
 cdef enum:
     BUCKET = 8  # Pairs in a bucket, which then fills one cache line.
     MOST_PROBES = 16
+    MOST_COUNTED = 1 << 27  # `enter` multiplies a count by BUCKET, which must fit in 31 bits.
     LOOKAHEAD = 24  # Look-ups between a prefetch and its use.
 
 

@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <immintrin.h>
@@ -206,18 +207,21 @@ AVX2 __m256i word_table(const uint32_t *values)
 }
 
 /* Each half of a vector takes eight codes. An offset lies in three bytes: the first is shifted down
- * and the other two up, both by multiplying. Reads up to 17 bytes past the last offset. */
+ * and the other two up, both by multiplying. Reads up to 17 bytes past the last offset. Each class
+ * byte is read once, so a caller that changes it meanwhile cannot get an unchecked rank. */
 AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *data,
                      size_t *position, const uint32_t *counts, const uint32_t *widths,
                      const uint32_t *first_ranks, const uint8_t *sizes, uint16_t *out)
 {
-    uint32_t masks[4], lasts[4];
+    uint32_t masks[4], lasts[4], empties[4];
     for (int i = 0; i < 4; i++) {
         masks[i] = (1u << widths[i]) - 1;
         lasts[i] = counts[i] - 1;
+        empties[i] = counts[i] == 0;
     }
     const __m256i width_of = word_table(widths), mask_of = word_table(masks);
     const __m256i first_of = word_table(first_ranks), last_of = word_table(lasts);
+    const __m256i is_empty = word_table(empties);
     const __m256i scales =
         _mm256_broadcastsi128_si256(_mm_setr_epi16(256, 128, 64, 32, 16, 8, 4, 2));
     const __m256i to_top =
@@ -228,9 +232,10 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
     __m256i excess = _mm256_setzero_si256();
     size_t at = *position;
     for (const uint16_t *end = out + count; out < end; out += 16, class_bytes += 4) {
-        const size_t middle = at + sizes[class_bytes[0]] + sizes[class_bytes[1]];
-        const __m256i packed =
-            _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_loadu_si32(class_bytes)), two_words);
+        uint32_t four;
+        memcpy(&four, class_bytes, 4);
+        const size_t middle = at + sizes[four & 0xFF] + sizes[four >> 8 & 0xFF];
+        const __m256i packed = _mm256_shuffle_epi8(_mm256_set1_epi32((int)four), two_words);
         const __m256i classes = _mm256_srli_epi16(_mm256_mullo_epi16(packed, to_top), 14);
         const __m256i by_class = _mm256_add_epi16(_mm256_mullo_epi16(classes, twice), next);
 
@@ -259,8 +264,9 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
 
         excess = _mm256_or_si256(
             excess, _mm256_subs_epu16(offsets, _mm256_shuffle_epi8(last_of, by_class)));
+        excess = _mm256_or_si256(excess, _mm256_shuffle_epi8(is_empty, by_class));
         STORE256(out, _mm256_add_epi16(offsets, _mm256_shuffle_epi8(first_of, by_class)));
-        at = middle + sizes[class_bytes[2]] + sizes[class_bytes[3]];
+        at = middle + sizes[four >> 16 & 0xFF] + sizes[four >> 24];
     }
     *position = at;
     return _mm256_testz_si256(excess, excess);

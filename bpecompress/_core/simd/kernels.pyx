@@ -5,6 +5,7 @@ import os
 
 from bpecompress._core.base.bits cimport low_bits, peek_bits
 from bpecompress._core.base.cursor cimport load16
+from bpecompress._core.base.hints cimport select
 from bpecompress._core.learn.pair_tables cimport batch_slot, pair_at
 
 
@@ -21,12 +22,20 @@ cdef extern from "avx2.h" nogil:
     )
 
 
+cdef enum:
+    VECTOR = 32  # Elements that a twin takes at a time.
+    MAX_OFFSET_SIZE = 2  # In bytes.
+    # The twin loads 16 bytes from the byte after an offset's first, and the stream may start in
+    # the middle of a byte.
+    UNPACK_REACH = 16 + 1 + 1
+
+
 cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
 KERNELS = "avx2" if use_avx2 else "portable"
 
 
 cdef inline size_t vector_part(size_t count) noexcept nogil:
-    return count - count % 32 if use_avx2 else 0
+    return count - count % VECTOR if use_avx2 else 0
 
 
 cdef size_t merge_pairs(
@@ -41,7 +50,7 @@ cdef size_t merge_pairs(
     cdef uint8_t* out_start = out
     cdef uint32_t swallowed = 0  # 1 if the next code is the right half of a merged pair
     cdef size_t i, j, run, done
-    cdef uint8_t plain, missed
+    cdef bint matched
     while count:
         run = min(count, <size_t>LOOKUP_RUN)
         for i in range((run + 7) // 8):
@@ -53,12 +62,10 @@ cdef size_t merge_pairs(
         if done:
             out = avx2_merge(codes, hits, done, key, out, &swallowed)
         for i in range(done, run):
-            # Masks, since a branch here would be a coin toss.
-            missed = -(hits[i] == 0)
-            plain = codes[i] ^ key
-            out[0] = (hits[i] | (plain & missed)) ^ key
+            matched = hits[i] != 0
+            out[0] = select(matched, hits[i] ^ key, codes[i])
             out += swallowed ^ 1
-            swallowed = ~(swallowed | missed) & 1
+            swallowed = matched & ~swallowed
         codes += run
         count -= run
     return out - out_start
@@ -81,7 +88,7 @@ cdef size_t evict(
         member = in_set(values, code)
         out[moved] = code
         moved += member
-        codes[i] = code ^ ((code ^ escape) & -member)
+        codes[i] = select(member, escape, code)
     return moved
 
 
@@ -98,7 +105,7 @@ cdef const uint8_t* widen(
         escaped = avx2_widen(codes, done, escape, escaped, out)
     for i in range(done, count):
         is_escape = codes[i] == escape
-        out[i] = codes[i] ^ ((escape ^ (256 + escaped[0])) & -is_escape)
+        out[i] = select(is_escape, 256 + escaped[0], codes[i])
         escaped += is_escape
     return escaped
 
@@ -123,7 +130,7 @@ cdef size_t merge_symbols(
     for i in range(done, count):
         made = hits[i] >> 16
         matched = (hits[i] & 0xFFFF == symbols[i]) & (made != 0)
-        out[length] = symbols[i] ^ ((symbols[i] ^ made) & -matched)
+        out[length] = select(matched, made, symbols[i])
         length += carry ^ 1
         carry = matched & ~carry
     swallowed[0] = carry
@@ -152,19 +159,13 @@ cdef bint unpack_codes(
     uint16_t* out,
 ) noexcept nogil:
     """Turn wide codes into ranks. Returns whether every offset was within its class."""
-    # An offset takes at most 2 bytes, and a vector load reaches 17 bytes further.
-    cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + 18)
-    cdef size_t i, class_, done = vector_part(min(count, spare // 2))
+    cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
+    cdef size_t i, class_, done = vector_part(min(count, spare // MAX_OFFSET_SIZE))
     cdef uint32_t offset
-    cdef bint valid = True
-    if 0 in (classes.counts[0], classes.counts[1], classes.counts[2], classes.counts[3]):
-        for i in range(done):  # The vector kernel knows only each class's last offset.
-            valid &= classes.counts[class_bytes[i // 4] >> 2 * (i % 4) & 3] != 0
-    if done:
-        valid &= avx2_unpack(
-            class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
-            classes.first_ranks, classes.group_sizes, out,
-        )
+    cdef bint valid = done == 0 or avx2_unpack(
+        class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
+        classes.first_ranks, classes.group_sizes, out,
+    )
     cdef BitReader stream = offsets[0]
     for i in range(done, count):
         class_ = class_bytes[i // 4] >> 2 * (i % 4) & 3

@@ -1,16 +1,14 @@
+# Spells each rule's symbol out once, so that decoding a code is a single copy.
+
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
+from bpecompress._core.base.cursor cimport Reader, fail
+from bpecompress._core.base.limits cimport LITERALS, MAX_DEPTH
+from bpecompress._core.base.scratch cimport Scratch, take
 
-# The limits of docs/format.md, "Symbols and rules".
-cdef enum:
-    MAX_SYMBOL_SIZE = 4096
-    MAX_DEPTH = 255
-    MAX_SPELLED_FACTOR = 16
-    MAX_SPELLED_SIZE = 1 << 24
 
 cdef enum:
-    LITERALS = 256  # Symbols below this number are literals; rule i makes symbol LITERALS + i.
     POOL_SLACK = 32  # Bytes past a pool's last symbol that a wide copy may touch.
 
 
@@ -24,10 +22,7 @@ cdef struct Spellings:
     uint32_t* starts
     uint8_t* depths
     uint8_t* pool
-
-
-cdef inline size_t spelled_budget(size_t raw_size) noexcept nogil:
-    return min(raw_size * MAX_SPELLED_FACTOR, <size_t>MAX_SPELLED_SIZE)
+    uint8_t literals[LITERALS]
 
 
 cdef inline size_t size_of(const Spellings* spellings, size_t symbol) noexcept nogil:
@@ -49,9 +44,53 @@ cdef inline void copy_wide(uint8_t* out, const uint8_t* text, size_t size) noexc
             return
 
 
-cdef void measure_literals(Spellings* spellings) noexcept nogil
-cdef const char* measure_rules(
-    Spellings* spellings, const Rule* rules, size_t count, size_t max_size, size_t budget
-) noexcept nogil
-cdef void spell_literals(Spellings* spellings) noexcept nogil
-cdef void spell_rules(Spellings* spellings, const Rule* rules, size_t count) noexcept nogil
+cdef inline int start_spellings(
+    Spellings* spellings, Scratch* scratch, size_t most_rules
+) except -1 nogil:
+    """Make each literal stand for its own number. A caller may then change `literals`."""
+    cdef uint32_t* starts = <uint32_t*>take(scratch, (LITERALS + most_rules + 1) * sizeof(uint32_t))
+    cdef uint32_t value
+    spellings.starts = starts
+    spellings.depths = <uint8_t*>take(scratch, LITERALS + most_rules)
+    memset(spellings.depths, 0, LITERALS)
+    for value in range(<uint32_t>LITERALS):
+        starts[value] = spellings.literals[value] = value
+    starts[LITERALS] = LITERALS
+    return 0
+
+
+cdef inline bint spell_rules(
+    Spellings* spellings, Scratch* scratch, const Rule* rules, size_t count, size_t max_size,
+    size_t budget, Reader* reader,
+) except -1 nogil:
+    """Measure rules that name earlier symbols only, and spell them in a new pool.
+
+    `budget` bounds the sum of their sizes. A limit that they break becomes a fault of `reader`.
+    """
+    cdef uint32_t* starts = spellings.starts
+    cdef uint8_t* depths = spellings.depths
+    cdef size_t i, left, right, left_size, right_size, size, depth, start, end = LITERALS
+    for i in range(count):
+        left, right = rules[i].left, rules[i].right
+        size = starts[left + 1] - starts[left] + starts[right + 1] - starts[right]
+        depth = 1 + max(depths[left], depths[right])
+        end += size
+        if size > max_size:
+            return fail(reader, "a rule makes a symbol that is too long")
+        if depth > MAX_DEPTH:
+            return fail(reader, "rules are nested more than 255 deep")
+        if end > LITERALS + budget:
+            return fail(reader, "the rules spell out too much for the data that they serve")
+        starts[LITERALS + i + 1] = end
+        depths[LITERALS + i] = depth
+    cdef uint8_t* pool = <uint8_t*>take(scratch, end + POOL_SLACK)
+    spellings.pool = <uint8_t*>memcpy(pool, spellings.literals, LITERALS)
+    # A rule's halves are spelled before it, so there is no recursion.
+    for i in range(count):
+        left, right = starts[rules[i].left], starts[rules[i].right]
+        left_size = starts[rules[i].left + 1] - left
+        right_size = starts[rules[i].right + 1] - right
+        start = starts[LITERALS + i]
+        copy_wide(pool + start, pool + left, left_size)
+        copy_wide(pool + start + left_size, pool + right, right_size)
+    return True

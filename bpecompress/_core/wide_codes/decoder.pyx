@@ -1,19 +1,18 @@
 """Decodes the payload of a wide-code block."""
 
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport uint16_t
 
 from bpecompress._core.base.bits cimport BitReader, is_spent
-from bpecompress._core.base.buffers cimport Arena, View
-from bpecompress._core.base.cursor cimport (
-    Reader, fail, open_reader, raise_fault, read_bytes, read_varint
-)
+from bpecompress._core.base.cursor cimport fail, read_bytes, read_varint
+from bpecompress._core.base.limits cimport MAX_SYMBOL_SIZE, spelled_budget
+from bpecompress._core.base.scratch cimport take
 from bpecompress._core.simd.kernels cimport unpack_codes
 from bpecompress._core.symbols.expansion cimport (
     SLOT_TEXT, Slot, Span, expand_spans, expand_words, fill_slot, halves_pay, span_of
 )
-from bpecompress._core.symbols.spelling cimport MAX_SYMBOL_SIZE, size_of, spelled_budget
+from bpecompress._core.symbols.spelling cimport size_of
 from bpecompress._core.wide_codes.classes cimport CLASSES
-from bpecompress._core.wide_codes.table_reader cimport WideTable
+from bpecompress._core.wide_codes.table_reader cimport WideTable, read_table
 
 
 cdef enum:
@@ -22,7 +21,7 @@ cdef enum:
     LONG_PERCENT = 7  # The share of long symbols at which both loops are equally fast.
 
 
-cdef bint long_symbols_are_common(WideTable table) noexcept nogil:
+cdef bint long_symbols_are_common(const WideTable* table) noexcept nogil:
     """Classes are used about equally often, and so are the symbols within one."""
     cdef size_t class_, i, rank, count, long_ones = 0
     for class_ in range(<size_t>CLASSES):
@@ -34,7 +33,7 @@ cdef bint long_symbols_are_common(WideTable table) noexcept nogil:
 
 
 cdef bint decode_codes(
-    Reader* reader, WideTable table, void* entries, uint8_t* out, size_t size
+    Reader* reader, const WideTable* table, void* entries, uint8_t* out, size_t size
 ) noexcept nogil:
     """`entries` has room for a slot for each rank."""
     cdef size_t rank, run, count = read_varint(reader, size, "a block has more codes than bytes")
@@ -70,15 +69,10 @@ cdef bint decode_codes(
     return is_spent(&offsets) or fail(reader, "a block's offsets do not end with its last code")
 
 
-def decode(payload, out, origin):
-    """Fill `out` from `payload`, which lies at offset `origin` of the input."""
-    cdef View source = View(payload), target = View(out, writable=True)
-    cdef Reader reader = open_reader(source.data, source.size)
-    cdef WideTable table = WideTable()
-    table.read(&reader, MAX_SYMBOL_SIZE, spelled_budget(target.size))
-    raise_fault(&reader, origin)
-    cdef Arena arena = Arena()
-    cdef void* entries = arena.take(table.rank_count * sizeof(Slot))
-    with nogil:
-        decode_codes(&reader, table, entries, target.data, target.size)
-    raise_fault(&reader, origin)
+cdef bint decode_wide_codes(
+    Scratch* scratch, Reader* reader, uint8_t* out, size_t size
+) except -1 nogil:
+    cdef WideTable table
+    return read_table(
+        &table, scratch, reader, MAX_SYMBOL_SIZE, spelled_budget(size)
+    ) and decode_codes(reader, &table, take(scratch, table.rank_count * sizeof(Slot)), out, size)

@@ -1,19 +1,15 @@
 """Reads a table of wide rules and spells it out: docs/format.md, "Wide codes"."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.bits cimport BitReader, is_spent
 from bpecompress._core.base.cursor cimport fail, read_bytes, read_varint
-from bpecompress._core.symbols.spelling cimport (
-    LITERALS, POOL_SLACK, Rule, measure_literals, measure_rules, spell_rules
-)
+from bpecompress._core.base.hints cimport select
+from bpecompress._core.base.limits cimport LITERALS, MAX_BLOCK_SIZE, MAX_WIDE_RULES
+from bpecompress._core.base.scratch cimport take
+from bpecompress._core.symbols.spelling cimport Rule, spell_rules, start_spellings
 from bpecompress._core.wide_codes.classes cimport CLASSES, NO_CODE, complete_classes
 from bpecompress._core.wide_codes.prefix_codes cimport MAX_TAGS, Decoding, read_code, take_number
-
-
-cdef enum:
-    MAX_WIDE_RULES = 65536 - LITERALS
 
 
 # The table's fields. In memory its literals are the symbols just below LITERALS, so that a rule
@@ -28,7 +24,7 @@ cdef struct Fields:
 
 
 cdef BitReader read_stream(Reader* reader) noexcept nogil:
-    cdef size_t size = read_varint(reader, 1 << 24, "a table's stream is too long")
+    cdef size_t size = read_varint(reader, MAX_BLOCK_SIZE, "a table's stream is too long")
     return BitReader(read_bytes(reader, size), size, 0)
 
 
@@ -59,60 +55,47 @@ cdef const char* read_entries(
     place = 2 * first
     for symbol in range(<size_t>LITERALS, LITERALS + fields.rule_count):
         step = take_number(&steps, &fields.step_code, &class_of[symbol])
-        older &= -<size_t>(step == 0)
+        older = select(step == 0, older, 0)
         older += take_number(&olders, &fields.older_codes[step == 0], &no_tag)
         place += step
         newer, partner = place >> 1, first + older
         if newer >= symbol or partner > newer:
             return "a rule names a symbol that does not come before it"
-        rules[symbol - LITERALS].left = newer ^ ((newer ^ partner) & -(place & 1))
-        rules[symbol - LITERALS].right = partner ^ ((newer ^ partner) & -(place & 1))
+        rules[symbol - LITERALS].left = select(place & 1, partner, newer)
+        rules[symbol - LITERALS].right = select(place & 1, newer, partner)
     if not (is_spent(&steps) and is_spent(&olders)):
         return "a table's streams do not end with its last rule"
     return NULL
 
 
-cdef class WideTable:
-    cdef int read(self, Reader* reader, size_t max_size, size_t budget) except -1:
-        """The table may be used only if the reader has no fault afterwards."""
-        cdef Arena scratch = Arena()
-        cdef Fields* fields = <Fields*>scratch.take(sizeof(Fields))
-        if not read_fields(reader, fields, budget):
-            return 0
-        cdef size_t count = LITERALS + fields.rule_count
-        cdef Rule* rules = <Rule*>scratch.take(fields.rule_count * sizeof(Rule))
-        cdef uint8_t* class_of = <uint8_t*>scratch.take(count)
-        cdef uint8_t values[LITERALS]
-        cdef const char* fault
-        self.arena = Arena()
-        self.symbol_count = count
-        self.spellings.starts = <uint32_t*>self.arena.take((count + 1) * sizeof(uint32_t))
-        self.spellings.depths = <uint8_t*>self.arena.take(count)
-        with nogil:
-            memset(values, 0, LITERALS)
-            memset(class_of, NO_CODE, LITERALS)
-            measure_literals(&self.spellings)
-            fault = read_entries(fields, values, rules, class_of)
-            if not fault:
-                fault = measure_rules(&self.spellings, rules, fields.rule_count, max_size, budget)
-        if fault:
-            return fail(reader, fault)
-
-        self.spellings.pool = <uint8_t*>self.arena.take(self.spellings.starts[count] + POOL_SLACK)
-        self.symbols = <uint16_t*>self.arena.take((count + 1) * sizeof(uint16_t))
-        with nogil:
-            memcpy(self.spellings.pool, values, LITERALS)
-            spell_rules(&self.spellings, rules, fields.rule_count)
-            rank_symbols(self, class_of)
-        return 0
+cdef bint read_table(
+    WideTable* table, Scratch* scratch, Reader* reader, size_t max_size, size_t budget
+) except -1 nogil:
+    """Returns whether the table is valid. It lives in `scratch`."""
+    cdef Fields* fields = <Fields*>take(scratch, sizeof(Fields))
+    if not read_fields(reader, fields, budget):
+        return False
+    cdef size_t rule_count = fields.rule_count
+    table.symbol_count = LITERALS + rule_count
+    table.symbols = <uint16_t*>take(scratch, (table.symbol_count + 1) * sizeof(uint16_t))
+    cdef Rule* rules = <Rule*>take(scratch, rule_count * sizeof(Rule))
+    cdef uint8_t* class_of = <uint8_t*>take(scratch, table.symbol_count)
+    start_spellings(&table.spellings, scratch, rule_count)
+    cdef const char* fault = read_entries(fields, table.spellings.literals, rules, class_of)
+    if fault:
+        return fail(reader, fault)
+    if not spell_rules(&table.spellings, scratch, rules, rule_count, max_size, budget, reader):
+        return False
+    rank_symbols(table, fields.first_literal, class_of)
+    return True
 
 
-cdef void rank_symbols(WideTable table, const uint8_t* class_of) noexcept nogil:
+cdef void rank_symbols(WideTable* table, size_t first, const uint8_t* class_of) noexcept nogil:
     cdef size_t symbol, class_, count = table.symbol_count
     cdef uint32_t members
     for class_ in range(<size_t>CLASSES):
         members = 0
-        for symbol in range(count):
+        for symbol in range(first, count):
             members += class_of[symbol] == <uint8_t>class_
         table.classes.counts[class_] = members
     table.rank_count = complete_classes(&table.classes)
@@ -123,8 +106,8 @@ cdef void rank_symbols(WideTable table, const uint8_t* class_of) noexcept nogil:
     cdef size_t shift, rank, has_code, spare = table.rank_count
     for class_ in range(<size_t>CLASSES):
         next_ranks |= <uint64_t><uint16_t>table.classes.first_ranks[class_] << 16 * class_
-    for symbol in range(count):
+    for symbol in range(first, count):
         shift, has_code = 16 * class_of[symbol] % 64, class_of[symbol] != NO_CODE
         rank = next_ranks >> shift & 0xFFFF
-        symbols[spare ^ ((spare ^ rank) & -has_code)] = symbol
+        symbols[select(has_code, rank, spare)] = symbol
         next_ranks += <uint64_t>has_code << shift

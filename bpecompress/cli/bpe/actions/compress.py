@@ -2,7 +2,7 @@
 
 from typing import IO
 
-from bpecompress._frames.levels import LEVELS
+from bpecompress._frames.levels import memory_of_thread
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.sources import Source
@@ -13,7 +13,7 @@ class Compress(Conversion):
     reads_compressed = False
 
     def _memory_of_thread(self) -> int:
-        return LEVELS[self._options.level].memory
+        return memory_of_thread(self._options.level)
 
     def _output_name(self, path: str) -> str:
         return path + self._options.suffix

@@ -1,6 +1,6 @@
 """`bpe -l`."""
 
-from bpecompress._format import hash32
+from bpecompress._format import hash32, u32
 from bpecompress._frames.index import read_frames
 from bpecompress._progress import harmless
 from bpecompress.cli.bpe.actions.inspection import Inspection, Report
@@ -23,7 +23,7 @@ class List(Inspection):
         with random_access(source) as window:
             frames = read_frames(window.read_at, window.size)
         size = sum(entry.raw_size for frame in frames for entry in frame.entries)
-        checksums = b"".join(frame.content_checksum for frame in frames)
+        checksums = b"".join(u32(frame.content_checksum) for frame in frames)
         return {
             "compressed_size": window.size,
             "size": size,

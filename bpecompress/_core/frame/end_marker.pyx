@@ -1,0 +1,178 @@
+"""The end marker and its index: built from a frame's blocks, or read backwards from its end."""
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdlib cimport free, realloc
+from libc.string cimport memchr
+
+from bpecompress._core.base.cursor cimport (
+    load16, load32, parse_varint, varint_size, write_bytes, write_u16, write_u32, write_varint
+)
+from bpecompress._core.base.limits cimport HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE
+from bpecompress._core.frame.headers cimport (
+    END_SYNC, FRAME_HEADER_SIZE, LEAST_HEADER_SIZE, MAX_HEADER_SIZE, STOP, SYNC_SIZE, BlockHeader,
+    hash32,
+)
+
+from bpecompress._errors import CorruptDataError
+
+
+cdef enum:
+    MOST_ENTRY_SIZE = 2 * 4  # Both of an entry's sizes are below 2**28.
+    # The tail is all that follows the index: a checksum, two back varints and the stop byte.
+    MAX_TAIL_SIZE = HASH_SIZE + 2 * MAX_VARINT_SIZE + 1
+
+globals().update(MAX_TAIL_SIZE=MAX_TAIL_SIZE)
+
+
+cdef uint8_t* write_back_varint(uint8_t* out, uint64_t value) noexcept:
+    cdef uint8_t forwards[MAX_VARINT_SIZE]
+    cdef size_t i, size = write_varint(forwards, value) - forwards
+    for i in range(size):
+        out[i] = forwards[size - 1 - i]
+    return out + size
+
+
+cdef uint8_t* resized(uint8_t* memory, size_t size) except NULL:
+    cdef uint8_t* moved = <uint8_t*>realloc(memory, size)
+    if moved == NULL:
+        raise MemoryError
+    return moved
+
+
+cdef class FrameIndex:
+    """The blocks of a frame so far. They determine its end marker, for writer and reader alike."""
+
+    def __cinit__(self):
+        self.clear()
+
+    def __dealloc__(self):
+        free(self.entries)
+        free(self.checksums)
+
+    cdef void clear(self) noexcept:
+        self.size = FRAME_HEADER_SIZE
+        self.raw_size = self.block_count = self.entries_size = 0
+
+    cdef int reserve(self, size_t more) except -1:
+        """Afterwards, appending this many blocks cannot fail."""
+        cdef size_t capacity = 2 * self.block_count + more
+        if self.block_count + more > self.capacity:
+            self.entries = resized(self.entries, capacity * MOST_ENTRY_SIZE)
+            self.checksums = resized(self.checksums, capacity * HASH_SIZE)
+            self.capacity = capacity
+        return 0
+
+    cdef int append(self, size_t raw_size, size_t block_size, uint32_t checksum) except -1:
+        self.reserve(1)
+        cdef uint8_t* end = write_varint(self.entries + self.entries_size, raw_size)
+        self.entries_size = write_varint(end, block_size) - self.entries
+        write_u32(self.checksums + self.block_count * HASH_SIZE, checksum)
+        self.block_count += 1
+        self.size += block_size
+        self.raw_size += raw_size
+        return 0
+
+    def add(self, BlockHeader header not None):
+        self.append(
+            header.fields.raw_size, header.fields.size + header.fields.payload_size,
+            header.fields.checksum,
+        )
+
+    @property
+    def content_checksum(self):
+        return hash32(self.checksums, self.block_count * HASH_SIZE)
+
+    cpdef bytes end_marker(self):
+        cdef size_t index_size = self.entries_size + HASH_SIZE if self.block_count > 1 else 0
+        cdef uint64_t frame_size = (
+            self.size + SYNC_SIZE + index_size + HASH_SIZE + varint_size(index_size)
+        )
+        marker = PyBytes_FromStringAndSize(
+            NULL, frame_size - self.size + varint_size(frame_size) + 1
+        )
+        cdef uint8_t* out = write_u16(<uint8_t*>PyBytes_AS_STRING(marker), END_SYNC)
+        if index_size:
+            out = write_bytes(out, self.entries, self.entries_size)
+            out = write_u32(out, hash32(self.entries, self.entries_size))
+        out = write_u32(out, hash32(self.checksums, self.block_count * HASH_SIZE))
+        write_back_varint(write_back_varint(out, index_size), frame_size)[0] = STOP
+        return marker
+
+
+# Both distances are counted back from the end of the marker.
+cdef struct Tail:
+    uint64_t to_frame_start
+    uint64_t to_marker_start
+    uint64_t index_size
+    uint32_t content_checksum
+
+
+cdef bint parse_tail(Tail* tail, const uint8_t* data, size_t size) noexcept nogil:
+    """Whether `data` ends in what could be the tail of an end marker."""
+    cdef uint8_t backwards[MAX_TAIL_SIZE]
+    cdef uint64_t frame_size
+    cdef size_t i, known = min(size, <size_t>MAX_TAIL_SIZE)
+    for i in range(known):
+        backwards[i] = data[size - 1 - i]
+    if known == 0 or backwards[0] != STOP:
+        return False
+    cdef size_t first = 1 + parse_varint(backwards + 1, known - 1, &frame_size)
+    if first == 1 or first > known or frame_size >> 63:
+        return False
+    cdef size_t both = first + parse_varint(backwards + first, known - first, &tail.index_size)
+    if both == first or both + HASH_SIZE > known or tail.index_size > frame_size:
+        return False
+    tail.to_frame_start = first + frame_size
+    tail.to_marker_start = both + HASH_SIZE + tail.index_size + SYNC_SIZE
+    tail.content_checksum = load32(data + size - both - HASH_SIZE)
+    return tail.to_marker_start + FRAME_HEADER_SIZE <= tail.to_frame_start
+
+
+def read_tail(bytes data):
+    """The fields of a `Tail` with which `data` ends, or None."""
+    cdef Tail tail
+    if parse_tail(&tail, data, len(data)):
+        return tail.to_frame_start, tail.to_marker_start, tail.index_size, tail.content_checksum
+
+
+def possible_ends(bytes data, size_t start):
+    """The places past `start` where an end marker may end, as far as `data` alone can tell."""
+    cdef const uint8_t* first = data
+    cdef const uint8_t* stop
+    cdef Tail tail
+    ends = []
+    while start < <size_t>len(data):
+        stop = <const uint8_t*>memchr(first + start, STOP, len(data) - start)
+        if stop == NULL:
+            break
+        start = stop + 1 - first
+        if parse_tail(&tail, first, start) and (
+            tail.to_marker_start > start or load16(first + start - tail.to_marker_start) == END_SYNC
+        ):
+            ends.append(start)
+    return ends
+
+
+def read_index(bytes index, uint64_t offset):
+    """Check an index that lies at `offset`, and list each block's raw size and stored size."""
+    cdef const uint8_t* data = index
+    cdef size_t i, taken, at = 0, size = max(len(index) - HASH_SIZE, 0)
+    cdef uint64_t sizes[2]
+    if size == 0 or load32(data + size) != hash32(data, size):
+        raise CorruptDataError("the index fails its check", offset)
+    entries = []
+    while at < size:
+        for i in range(2):
+            taken = parse_varint(data + at, size - at, &sizes[i])
+            if not 0 < taken <= size - at:
+                raise CorruptDataError("a varint is malformed", offset + at)
+            at += taken
+        if not (
+            0 < sizes[0] <= MAX_BLOCK_SIZE
+            and LEAST_HEADER_SIZE < sizes[1] <= MAX_HEADER_SIZE + MAX_BLOCK_SIZE
+        ):
+            raise CorruptDataError("the index has an impossible size", offset + at)
+        entries.append((sizes[0], sizes[1]))
+    if len(entries) < 2:
+        raise CorruptDataError("the index has fewer than two blocks", offset)
+    return entries

@@ -1,0 +1,171 @@
+"""The frame header, the block header, and the hash that guards them: docs/format.md."""
+
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from libc.string cimport memcmp, memcpy
+
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.cursor cimport (
+    load32, parse_varint, write_bytes, write_u16, write_u32, write_varint
+)
+from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
+
+from xxhash import xxh3_64_intdigest
+
+from bpecompress._errors import (
+    CorruptDataError, NotBPEError, TruncatedError, UnsupportedFormatError
+)
+
+globals().update(
+    FRAME_HEADER_SIZE=FRAME_HEADER_SIZE, LEAST_HEADER_SIZE=LEAST_HEADER_SIZE,
+    MAX_HEADER_SIZE=MAX_HEADER_SIZE, MAX_BLOCK_SIZE=MAX_BLOCK_SIZE,
+    SYNC=(<object>SYNC).to_bytes(SYNC_SIZE, "little"),
+    END_SYNC=(<object>END_SYNC).to_bytes(SYNC_SIZE, "little"),
+)
+
+
+cdef enum:
+    NEWEST_VERSION = 1
+    QUICKER_TO_COPY = 256  # Below this size, a `bytes` is made sooner than a `memoryview`.
+
+cdef const char* MAGIC = b"\x89BPE"
+cdef object xxh3 = xxh3_64_intdigest
+
+
+cdef int64_t hash32(const uint8_t* data, size_t size, uint32_t seed=0) except -1:
+    cdef object view
+    if size < QUICKER_TO_COPY:
+        view = data[:size]
+    else:
+        view = PyMemoryView_FromMemory(<char*>data, size, PyBUF_READ)
+    return <uint32_t><uint64_t>(xxh3(view, seed) if seed else xxh3(view))
+
+
+cdef object cut_short(str where, uint64_t offset):
+    return TruncatedError(f"the data is cut short {where}", offset)
+
+
+cdef uint8_t* write_frame_header(uint8_t* out, uint8_t version) noexcept:
+    return write_bytes(write_bytes(out, MAGIC, MAGIC_SIZE), &version, 1)
+
+
+cdef int parse_frame_header(const uint8_t* data, size_t size, uint64_t offset) except -1:
+    """`data` lies at `offset` in the input. Returns the version, or 0 if `data` is too short."""
+    if size and memcmp(data, MAGIC, min(size, <size_t>MAGIC_SIZE)):
+        if offset:
+            raise CorruptDataError("the bytes after a frame are not another frame", offset)
+        raise NotBPEError("not a .bpe file: the magic number is missing", offset)
+    if size < FRAME_HEADER_SIZE:
+        return 0
+    cdef uint8_t version = data[MAGIC_SIZE]
+    if not 1 <= version <= NEWEST_VERSION:
+        raise UnsupportedFormatError(
+            f"format version {version} needs a later bpecompress", offset + MAGIC_SIZE
+        )
+    return version
+
+
+cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL:
+    cdef uint8_t* end = write_bytes(write_u16(out, SYNC), &header.kind, 1)
+    end = write_varint(write_varint(end, header.frame_offset), header.raw_offset)
+    end = write_varint(write_varint(end, header.raw_size), header.payload_size)
+    end = write_u32(end, header.checksum)
+    return write_u32(end, hash32(out, end - out))
+
+
+cdef bint parse_block_header(
+    Header* header, const uint8_t* source, size_t size, uint64_t offset
+) except -1:
+    """`source` lies at `offset` in the input. Returns false if it is too short."""
+    cdef uint8_t data[MAX_HEADER_SIZE]  # A copy cannot change between its check and its use.
+    cdef uint64_t numbers[4]
+    cdef size_t i, taken, at = SYNC_SIZE + 1
+    size = min(size, <size_t>MAX_HEADER_SIZE)
+    if size:
+        memcpy(data, source, size)
+    for i in range(min(size, <size_t>SYNC_SIZE)):
+        if data[i] != SYNC >> 8 * i & 0xFF:
+            raise CorruptDataError("neither a block nor the end marker starts here", offset)
+    for i in range(4):
+        if at > size:
+            return False
+        taken = parse_varint(data + at, size - at, &numbers[i])
+        if taken == 0:
+            raise CorruptDataError("a varint is malformed", offset + at)
+        at += taken
+    if at + 2 * HASH_SIZE > size:
+        return False
+    if load32(data + at + HASH_SIZE) != hash32(data, at + HASH_SIZE):
+        raise CorruptDataError("a block header fails its check", offset)
+    if data[SYNC_SIZE] >= KINDS:
+        raise UnsupportedFormatError(
+            f"block kind {data[SYNC_SIZE]} needs a later bpecompress", offset
+        )
+    if not (0 < numbers[2] <= MAX_BLOCK_SIZE and 0 < numbers[3] <= MAX_BLOCK_SIZE):
+        raise CorruptDataError("a block's size is not between 1 byte and 16 MiB", offset)
+    header[0] = Header(
+        offset=offset, size=at + 2 * HASH_SIZE, kind=data[SYNC_SIZE], frame_offset=numbers[0],
+        raw_offset=numbers[1], raw_size=numbers[2], payload_size=numbers[3],
+        checksum=load32(data + at),
+    )
+    return True
+
+
+cdef class BlockHeader:
+    """A header that has passed its check. Its offsets are those of the input."""
+
+    @property
+    def offset(self):
+        return self.fields.offset
+
+    @property
+    def payload_offset(self):
+        return self.fields.offset + self.fields.size
+
+    @property
+    def payload_size(self):
+        return self.fields.payload_size
+
+    @property
+    def end(self):
+        return end_of_block(&self.fields)
+
+    @property
+    def kind(self):
+        return self.fields.kind
+
+    @property
+    def frame_start(self):
+        """It is negative if the start of the input is lost, or if the header lies."""
+        return <object>self.fields.offset - self.fields.frame_offset
+
+    @property
+    def raw_offset(self):
+        return self.fields.raw_offset
+
+    @property
+    def raw_size(self):
+        return self.fields.raw_size
+
+    @property
+    def checksum(self):
+        return self.fields.checksum
+
+
+cdef BlockHeader wrap_header(const Header* header):
+    cdef BlockHeader wrapped = BlockHeader.__new__(BlockHeader)
+    wrapped.fields = header[0]
+    return wrapped
+
+
+def check_frame_header(bytes data, uint64_t offset):
+    if not parse_frame_header(data, len(data), offset):
+        raise cut_short("in a frame header", offset + len(data))
+
+
+def read_block_header(data, uint64_t offset):
+    cdef View source = View(data)
+    cdef Header header
+    if not parse_block_header(&header, source.data, source.size, offset):
+        raise cut_short("in a block header", offset + source.size)
+    return wrap_header(&header)

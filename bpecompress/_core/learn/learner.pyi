@@ -1,6 +1,0 @@
-from bpecompress._core.learn.grammar import Grammar
-from bpecompress._core.settings import WideEffort
-
-class WideLearner:
-    def __init__(self, grammar: Grammar, effort: WideEffort) -> None: ...
-    def merge_batch(self) -> bool: ...

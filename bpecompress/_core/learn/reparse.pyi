@@ -1,3 +1,0 @@
-from bpecompress._core.learn.grammar import Grammar
-
-def reparse(grammar: Grammar) -> None: ...

@@ -1,3 +1,0 @@
-from bpecompress._core.learn.grammar import Grammar
-
-def replay(learned: Grammar, data: Grammar) -> Grammar: ...

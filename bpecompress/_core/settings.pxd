@@ -1,0 +1,69 @@
+# What can be tuned in the encoders. No setting affects whether or how a block decodes.
+
+cimport cython
+from libc.stdint cimport int64_t
+
+
+cdef enum:
+    STRIPE = 64  # Neighbouring bytes that a sample takes together.
+
+
+# How a byte-code block is cut into segments, and how each segment's rules are learned.
+cdef struct ByteEffort:
+    # Bytes between possible cuts. Smaller follows the data more closely, and costs time.
+    size_t chunk_size
+    # To place the cuts, one stripe of bytes in this many is looked at.
+    size_t stride
+    # Cut where two histograms would save this many bits over one. Lower gives more tables.
+    int64_t table_bits
+    # Pairs counted in each pass. Fewer is faster, and misses pairs that only just pay.
+    size_t sample_size
+    # Top pairs considered in each pass. More means fewer passes, but stale counts.
+    size_t batch_size
+    # How much of a pair's count may be claimed by other rules of its batch.
+    size_t overlap_percent
+    # No pass starts once the passes together have read this share of the segment's size.
+    size_t work_percent
+    # A pair waits if its count is under this share of the batch's best. Higher means more passes.
+    size_t least_percent
+
+
+# How wide rules are learned.
+cdef struct WideEffort:
+    # The share of the sequence's pairs that a pass considers. More means fewer, rougher passes.
+    size_t step_permille
+    # How much of a pair's count may be claimed by other rules of its batch.
+    size_t overlap_percent
+    # Rarer pairs are forgotten. Higher is faster, and misses strings that repeat only a few times.
+    size_t least_count
+    # Bits that a rule must save beyond its cost. Higher gives smaller tables, which decode faster.
+    size_t least_saving
+    # Bits that each code saved is worth beyond its size. Fewer codes decode faster.
+    size_t code_bonus
+    # Shortest-path parses. Merging resumes between them.
+    size_t parses
+    # Symbols from 16 bytes up to this size are written as shorter ones, which decode faster.
+    size_t split_up_to
+
+
+@cython.final
+cdef class ByteSettings:
+    cdef ByteEffort effort
+
+
+@cython.final
+cdef class WideSettings:
+    cdef WideEffort effort
+
+
+cdef struct Effort:
+    const ByteEffort* byte_codes
+    const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
+
+
+@cython.final
+cdef class Level:
+    cdef readonly size_t block_size
+    cdef readonly ByteSettings byte_codes
+    cdef readonly WideSettings wide_codes
+    cdef Effort effort

@@ -1,3 +1,0 @@
-from typing_extensions import Buffer
-
-def decode(payload: Buffer, out: Buffer, origin: int) -> None: ...

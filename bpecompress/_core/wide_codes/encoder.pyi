@@ -1,3 +1,0 @@
-from bpecompress._core.learn.grammar import Grammar
-
-def write_payload(grammar: Grammar) -> bytes: ...
