@@ -8,12 +8,14 @@ import operator
 import os
 import sys
 import threading
+import warnings
 import weakref
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import IO, TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
+from bpecompress._files import inbox, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.writer import ContentWriter
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
@@ -22,9 +24,8 @@ from bpecompress._frames.threads import thread_count
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    File = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes]
-
-_PATH_MODES = {"r": "rb", "w": "wb", "x": "xb", "a": "a+b"}
+    Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+    File = Path | IO[bytes]
 
 
 class BPEFile(io.BufferedIOBase):
@@ -40,6 +41,7 @@ class BPEFile(io.BufferedIOBase):
     _reader: ContentReader | None = None
     _writer: ContentWriter | None = None
     _own_file: IO[bytes] | None = None
+    _inbox = inbox.Inbox(0)
     name: str
 
     def __init__(
@@ -58,15 +60,14 @@ class BPEFile(io.BufferedIOBase):
         elif filename is not None:
             raise TypeError("pass file or filename, not both")
         action = checked_mode(mode).removesuffix("b")
-        if action not in _PATH_MODES:
+        if action not in ("r", "w", "x", "a"):
             raise ValueError(f"mode must be 'rb', 'wb', 'xb' or 'ab', not {mode!r}")
         level_settings(level)  # Bad options must fail before the file is touched.
         thread_count(threads)
         check_output_size(0, max_output_size, 0)
         self.mode = "rb" if action == "r" else "wb"
         if isinstance(file, str | bytes | os.PathLike):
-            # Unbuffered, so that random access reads no more than it needs.
-            file = self._own_file = open(file, _PATH_MODES[action], 0)  # noqa: SIM115
+            file = self._own_file = _open_path(file, action)
         elif file is None or not hasattr(file, "read" if action == "r" else "write"):
             raise TypeError(f"file must be a path or a file object, not {type(file).__name__}")
         if hasattr(file, "name"):
@@ -76,7 +77,8 @@ class BPEFile(io.BufferedIOBase):
                 self._reader = ContentReader(file, threads, max_output_size)
             else:
                 self._writer = ContentWriter(file, level, threads, append=action == "a")
-                _writing_files.add(self)
+                self._inbox = self._writer.inbox
+                _writing_files[self] = file
         except BaseException:
             self.close()
             raise
@@ -93,17 +95,32 @@ class BPEFile(io.BufferedIOBase):
         self._close(complete=True)
 
     def _close(self, complete: bool) -> None:
+        """The writer stays in place until it has saved, since a signal handler may close too."""
         with self._lock:
-            reader, writer, self._reader, self._writer = self._reader, self._writer, None, None
+            reader, writer = self._reader, self._writer
             try:
-                if reader:
-                    reader.close()
-                elif writer:
-                    writer.close(complete)
+                if writer:
+                    writer.finish(complete)
+            except BaseException as error:
+                if writer:
+                    writer.rescue(complete)
+                # A failure to save must not hide the exception that is leaving a `with` block.
+                if complete or not isinstance(error, Exception):
+                    raise
+                warnings.warn(f"not all that was written was saved: {error}", RuntimeWarning, 3)
             finally:
-                super().close()
-                if self._own_file:
-                    self._own_file.close()
+                self._reader, self._writer, self._inbox = None, None, BPEFile._inbox
+                try:
+                    if reader:
+                        reader.close()
+                    elif writer:
+                        writer.release()
+                        _writing_files.pop(self, None)
+                finally:
+                    with suppress(ValueError):  # It flushes, which fails if a handler has closed.
+                        super().close()
+                    if self._own_file:
+                        self._own_file.close()
 
     def _check_open(self) -> None:
         if self.closed:
@@ -180,7 +197,9 @@ class BPEFile(io.BufferedIOBase):
         with self._lock:
             return self._reader.tell() if self._reader else self._writing().position
 
-    def write(self, data: Buffer, /) -> int:
+    write = inbox.write
+
+    def _write_past_inbox(self, data: Buffer) -> int:
         with self._lock:
             view = data if type(data) is bytes else as_bytes(data)
             (self._writer or self._writing()).write(view)
@@ -192,6 +211,11 @@ class BPEFile(io.BufferedIOBase):
             self._check_open()
             if writer := self._writer:
                 writer.flush()
+
+
+def _open_path(path: Path, action: str) -> IO[bytes]:
+    """Unbuffered, so that random access reads no more than it needs."""
+    return locks.open_to_append(path) if action == "a" else open(path, action + "b", 0)
 
 
 def checked_mode(mode: str) -> str:
@@ -211,7 +235,8 @@ def is_failure(error: BaseException | None) -> bool:
     return error is not None and not isinstance(error, GeneratorExit)
 
 
-_writing_files: weakref.WeakSet[BPEFile] = weakref.WeakSet()
+# Each holds its inner file from here. In a cycle of garbage, that one could be closed first.
+_writing_files: weakref.WeakKeyDictionary[BPEFile, IO[bytes]] = weakref.WeakKeyDictionary()
 
 
 @atexit.register

@@ -4,7 +4,8 @@ import errno
 import os
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import IO
 
 PATIENCE_SECONDS = 10
 # The system has no wait with a time limit, so the lock is tried at intervals. They stay short, so
@@ -26,11 +27,37 @@ if sys.platform == "win32":
         finally:
             os.lseek(descriptor, position, os.SEEK_SET)
 
+    def writes_at_end(descriptor: int) -> bool:
+        return False  # The system does not tell.
+
 else:
     import fcntl
 
     def _set_lock(descriptor: int, wanted: bool) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if wanted else fcntl.LOCK_UN)
+
+    def writes_at_end(descriptor: int) -> bool:
+        """Such a file, as the shell's `>>` opens it, tells a wrong position until it is written."""
+        return bool(fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_APPEND)
+
+
+def open_to_append(path: str | bytes | os.PathLike[str] | os.PathLike[bytes]) -> IO[bytes]:
+    """Open the file that `path` names once its turn has come.
+
+    A log may be rotated during the wait. Lines written to the old file could then be lost with it.
+    """
+    while True:
+        with ExitStack() as stack:
+            file = stack.enter_context(open(path, "a+b", 0))
+            # Windows neither renames nor removes a file that is open.
+            if sys.platform != "win32" and file.seekable() and lock(file.fileno(), file.name):
+                try:
+                    if not os.path.samestat(os.stat(path), os.fstat(file.fileno())):
+                        continue
+                except FileNotFoundError:
+                    continue
+            stack.pop_all()
+            return file
 
 
 def lock(descriptor: int, name: object) -> bool:

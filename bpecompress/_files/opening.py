@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import io
+import sys
 from contextlib import suppress
 from types import TracebackType
 from typing import IO, TYPE_CHECKING, Literal, cast, overload
 
 from bpecompress._arguments import OutputLimit, over_the_limit
 from bpecompress._errors import OutputLimitError
+from bpecompress._files import lines
 from bpecompress._files.file import BPEFile, checked_mode, size_argument
 from bpecompress._frames.levels import DEFAULT_LEVEL
 
@@ -24,7 +27,13 @@ if TYPE_CHECKING:
         filename: File | None
 
 
-_read_line = io.TextIOWrapper.readline
+# A wrapper decides on a byte order mark by the file's position, which it asks only of a file that
+# can seek. It would leave the mark out of UTF-16, and repeat that of UTF-8 with each append.
+_WITHOUT_MARK = {
+    "utf-8-sig": "utf-8",
+    "utf-16": f"utf-16-{sys.byteorder[0]}e",
+    "utf-32": f"utf-32-{sys.byteorder[0]}e",
+}
 
 
 class _TextFile(io.TextIOWrapper):
@@ -33,10 +42,16 @@ class _TextFile(io.TextIOWrapper):
     def __init__(
         self, binary: BPEFile, encoding: str, errors: str | None, newline: str | None
     ) -> None:
+        if binary.writable() and (unmarked := _WITHOUT_MARK.get(_codec_name(encoding))):
+            encoding = unmarked
+            if not binary._writing().continues_a_file:
+                binary.write("\ufeff".encode(encoding))
         # Text that a wrapper holds back is lost if passing it on is interrupted, so none is.
         super().__init__(cast(IO[bytes], binary), encoding, errors, newline, write_through=True)
         self._binary = binary
-        self._line_limit = binary._reading().most_output if binary.readable() else 0
+        self._too_long = (
+            binary._reading().most_output + 1 if binary.readable() else 1
+        )  # Characters.
         self._line_ends = ("\n", "\r") if newline == "" else newline or "\n"
 
     def __exit__(
@@ -45,37 +60,43 @@ class _TextFile(io.TextIOWrapper):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
+        self._pass_on_held_text()
         self.buffer.__exit__(kind, error, traceback)  # type: ignore[attr-defined]
 
     def close(self) -> None:
+        self._pass_on_held_text()
         self.buffer.close()
 
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        """Iteration comes here too. A line's size is counted in characters."""
-        if size != -1 and size_argument(size) >= 0:
-            return _read_line(self, size)
-        line = _read_line(self, self._line_limit + 1)
-        return line if len(line) <= self._line_limit else self._finish_long_line(line)
+    def _pass_on_held_text(self) -> None:
+        if not (self.write_through or self.closed):  # The caller has used `reconfigure`.
+            self.flush()
+
+    readline = lines.readline
+    __next__ = lines.next_line  # type: ignore[assignment]
 
     def _finish_long_line(self, line: str) -> str:
         """The default limit grows with the input, so by now it may have room for the line."""
         reader = self._binary._reading()
-        while len(line) > self._line_limit:
+        while len(line) >= self._too_long:
             if len(line) > reader.most_output:
                 reader.fail(error := over_the_limit(reader.most_output))
                 with suppress(OutputLimitError):
                     while self.read(1):  # The wrapper has read ahead, into the line that is lost.
                         pass
                 raise error
-            self._line_limit = reader.most_output
+            self._too_long = reader.most_output + 1
             if not line.endswith(self._line_ends):
-                line += _read_line(self, self._line_limit + 1 - len(line))
+                line += super().readline(self._too_long - len(line))
         return line
 
     def readlines(self, hint: int | None = -1, /) -> list[str]:  # type: ignore[override]
         if size_argument(hint) <= 0:
             self._binary._reading().size_of_rest()
         return super().readlines(size_argument(hint))
+
+
+def _codec_name(encoding: str) -> str:
+    return encoding if encoding == "locale" else codecs.lookup(encoding).name
 
 
 @overload

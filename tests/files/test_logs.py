@@ -1,10 +1,14 @@
 """Nothing that was flushed is ever taken back, and a log goes on after any end of its writer."""
 
+import gc
 import io
+import logging
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
+import threading
 import warnings
 from pathlib import Path
 
@@ -273,3 +277,121 @@ def test_a_forked_child_leaves_the_file_alone(target, status):
             file.write("b")
     """)
     assert "open it again" in printed and content() == b"a" * 5_000_000 + b"b"
+
+
+def with_a_handler(moment, handler, work):
+    """Run `handler` before the given line of ours. Returns false if `work` has no such line."""
+
+    def trace(frame, event, _):
+        nonlocal moment
+        if event == "line" and "bpecompress" in frame.f_code.co_filename:
+            moment -= 1
+            if moment == -1:
+                handler()
+        return trace
+
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(None)
+    return moment < 0
+
+
+@pytest.mark.parametrize("action", ["raise", "close and raise", "close"])
+@pytest.mark.parametrize("spooled", [False, True])
+def test_a_signal_handler_during_close_loses_nothing(spooled, action):
+    def handler():
+        if "close" in action:
+            file.close()
+        if "raise" in action:
+            raise KeyboardInterrupt
+
+    for moment in range(10_000):
+        with tempfile.SpooledTemporaryFile() if spooled else open(LOG, "w+b") as inner:
+            file = bpe.open(inner, "ab", level=1)
+            file.write(b"held\n")
+            try:
+                if not with_a_handler(moment, handler, file.close):
+                    break
+            except KeyboardInterrupt:
+                file.close()
+            inner.seek(0)
+            assert bpe.decompress(inner.read()) == b"held\n", moment
+    assert 50 < moment < 9999
+
+
+def test_a_line_that_a_signal_handler_logs_is_kept_and_flushed(monkeypatch):
+    monkeypatch.setattr(logging, "raiseExceptions", False)
+
+    def log(message):
+        handler.handle(logging.makeLogRecord({"msg": message}))
+
+    for moment in range(10_000):
+        with bpe.open(sink := io.BytesIO(), "at", level=1) as file:
+            handler = logging.StreamHandler(file)
+            if not with_a_handler(moment, lambda: log("signal"), lambda: log("main")):
+                break
+            assert content_before_the_cut(sink.getvalue()) == b"main\nsignal\n", moment
+    assert 50 < moment < 9999
+
+
+@needs_posix
+@pytest.mark.parametrize("replaced", [False, True])
+def test_an_appender_that_waited_follows_a_rotation(replaced, monkeypatch):
+    waiting, sleep = threading.Event(), locks.time.sleep
+    monkeypatch.setattr(locks.time, "sleep", lambda seconds: (waiting.set(), sleep(seconds)))
+    with bpe.open(LOG, "ab") as file:
+        file.write(b"rotated\n")
+        (waiter := threading.Thread(target=append, args=[b"new\n"])).start()
+        waiting.wait()
+        rotated = LOG.rename("log.1.bpe")
+        if replaced:
+            LOG.write_bytes(OLD)
+    waiter.join()
+    assert bpe.decompress(rotated.read_bytes()) == b"rotated\n"
+    assert content() == b"old\n" * replaced + b"new\n"
+
+
+@needs_posix
+def test_output_that_the_shell_appends_goes_on_once_the_disk_has_room_again():
+    LOG.write_bytes(OLD)
+    in_a_process("""
+        import random, resource
+        with bpe.open(open(os.open(LOG, os.O_WRONLY | os.O_APPEND), "wb", 0), "wb") as file:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (5000, -1))
+            file.write(random.Random(0).randbytes(9000))
+            try:
+                file.flush()
+            except OSError:
+                resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+    """)
+    assert content() == b"old\n" + samples.noise(9000)
+
+
+@pytest.mark.parametrize("first_mode", ["wt", "at"])
+@pytest.mark.parametrize("encoding", ["utf-16", "UTF32", "utf_8_sig", "utf-16-be", "utf-8"])
+def test_a_text_log_has_one_byte_order_mark_at_most(encoding, first_mode):
+    for mode in first_mode, "at":
+        with bpe.open(LOG, mode, encoding=encoding, newline="\r\n") as file:
+            file.write("é\n")
+    assert content() == "é\r\né\r\n".encode(encoding)
+    with bpe.open(LOG, "rt", encoding=encoding) as file:
+        assert list(file) == ["é\n", "é\n"]
+
+
+def test_text_that_a_reconfigured_file_holds_back_is_saved():
+    with bpe.open(LOG, "wt") as file:
+        file.reconfigure(write_through=False)
+        file.write("held")
+    assert content() == b"held"
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_file_that_is_collected_in_a_cycle_is_finished_before_its_inner_file_closes():
+    cycle = [bpe.open(LOG.open("wb"), "wb")]
+    cycle[0].write(b"held")
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    assert content() == b"held"
