@@ -1,9 +1,10 @@
 """Gathers short writes, as fast as a buffered file does.
 
-Neither a signal handler nor another thread can run inside a call of this module. So a write is
-either held whole or not at all, and that takes no lock.
+Neither a signal handler nor another thread can come between the steps of a call of this module,
+so a write is held whole or not at all. The critical sections stand in where there is no GIL.
 """
 
+cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
@@ -20,13 +21,16 @@ cdef class Inbox:
     def __cinit__(self, Py_ssize_t capacity):
         self.capacity, self.held, self.offered = capacity, bytearray(), bytearray()
 
+    @cython.critical_section
     def hold(self, data):
         self.held += data
 
+    @cython.critical_section
     def end(self, uint64_t position):
         """Where the content ends, if the frame writer is at `position`."""
         return max(position, self.offered_end) + len(self.held)
 
+    @cython.critical_section
     def offer(self, uint64_t position):
         """The bytes that come next for a frame writer at `position`. Empty if it has them all."""
         if position < self.offered_end:
@@ -36,13 +40,16 @@ cdef class Inbox:
         return self.offered
 
 
+@cython.binding(True)  # It serves as a method of `BPEFile`.
 def write(file, data, /):
     """Write any buffer, and return its size in bytes."""
     cdef Inbox inbox = file._inbox
-    cdef Py_ssize_t start = len(inbox.held), size
-    if type(data) is not bytes or start + len(<bytes>data) >= inbox.capacity:
-        return file._write_past_inbox(data)
-    size = len(<bytes>data)
-    PyByteArray_Resize(inbox.held, start + size)
-    memcpy(PyByteArray_AS_STRING(inbox.held) + start, <char *>data, size)
-    return size
+    cdef Py_ssize_t start, size
+    if type(data) is bytes:
+        with cython.critical_section(inbox):
+            start, size = len(inbox.held), len(<bytes>data)
+            if start + size < inbox.capacity:
+                PyByteArray_Resize(inbox.held, start + size)
+                memcpy(PyByteArray_AS_STRING(inbox.held) + start, <char *>data, size)
+                return size
+    return file._write_past_inbox(data)

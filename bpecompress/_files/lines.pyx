@@ -1,11 +1,14 @@
 """The step that a text file takes for each line. In Python it would halve the speed of reading."""
 
+cimport cython
+
 import io
 import operator
 
 cdef object read_line = io.TextIOWrapper.readline
 
 
+@cython.binding(True)  # It serves as a method of the text file.
 def readline(file, size=-1, /):
     """Read a line of at most `size` characters, or else within the output limit."""
     if size is not None and operator.index(size) >= 0:
@@ -13,6 +16,7 @@ def readline(file, size=-1, /):
     return whole_line(file)
 
 
+@cython.binding(True)  # It serves as a method of the text file.
 def next_line(file, /):
     if line := whole_line(file):
         return line

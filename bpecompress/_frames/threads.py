@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -74,6 +75,8 @@ class _Workers:
 
     def take(self, job: Callable[[], None]) -> bool:
         """Queue `job`, unless there is no thread to run it."""
+        if sys.is_finalizing():  # Python has stopped all other threads for good.
+            return False
         if len(self._threads) < self._most:
             thread = threading.Thread(target=_serve, args=[self._queue], daemon=True)
             try:
@@ -89,6 +92,8 @@ class _Workers:
 
     def join(self) -> None:
         self._queue.put(None)
+        if sys.is_finalizing():
+            return
         for thread in self._threads:
             if thread is not threading.current_thread():  # The collector may close a file there.
                 thread.join()

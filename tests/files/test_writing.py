@@ -210,3 +210,12 @@ def test_seeking_in_a_file_that_has_grown():
         with bpe.open(PATH, "ab") as appended:
             appended.write(b"and new")
         assert (file.seek(8), file.read()) == (8, b"new")
+
+
+def test_an_unclosed_threaded_reader_lets_the_program_exit():
+    script = """
+        import io, bpecompress as bpe
+        file = bpe.open(io.BytesIO(bpe.compress(bytes(9_000_000), 1)), threads=2)
+        print(len(file.read(2_000_000)))
+    """
+    assert run_python(script) == "2000000\n"
