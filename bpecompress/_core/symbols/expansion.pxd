@@ -6,16 +6,16 @@ from bpecompress._core.symbols.spelling cimport Spellings, size_of
 
 cdef enum:
     SLOT_TEXT = 15
-    IN_POOL = 0x80  # The `size` of a slot that holds a span in place of its text.
+    IN_POOL = 0x80  # A slot with this `size` holds a span in place of its text.
 
 
-# Where a symbol lies in the pool.
+# A span says where a symbol lies in the pool.
 cdef struct Span:
     uint32_t start
     uint32_t size
 
 
-# A short symbol, such that one 16-byte load has both its text and its size.
+# A slot holds a short symbol, so that one 16-byte load has both its text and its size.
 cdef struct Slot:
     uint8_t text[SLOT_TEXT]
     uint8_t size
@@ -35,7 +35,10 @@ cdef inline void fill_slot(Slot* slot, const uint8_t* pool, Span span) noexcept 
 
 
 cdef inline bint halves_pay(size_t raw_size, size_t code_count) noexcept nogil:
-    """Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction."""
+    """Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction.
+
+    The two balance where the mean symbol has two and a half bytes.
+    """
     return 2 * raw_size < 5 * code_count
 
 

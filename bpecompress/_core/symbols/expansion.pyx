@@ -2,6 +2,7 @@
 
 Each appends the symbols of `count` codes, and returns the new end, or NULL if that would pass
 `out_end`. Slots are the faster while long symbols are rare, and spans once they are common.
+The pool must be readable for POOL_SLACK bytes past its last symbol. No other buffer needs slack.
 """
 
 from libc.stdint cimport uint64_t
@@ -16,9 +17,18 @@ ctypedef fused Code:
     uint16_t
 
 cdef enum:
-    GROUP = 8  # Codes for each test of the bounds.
+    GROUP = 8  # This many codes share one test of the bounds.
     HALF_SLOT = 8
-    RUN = 512  # Spans that are placed before any is copied.
+    PREFETCH_DISTANCE = 512  # The output is fetched this many bytes before it is written.
+
+    RUN = 512  # This many spans are placed before any is copied.
+    PIECE = 16  # One load or store moves this many bytes.
+    # Every symbol gets a head of one piece or two. Two must not exceed POOL_SLACK.
+    NARROW_HEAD = PIECE
+    WIDE_HEAD = 2 * PIECE
+    WIDE_HEAD_MEAN = 9  # Wide heads are the faster once a run's mean symbol is longer than this.
+    MOST_HEADS = 4  # A symbol of up to this many heads is copied without a call to `memcpy`.
+    MASK_BITS = 64
 
 
 cdef inline uint8_t* copy_checked(
@@ -50,7 +60,7 @@ cdef inline uint8_t* expand_slots(
     cdef size_t _, size = 0
     while True:
         while codes_end - codes >= GROUP and <size_t>(out_end - out) >= GROUP * sizeof(Slot):
-            prefetch(out + 512)
+            prefetch(out + PREFETCH_DISTANCE)
             for _ in range(<size_t>GROUP):
                 slot = &slots[codes[0]]
                 size = slot.size
@@ -100,42 +110,48 @@ cdef inline void copy_heads(
     const Plan* plan, size_t count, const uint8_t* pool, uint8_t* out, size_t width
 ) noexcept nogil:
     """Copy `width` bytes for each symbol, whatever its size. The next overwrites any excess."""
-    cdef uint8_t heads[GROUP][16]
+    cdef uint8_t heads[GROUP][PIECE]
     cdef size_t places[GROUP]
-    cdef size_t i, j, halves = width // 16, step = GROUP // halves
+    cdef size_t i, j, symbol, pieces = width // PIECE, step = GROUP // pieces
     for i in range(count // step):
         for j in range(<size_t>GROUP):
-            memcpy(heads[j], pool + plan.starts[step * i + j // halves] + j % halves * 16, 16)
-            places[j] = plan.places[step * i + j // halves]
+            symbol = step * i + j // pieces
+            memcpy(heads[j], pool + plan.starts[symbol] + j % pieces * PIECE, PIECE)
+            places[j] = plan.places[symbol]
         for j in range(<size_t>GROUP):
-            memcpy(out + places[j] + j % halves * 16, heads[j], 16)
+            memcpy(out + places[j] + j % pieces * PIECE, heads[j], PIECE)
+
+
+cdef inline uint64_t gather_flags(const uint8_t* flags) noexcept nogil:
+    """Pack eight bytes that are 0 or 1 into eight bits. The product sums them in its top byte."""
+    return load64(flags) * 0x0102040810204080ULL >> 56
 
 
 cdef inline void copy_tails(
     const Plan* plan, size_t count, const uint8_t* pool, uint8_t* out, size_t width
 ) noexcept nogil:
     """Complete the symbols that are longer than `width`, and touch nothing beyond them."""
-    cdef uint8_t is_long[RUN + 64]
+    cdef uint8_t is_long[RUN + MASK_BITS]  # Zeros after the last flag fill up the last mask.
     cdef size_t i, word, size, end
     cdef uint64_t mask
     cdef const uint8_t* text
     cdef uint8_t* place
     for i in range(count):
         is_long[i] = <int>(plan.places[i + 1] - plan.places[i]) > <int>width
-    memset(is_long + count, 0, 64)
-    for word in range((count + 63) // 64):
+    memset(is_long + count, 0, MASK_BITS)
+    for word in range((count + MASK_BITS - 1) // MASK_BITS):
         mask = 0
-        for i in range(8):  # The product gathers one bit from each byte.
-            mask |= load64(is_long + 64 * word + 8 * i) * 0x0102040810204080ULL >> 56 << 8 * i
+        for i in range(<size_t>MASK_BITS // 8):
+            mask |= gather_flags(is_long + MASK_BITS * word + 8 * i) << 8 * i
         while mask:
-            i = 64 * word + lowest_bit(mask)
+            i = MASK_BITS * word + lowest_bit(mask)
             mask &= mask - 1
             text, place = pool + plan.starts[i], out + plan.places[i]
             size = plan.places[i + 1] - plan.places[i]
-            if size > 4 * width:
+            if size > MOST_HEADS * width:
                 memcpy(place, text, size)
                 continue
-            for i in range(2, 5):
+            for i in range(2, <size_t>MOST_HEADS + 1):  # Copies that would overshoot move back.
                 end = min(i * width, size)
                 memcpy(place + end - width, text + end - width, width)
 
@@ -161,15 +177,16 @@ cdef uint8_t* expand_spans(
         plan.places[run] = size
         if size > room:
             return NULL
-        loose = run - run % GROUP  # Symbols that have room for a copy that is too wide.
+        # The first `loose` symbols have room for a head that overshoots, and the rest do not.
+        loose = run - run % GROUP
         while loose and plan.places[loose - 1] + POOL_SLACK > room:
             loose -= GROUP
-        if size > 9 * run:
-            copy_heads(&plan, loose, pool, out, 32)
-            copy_tails(&plan, loose, pool, out, 32)
+        if size > WIDE_HEAD_MEAN * run:
+            copy_heads(&plan, loose, pool, out, WIDE_HEAD)
+            copy_tails(&plan, loose, pool, out, WIDE_HEAD)
         else:
-            copy_heads(&plan, loose, pool, out, 16)
-            copy_tails(&plan, loose, pool, out, 16)
+            copy_heads(&plan, loose, pool, out, NARROW_HEAD)
+            copy_tails(&plan, loose, pool, out, NARROW_HEAD)
         for i in range(loose, run):
             memcpy(out + plan.places[i], pool + plan.starts[i], plan.places[i + 1] - plan.places[i])
         codes += run
