@@ -71,6 +71,7 @@ GOOD = {
     ),
     "wide-largest-table": largest_table(None),
     "wide-same-rule-twice": (last_symbol(b"aa", b"aa", [(0, 0), (0, 0)]), b"aa"),
+    "version-2": (frame(block(b"abc"), version=2), b"abc"),
     "three-blocks": (frame(block(b"a"), block(b"bc"), block(b"def")), b"abcdef"),
     "two-frames": (TEXTBOOK * 2, b"aaabdaaabac" * 2),
     "padding": (TEXTBOOK + bytes(3) + frame() + bytes(512), b"aaabdaaabac"),
@@ -142,7 +143,7 @@ BAD = {
 }
 
 UNSUPPORTED = {
-    "version": (frame(block(b"a"), version=2), "version 2"),
+    "version": (frame(block(b"a"), version=3), "version 3"),
     "version-of-second-frame": (TEXTBOOK + frame(version=0), "version 0"),
     "kind": (frame(block(b"a", kind=3)), "kind 3"),
     "reserved-bit": (frame(block(b"a", kind=0x81)), "kind 129"),

@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     frame_start: int
     raw_offset: int  # Within the frame's content.
     raw_size: int
+    version: int  # Of the frame.
 
 
 class EndMarker(NamedTuple):
@@ -55,9 +56,9 @@ def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Fra
 
 def read_block(read_at: ReadAt, entry: Entry) -> Block:
     data = memoryview(read_at(entry.offset, entry.end - entry.offset))
-    header = read_block_header(data, entry.offset)
+    header = read_block_header(data, entry.offset, entry.version)
     stated = header.offset, header.end, header.frame_start, header.raw_offset, header.raw_size
-    if stated != entry or len(data) < entry.end - entry.offset:
+    if (*stated, entry.version) != entry or len(data) < entry.end - entry.offset:
         raise CorruptDataError("a block does not match the index", entry.offset)
     return Block(header, data[header.payload_offset - header.offset :])
 
@@ -72,14 +73,15 @@ def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:
     return None
 
 
-def read_entries(read_at: ReadAt, marker: EndMarker) -> list[Entry]:
+def read_entries(read_at: ReadAt, marker: EndMarker, version: int) -> list[Entry]:
     """Check and unpack the index of a marker that has one."""
     index_start = marker.offset + len(END_SYNC)
     entries = []
     position, raw_offset = marker.frame_start + FRAME_HEADER_SIZE, 0
     for raw_size, size in read_index(read_at(index_start, marker.index_size), index_start):
-        entries.append(Entry(position, position + size, marker.frame_start, raw_offset, raw_size))
-        position, raw_offset = position + size, raw_offset + raw_size
+        end = position + size
+        entries.append(Entry(position, end, marker.frame_start, raw_offset, raw_size, version))
+        position, raw_offset = end, raw_offset + raw_size
     if position != marker.offset:
         raise _damaged(marker.end)
     return entries
@@ -105,14 +107,14 @@ def _read_frame(read_at: ReadAt, end: int) -> Frame:
     marker = read_end_marker(read_at, end)
     if marker is None or (start := marker.frame_start) < 0:
         raise _damaged(end)
-    check_frame_header(read_at(start, FRAME_HEADER_SIZE), start)
+    version = check_frame_header(read_at(start, FRAME_HEADER_SIZE), start)
     if marker.index_size:
-        return Frame(start, read_entries(read_at, marker), marker.content_checksum)
+        return Frame(start, read_entries(read_at, marker, version), marker.content_checksum)
     # With no index there is one block at most, and its header says what the marker must be.
     index, entries, first = FrameIndex(), [], start + FRAME_HEADER_SIZE
     if first < marker.offset:
-        index.add(header := read_block_header(read_at(first, MAX_HEADER_SIZE), first))
-        entries.append(Entry(first, header.end, start, 0, header.raw_size))
+        index.add(header := read_block_header(read_at(first, MAX_HEADER_SIZE), first, version))
+        entries.append(Entry(first, header.end, start, 0, header.raw_size, version))
     if (start + index.size, index.content_checksum) != (marker.offset, marker.content_checksum):
         raise _damaged(end)
     return Frame(start, entries, marker.content_checksum)

@@ -21,10 +21,10 @@ class FrameWriter:
     """
 
     def __init__(self, send: Callable[[bytes], int | None], level: int, threads: int) -> None:
-        self.builder = FrameBuilder(1)
+        self._level = level_settings(level)
+        self.builder = FrameBuilder(self._level)
         self.is_closed = False
         self._send = send
-        self._level = level_settings(level)
         self._pool = OrderedPool(threads, self._add_blocks)
         # Stretches of content, each with its offset. Only the last one still grows.
         self._backlog = deque([(0, bytearray())])

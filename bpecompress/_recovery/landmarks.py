@@ -75,5 +75,5 @@ def _end_markers(window: Window) -> Iterator[Landmark]:
 
 def _raw_size_before(window: Window, marker: EndMarker) -> int | None:
     if marker.index_size:
-        return sum(entry.raw_size for entry in read_entries(window.read_at, marker))
+        return sum(entry.raw_size for entry in read_entries(window.read_at, marker, version=2))
     return 0 if marker.offset == marker.frame_start + FRAME_HEADER_SIZE else None

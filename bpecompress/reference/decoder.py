@@ -11,7 +11,6 @@ from bpecompress.reference.constants import (
     MAX_BYTE_RULES,
     STOP,
     SYNC,
-    VERSION,
     Kind,
 )
 from bpecompress.reference.cursor import Cursor
@@ -38,7 +37,7 @@ def read_file(cursor: Cursor, max_output_size: OutputLimit) -> bytes:
 def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit) -> None:
     frame_start, content_start = cursor.position, len(content)
     cursor.expect("magic", MAGIC)
-    if (version := cursor.u8("version")) != VERSION:
+    if (version := cursor.u8("version")) not in (1, 2):
         raise UnsupportedFormatError(f"format version {version} is unknown", cursor.position - 1)
 
     entries, checksums = bytearray(), bytearray()

@@ -26,8 +26,10 @@ cdef class FrameBuilder:
     cdef list unsent
     cdef FrameIndex index
 
-    def __cinit__(self, uint8_t version):
-        self.version, self.unsent, self.index = version, [], FrameIndex.__new__(FrameIndex)
+    def __cinit__(self, Level level not None):
+        # The levels that keep to Gage's method stay readable by every release.
+        self.version = 1 if level.wide_codes is None else 2
+        self.unsent, self.index = [], FrameIndex.__new__(FrameIndex)
 
     @property
     def is_in_frame(self):
@@ -91,7 +93,7 @@ cdef class FrameBuilder:
 
 def build_frame(raw, Level level not None):
     """The frame for up to a level's `block_size` of content."""
-    cdef FrameBuilder builder = FrameBuilder.__new__(FrameBuilder, 1)
+    cdef FrameBuilder builder = FrameBuilder.__new__(FrameBuilder, level)
     builder.add(encode_blocks(raw, level))
     builder.end_frame()
     return b"".join(builder.unsent)

@@ -20,6 +20,7 @@ cdef enum:
     STORED
     BYTE_CODES
     WIDE_CODES
+    MIXED_CODES  # This kind and all later ones need version 2.
     KINDS
 
 
@@ -45,7 +46,7 @@ cdef uint8_t* write_frame_header(uint8_t* out, uint8_t version) noexcept
 cdef int parse_frame_header(const uint8_t* data, size_t size, uint64_t offset) except -1
 cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL
 cdef bint parse_block_header(
-    Header* header, const uint8_t* data, size_t size, uint64_t offset
+    Header* header, const uint8_t* data, size_t size, uint64_t offset, uint8_t version
 ) except -1
 cdef BlockHeader wrap_header(const Header* header)
 

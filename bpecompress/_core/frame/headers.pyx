@@ -25,7 +25,7 @@ globals().update(
 
 
 cdef enum:
-    NEWEST_VERSION = 1
+    NEWEST_VERSION = 2
     QUICKER_TO_COPY = 256  # Below this size, a `bytes` is made sooner than a `memoryview`.
 
 cdef const char* MAGIC = b"\x89BPE"
@@ -74,7 +74,7 @@ cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL
 
 
 cdef bint parse_block_header(
-    Header* header, const uint8_t* source, size_t size, uint64_t offset
+    Header* header, const uint8_t* source, size_t size, uint64_t offset, uint8_t version
 ) except -1:
     """`source` lies at `offset` in the input. Returns false if it is too short."""
     cdef uint8_t data[MAX_HEADER_SIZE]  # A copy cannot change between its check and its use.
@@ -97,7 +97,7 @@ cdef bint parse_block_header(
         return False
     if load32(data + at + HASH_SIZE) != hash32(data, at + HASH_SIZE):
         raise CorruptDataError("a block header fails its check", offset)
-    if data[SYNC_SIZE] >= KINDS:
+    if data[SYNC_SIZE] >= (MIXED_CODES if version == 1 else KINDS):
         raise UnsupportedFormatError(
             f"block kind {data[SYNC_SIZE]} needs a later bpecompress", offset
         )
@@ -159,13 +159,16 @@ cdef BlockHeader wrap_header(const Header* header):
 
 
 def check_frame_header(bytes data, uint64_t offset):
-    if not parse_frame_header(data, len(data), offset):
+    """Returns the frame's version."""
+    cdef int version = parse_frame_header(data, len(data), offset)
+    if not version:
         raise cut_short("in a frame header", offset + len(data))
+    return version
 
 
-def read_block_header(data, uint64_t offset):
+def read_block_header(data, uint64_t offset, uint8_t version=NEWEST_VERSION):
     cdef View source = View(data)
     cdef Header header
-    if not parse_block_header(&header, source.data, source.size, offset):
+    if not parse_block_header(&header, source.data, source.size, offset, version):
         raise cut_short("in a block header", offset + source.size)
     return wrap_header(&header)

@@ -27,6 +27,7 @@ cdef class FrameWalker:
     cdef readonly uint64_t position  # Of the next element, in the input.
     cdef uint64_t frame_start
     cdef bint in_frame
+    cdef uint8_t version
     cdef FrameIndex index
     cdef bytes end_marker  # It is kept while a long one arrives in pieces.
 
@@ -70,16 +71,17 @@ cdef class FrameWalker:
             zeros += 1
         if zeros:
             self.position += zeros
-        elif parse_frame_header(data, size, self.position):
-            self.frame_start, self.in_frame = self.position, True
-            self.index.clear()
-            self.position += FRAME_HEADER_SIZE
-        else:
+            return 0
+        self.version = parse_frame_header(data, size, self.position)
+        if not self.version:
             raise cut_short("in a frame header", self.position + size)
+        self.frame_start, self.in_frame = self.position, True
+        self.index.clear()
+        self.position += FRAME_HEADER_SIZE
         return 0
 
     cdef int pass_block(self, const uint8_t* data, size_t size, Header* header) except -1:
-        if not parse_block_header(header, data, size, self.position):
+        if not parse_block_header(header, data, size, self.position, self.version):
             raise cut_short("before the end marker", self.position + size)
         if (
             header.frame_offset != self.position - self.frame_start
