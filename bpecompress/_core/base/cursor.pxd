@@ -138,3 +138,10 @@ cdef inline void store64(uint8_t* out, uint64_t value) noexcept nogil:
             out[i] = value >> (8 * i)
     else:
         memcpy(out, &value, 8)
+
+
+cdef inline void store32(uint8_t* out, uint32_t value) noexcept nogil:
+    if PY_BIG_ENDIAN:
+        write_u32(out, value)
+    else:
+        memcpy(out, &value, 4)

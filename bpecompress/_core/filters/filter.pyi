@@ -1,0 +1,3 @@
+def run_filter(
+    description: bytes, data: bytes | bytearray, piece_records: int, undo: bool = False
+) -> bytearray: ...

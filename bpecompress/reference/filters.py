@@ -1,0 +1,108 @@
+"""Reads a block's filter, and undoes it."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from bpecompress.reference.cursor import Cursor
+
+NO_FILTER, NUMBERS, NUMBER_PLANES, X86_CODE, ARM_CODE = range(5)
+MAX_ROW = 1 << 24
+X86_REACH = 1 << 24
+
+
+class Field(NamedTuple):
+    offset: int
+    width: int
+    order: Literal["little", "big"]
+    left: bool
+    above: bool
+
+
+class Filter(NamedTuple):
+    kind: int
+    record_size: int
+    row: int = 1
+    fields: Sequence[Field] = ()
+
+    @property
+    def lane_count(self) -> int:
+        return self.record_size if self.kind == NUMBER_PLANES else 1
+
+    def undo(self, parts: Sequence[bytes | bytearray], content: bytearray) -> None:
+        """Add one piece to the block's `content` so far. `parts` has its share of each lane."""
+        start = len(content)
+        content += bytes(sum(map(len, parts)))
+        for lane, part in enumerate(parts):
+            if part:
+                content[start + lane :: self.lane_count] = part
+        if self.kind == X86_CODE:
+            _undo_x86(content, start)
+        elif self.kind == ARM_CODE:
+            _undo_arm(content, start)
+        for field in self.fields:
+            if field.left or field.above:
+                self._undo_field(field, content, start)
+
+    def _undo_field(self, field: Field, content: bytearray, start: int) -> None:
+        def place(record: int) -> slice:
+            at = record * self.record_size + field.offset
+            return slice(at, at + field.width)
+
+        def x(record: int) -> int:
+            return int.from_bytes(content[place(record)], field.order) if record >= 0 else 0
+
+        def above(record: int) -> int:
+            return x(record - self.row) if field.above else 0
+
+        for i in range(start // self.record_size, len(content) // self.record_size):
+            held = int.from_bytes(content[place(i)], "little")
+            y = -(held + 1) // 2 if held % 2 else held // 2
+            if field.left:
+                y += x(i - 1) - above(i - 1)
+            content[place(i)] = ((y + above(i)) % 256**field.width).to_bytes(
+                field.width, field.order
+            )
+
+
+def read_filter(cursor: Cursor) -> Filter:
+    kind = cursor.u8("filter")
+    cursor.require(kind <= ARM_CODE, "a block's filter is unknown")
+    if kind not in (NUMBERS, NUMBER_PLANES):
+        return Filter(kind, 4 if kind == ARM_CODE else 1)
+    record_size, row = cursor.u8("record_size"), cursor.varint("row")
+    cursor.require(record_size > 0 and 0 < row <= MAX_ROW, "record_size or row is out of range")
+    fields, offset = [], 0
+    while offset < record_size:
+        bits = cursor.u8("field")
+        width = (bits & 7) + 1
+        cursor.require(bits < 64, "a field is unknown")
+        cursor.require(offset + width <= record_size, "a field does not fit its record")
+        fields.append(
+            Field(offset, width, "big" if bits & 8 else "little", bits & 16 > 0, bits & 32 > 0)
+        )
+        offset += width
+    return Filter(kind, record_size, row, fields)
+
+
+def _undo_x86(content: bytearray, at: int) -> None:
+    while at + 6 <= len(content):
+        is_call = content[at] == 0xE8
+        is_load = content[at] in (0x8B, 0x8D) and content[at + 1] & 0xC7 == 0x05
+        at += 2 if is_load else 1
+        if is_call or is_load:
+            at += 4
+            operand = int.from_bytes(content[at - 4 : at], "little", signed=True)
+            if -X86_REACH <= operand < X86_REACH:
+                operand = (operand - at + X86_REACH) % (2 * X86_REACH) - X86_REACH
+                content[at - 4 : at] = operand.to_bytes(4, "little", signed=True)
+
+
+def _undo_arm(content: bytearray, start: int) -> None:
+    for at in range(start, len(content) - 3, 4):
+        word = int.from_bytes(content[at : at + 4], "little")
+        if word & 0xFC000000 == 0x94000000:
+            word = 0x94000000 | (word - at // 4) % 2**26
+        elif word & 0x9F000000 == 0x90000000:
+            page = ((word >> 29 & 3 | (word >> 5) % 2**19 << 2) - at // 4096) % 2**21
+            word = word & 0x9F00001F | (page & 3) << 29 | page >> 2 << 5
+        content[at : at + 4] = word.to_bytes(4, "little")
