@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import operator
 import os
 import sys
@@ -9,6 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Generic, NoReturn, TypeVar
 
@@ -57,7 +59,12 @@ class _Job(Generic[Result]):
             self._error = InterruptedError()
             self._unfinished.release()
 
+    def wait(self) -> None:
+        with self._unfinished:
+            pass
+
     def result(self) -> Result:
+        self.run()  # If no thread has taken it, there may be none that will.
         with self._unfinished:
             if self._error:
                 raise self._error
@@ -69,7 +76,7 @@ class _Workers:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._threads: list[threading.Thread] = []
+        self._threads: dict[int, _Job[None]] = {}
         self._queue: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self.process = os.getpid()
 
@@ -78,10 +85,11 @@ class _Workers:
         if sys.is_finalizing():  # Python has stopped all other threads for good.
             return False
         if len(self._threads) < self._most:
-            thread = threading.Thread(target=_serve, args=[self._queue], daemon=True)
+            # `Thread.start` waits for a sign of life, which never comes if the new thread finds no
+            # memory for its first call. And Ctrl-C during that wait can strand the thread.
+            service = _Job(partial(_serve, self._queue))
             try:
-                thread.start()
-                self._threads.append(thread)
+                self._threads[_thread.start_new_thread(service.run, ())] = service
             except RuntimeError:
                 # The process is at a limit, or Python is shutting down. The result does not depend
                 # on the number of threads, so those that did start carry on.
@@ -94,9 +102,10 @@ class _Workers:
         self._queue.put(None)
         if sys.is_finalizing():
             return
-        for thread in self._threads:
-            if thread is not threading.current_thread():  # The collector may close a file there.
-                thread.join()
+        for identity, service in self._threads.items():
+            if identity != threading.get_ident():  # The collector may close a file there.
+                service.cancel()
+                service.wait()
 
     def __del__(self) -> None:
         self._queue.put(None)
