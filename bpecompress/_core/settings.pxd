@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from bpecompress._core.filters.filter cimport Filter
+
 
 cdef enum:
     STRIPE = 64  # Neighbouring bytes that a sample takes together.
@@ -59,6 +61,7 @@ cdef class WideSettings:
 cdef struct Effort:
     const ByteEffort* byte_codes
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
+    const Filter* filter  # It is chosen for each block, and only mixed codes use it.
 
 
 @cython.final

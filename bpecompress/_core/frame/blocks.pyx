@@ -5,22 +5,28 @@
 without the GIL, take their memory from the scratch, and leave it to the caller to give that back.
 """
 
+from cpython.bytes cimport PyBytes_AS_STRING
 from cpython.object cimport PyObject
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.cursor cimport Reader, fail, open_reader, raise_fault
+from bpecompress._core.base.cursor cimport Reader, fail, load32, open_reader, raise_fault, write_u32
+from bpecompress._core.base.limits cimport HASH_SIZE
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
 from bpecompress._core.byte_codes.decoder cimport decode_byte_codes
 from bpecompress._core.byte_codes.encoder cimport encode_byte_codes
+from bpecompress._core.filters.filter cimport NO_FILTER, Filter, set_filter
 from bpecompress._core.frame.headers cimport (
-    BYTE_CODES, KINDS, STORED, WIDE_CODES, BlockHeader, hash32
+    BYTE_CODES, KINDS, MIXED_CODES, STORED, WIDE_CODES, BlockHeader, hash32
 )
+from bpecompress._core.mixed_codes.decoder cimport decode_mixed_codes, decode_pieces
+from bpecompress._core.mixed_codes.encoder cimport encode_mixed_codes
+from bpecompress._core.mixed_codes.layout cimport Layout, piece_start, read_layout
 from bpecompress._core.settings cimport Effort
 from bpecompress._core.wide_codes.decoder cimport decode_wide_codes
-from bpecompress._core.wide_codes.encoder cimport encode_wide_codes, halving_pays
 
 from bpecompress._errors import CorruptDataError
 
@@ -32,7 +38,7 @@ ctypedef bint (*Decode)(Scratch* scratch, Reader* reader, uint8_t* out, size_t s
 
 
 cdef enum:
-    SMALL_BLOCK = (1 << 20) - 1
+    LARGEST_UNCUT = 1 << 17
     # Less content than this decodes in less time than it takes to hand the GIL over and back.
     WORTH_RELEASING = 4096
 
@@ -50,7 +56,61 @@ cdef Encode encoders[KINDS]
 cdef Decode decoders[KINDS]
 decoders[STORED] = decode_stored
 encoders[BYTE_CODES], decoders[BYTE_CODES] = encode_byte_codes, decode_byte_codes
-encoders[WIDE_CODES], decoders[WIDE_CODES] = encode_wide_codes, decode_wide_codes
+decoders[WIDE_CODES] = decode_wide_codes  # Mixed codes do all that this kind did, so none is made.
+encoders[MIXED_CODES], decoders[MIXED_CODES] = encode_mixed_codes, decode_mixed_codes
+
+
+cdef inline int64_t check_piece(
+    const Layout* layout, size_t piece, const uint8_t* content, uint32_t previous
+) except -1:
+    cdef size_t start = piece_start(layout, piece)
+    return hash32(content + start, piece_start(layout, piece + 1) - start, previous)
+
+
+cdef Py_ssize_t count_right_pieces(
+    const Layout* layout, const uint8_t* payload, const uint8_t* content, uint32_t checksum
+) except -1:
+    """How many of the whole pieces come before the first that fails its check."""
+    cdef uint32_t stated, check = 0
+    cdef size_t piece
+    for piece in range(layout.whole_count):
+        check = check_piece(layout, piece, content, check)
+        stated = checksum
+        if piece + 1 < layout.piece_count:
+            stated = load32(payload + layout.starts[piece + 1] - HASH_SIZE)
+        if check != stated:
+            return piece
+    return layout.whole_count
+
+
+cdef int64_t seal(Scratch* scratch, EncodedBlock block, const uint8_t* content) except -1:
+    """Fill in the checks of a new payload's pieces, if it has any, and return its checksum."""
+    if block.kind != MIXED_CODES:
+        return hash32(content, block.raw_size)
+    cdef uint8_t* payload = <uint8_t*>PyBytes_AS_STRING(block.payload)
+    cdef Reader reader = open_reader(payload, len(block.payload))
+    cdef Layout layout
+    cdef uint32_t check = 0
+    cdef size_t piece
+    read_layout(&layout, scratch, &reader, block.raw_size)
+    raise_fault(&reader, 0)
+    for piece in range(layout.piece_count):
+        if piece:
+            write_u32(payload + layout.starts[piece] - HASH_SIZE, check)
+        check = check_piece(&layout, piece, content, check)
+    return check
+
+
+cdef bint passes_checks(
+    Scratch* scratch, const Header* header, const uint8_t* payload, const uint8_t* content
+) except -1:
+    if header.kind != MIXED_CODES:
+        return hash32(content, header.raw_size) == header.checksum
+    cdef Reader reader = open_reader(payload, header.payload_size)
+    cdef Layout layout
+    return read_layout(&layout, scratch, &reader, header.raw_size) and layout.piece_count == <size_t>(
+        count_right_pieces(&layout, payload, content, header.checksum)
+    )
 
 
 cdef int decode_payload(const Header* header, const uint8_t* payload, uint8_t* out) except -1:
@@ -62,11 +122,33 @@ cdef int decode_payload(const Header* header, const uint8_t* payload, uint8_t* o
     else:
         with nogil:
             decoders[header.kind](&workspace.scratch, &reader, out, header.raw_size)
-    return_workspace(workspace)
     raise_fault(&reader, header.offset + header.size)
-    if hash32(out, header.raw_size) != header.checksum:
+    if not passes_checks(&workspace.scratch, header, payload, out):
         raise CorruptDataError("a block's content does not match its checksum", header.offset)
-    return 0
+    return return_workspace(workspace)
+
+
+def whole_pieces(BlockHeader header not None, payload):
+    """The content of a cut or damaged block, up to the first piece that cannot be verified."""
+    cdef View source = View(payload)
+    cdef Reader reader = open_reader(source.data, min(source.size, header.fields.payload_size))
+    cdef Workspace workspace = borrow_workspace()
+    cdef Layout layout
+    cdef uint8_t* content
+    verified = b""
+    layout.whole_count = 0
+    if header.fields.kind == MIXED_CODES:
+        read_layout(&layout, &workspace.scratch, &reader, header.fields.raw_size)
+    if layout.whole_count:
+        reader = open_reader(reader.start, reader.end - reader.start)
+        content = <uint8_t*>take(&workspace.scratch, layout.raw_size)
+        with nogil:
+            decode_pieces(&workspace.scratch, &reader, &layout, content)
+        verified = content[:piece_start(
+            &layout, count_right_pieces(&layout, source.data, content, header.fields.checksum)
+        )]
+    return_workspace(workspace)
+    return verified
 
 
 def decode_block(BlockHeader header not None, payload, out):
@@ -99,24 +181,24 @@ cdef int try_kind(
 
 
 cdef int append_blocks(
-    list blocks, Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size
+    list blocks, Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
 ) except -1:
     cdef Mark mark = scratch.top
     cdef Best best = Best(STORED, raw, size)
-    cdef bint halves
+    cdef Filter filter
+    cdef Effort effort = level[0]
+    cdef size_t start
+    set_filter(&filter, NO_FILTER, 1)
+    effort.filter = &filter
     with nogil:
-        halves = effort.wide_codes != NULL and halving_pays(scratch, effort, raw, size)
-        if effort.wide_codes and not halves:
-            try_kind(&best, WIDE_CODES, scratch, effort, raw, size)
-        # Byte codes can win if a block is too small to pay for a wide table, or too varied for one.
-        if not halves and (size <= SMALL_BLOCK or 8 * best.size > 5 * size):
-            try_kind(&best, BYTE_CODES, scratch, effort, raw, size)
-    if halves:
-        append_blocks(blocks, scratch, effort, raw, size // 2)
-        return append_blocks(blocks, scratch, effort, raw + size // 2, size - size // 2)
+        if effort.wide_codes:
+            try_kind(&best, MIXED_CODES, scratch, &effort, raw, size)
+        if not effort.wide_codes or size < 500:
+            try_kind(&best, BYTE_CODES, scratch, &effort, raw, size)
     cdef EncodedBlock block = EncodedBlock.__new__(EncodedBlock)
     block.kind, block.payload = best.kind, best.payload[:best.size]
-    block.raw_size, block.checksum = size, hash32(raw, size)
+    block.raw_size = size
+    block.checksum = seal(scratch, block, raw)
     blocks.append(block)
     scratch.top = mark
     return 0

@@ -1,9 +1,7 @@
 """The filters' loops that have a vector form. As in `kernels.pyx`, each gives whole vectors to its
 AVX2 twin if the CPU has one, and does the rest in portable code."""
 
-from bpecompress._core.filters.fields cimport (
-    ABOVE, HIGH_FIRST, LEFT, field_width, restore_numbers
-)
+from bpecompress._core.filters.fields cimport ABOVE, HIGH_FIRST, LEFT, field_width, restore_numbers
 
 from bpecompress._core.simd.kernels import KERNELS
 

@@ -52,9 +52,11 @@ cdef inline uint8_t* copy_checked(
 
 cdef inline uint8_t* expand_slots(
     const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end, bint by_halves,
+    uint8_t* out, uint8_t* out_end, bint by_halves, uint32_t* ends,
 ) noexcept nogil:
     """A short symbol stores at most a slot and advances by less, so GROUP slots of room will do."""
+    cdef const uint8_t* start = out
+    cdef bint notes_ends = ends != NULL
     cdef const Code* codes_end = codes + count
     cdef const Slot* slot
     cdef size_t _, size = 0
@@ -72,6 +74,8 @@ cdef inline uint8_t* expand_slots(
                     break
                 out += size
                 codes += 1
+                if notes_ends:
+                    ends[0], ends = out - start, ends + 1
             if size == IN_POOL:
                 break
         if codes == codes_end:
@@ -80,6 +84,8 @@ cdef inline uint8_t* expand_slots(
         if out == NULL:
             return NULL
         codes += 1
+        if notes_ends:
+            ends[0], ends = out - start, ends + 1
 
 
 cdef uint8_t* expand_bytes(
@@ -87,8 +93,8 @@ cdef uint8_t* expand_bytes(
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
     if by_halves:
-        return expand_slots(codes, count, slots, pool, out, out_end, True)
-    return expand_slots(codes, count, slots, pool, out, out_end, False)
+        return expand_slots(codes, count, slots, pool, out, out_end, True, NULL)
+    return expand_slots(codes, count, slots, pool, out, out_end, False, NULL)
 
 
 cdef uint8_t* expand_words(
@@ -96,8 +102,8 @@ cdef uint8_t* expand_words(
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
     if by_halves:
-        return expand_slots(codes, count, slots, pool, out, out_end, True)
-    return expand_slots(codes, count, slots, pool, out, out_end, False)
+        return expand_slots(codes, count, slots, pool, out, out_end, True, NULL)
+    return expand_slots(codes, count, slots, pool, out, out_end, False, NULL)
 
 
 # Symbol i of a run goes from pool[starts[i]] to out[places[i]:places[i + 1]].
@@ -156,9 +162,9 @@ cdef inline void copy_tails(
                 memcpy(place + end - width, text + end - width, width)
 
 
-cdef uint8_t* expand_spans(
+cdef inline uint8_t* expand_planned(
     const uint16_t* codes, size_t count, const Span* spans, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end,
+    uint8_t* out, uint8_t* out_end, uint32_t* ends,
 ) noexcept nogil:
     """Plans a run of copies before it makes any, so that no branch depends on a symbol's size.
 
@@ -166,7 +172,7 @@ cdef uint8_t* expand_spans(
     """
     cdef Plan plan
     cdef size_t i, run, loose, room
-    cdef uint32_t size
+    cdef uint32_t size, done = 0
     cdef Span span
     while count:
         run, size, room = min(count, <size_t>RUN), 0, out_end - out
@@ -189,7 +195,32 @@ cdef uint8_t* expand_spans(
             copy_tails(&plan, loose, pool, out, NARROW_HEAD)
         for i in range(loose, run):
             memcpy(out + plan.places[i], pool + plan.starts[i], plan.places[i + 1] - plan.places[i])
+        if ends:
+            for i in range(run):
+                ends[i] = done + plan.places[i + 1]
+            ends, done = ends + run, done + size
         codes += run
         count -= run
         out += size
     return out
+
+
+cdef uint8_t* expand_spans(
+    const uint16_t* codes, size_t count, const Span* spans, const uint8_t* pool,
+    uint8_t* out, uint8_t* out_end,
+) noexcept nogil:
+    return expand_planned(codes, count, spans, pool, out, out_end, NULL)
+
+
+cdef bint expand_noting_ends(
+    const uint16_t* codes, size_t count, const Slot* slots, const Span* spans, const uint8_t* pool,
+    uint8_t* out, size_t room, uint32_t* ends,
+) noexcept nogil:
+    """Use the spans unless they are NULL, and set `ends[i]` to the size of the first i symbols.
+
+    Returns whether they fit in `room`.
+    """
+    ends[0] = 0
+    if spans:
+        return expand_planned(codes, count, spans, pool, out, out + room, ends + 1) != NULL
+    return expand_slots(codes, count, slots, pool, out, out + room, False, ends + 1) != NULL

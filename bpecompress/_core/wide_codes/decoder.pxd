@@ -1,9 +1,27 @@
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint16_t
 
 from bpecompress._core.base.cursor cimport Reader
 from bpecompress._core.base.scratch cimport Scratch
+from bpecompress._core.symbols.expansion cimport Slot, Span
+from bpecompress._core.wide_codes.classes cimport Classes
 
 
+# A table in the form that expands fastest. It has either slots or spans, by rank.
+cdef struct Codebook:
+    Classes classes
+    Slot* slots
+    Span* spans
+    const uint8_t* pool
+
+
+cdef bint read_codebook(
+    Codebook* book, Scratch* scratch, Reader* reader, size_t raw_size
+) except -1 nogil
+cdef const uint8_t* read_classes(Reader* reader, size_t count) noexcept nogil
+cdef uint8_t* expand_ranks(
+    const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end,
+    bint by_halves,
+) noexcept nogil
 cdef bint decode_wide_codes(
     Scratch* scratch, Reader* reader, uint8_t* out, size_t size
 ) except -1 nogil

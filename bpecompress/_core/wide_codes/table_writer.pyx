@@ -43,25 +43,29 @@ cdef inline uint64_t bits_of_class(const uint32_t* uses_before, size_t count) no
 cdef uint64_t best_counts(
     const uint32_t* uses_before, size_t used, size_t least_in_last, uint32_t* best
 ) noexcept nogil:
-    """Try all widths for the first three classes. Returns the bits that the best would take.
+    """Try all rising widths for the first three classes. Returns the bits that the best takes.
 
     `uses_before[i]` is the total use of the `i` most used symbols.
     """
     cdef uint32_t counts[CLASSES]
-    cdef size_t widths, i, start, limit = bit_length(used) + 1
-    cdef uint64_t bits, least = <uint64_t>-1
-    for widths in range(limit * limit * limit):
-        bits = start = 0
-        for i in range(<size_t>CLASSES):
-            counts[i] = used - start
-            if i < CLASSES - 1:
-                counts[i] = min(counts[i], <uint32_t>1 << widths % limit)
-                widths //= limit
-            bits += bits_of_class(uses_before + start, counts[i])
-            start += counts[i]
-        if bits < least and counts[CLASSES - 1] >= least_in_last:
-            least = bits
-            memmove(best, counts, sizeof(counts))
+    cdef size_t first, second, third, limit = bit_length(used) + 1
+    cdef uint64_t bits, two_classes, least = <uint64_t>-1
+    cdef const uint32_t* rest
+    for first in range(limit):
+        counts[0] = min(used, <size_t>1 << first)
+        for second in range(first, limit):
+            counts[1] = min(used - counts[0], <size_t>1 << second)
+            two_classes = bits_of_class(uses_before, counts[0])
+            two_classes += bits_of_class(uses_before + counts[0], counts[1])
+            rest = uses_before + counts[0] + counts[1]
+            for third in range(second, limit):
+                counts[2] = min(used - counts[0] - counts[1], <size_t>1 << third)
+                counts[3] = used - counts[0] - counts[1] - counts[2]
+                bits = two_classes + bits_of_class(rest, counts[2])
+                bits += bits_of_class(rest + counts[2], counts[3])
+                if bits < least and counts[3] >= least_in_last:
+                    least = bits
+                    memmove(best, counts, sizeof(counts))
     return least
 
 

@@ -4,10 +4,7 @@ from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.settings cimport Effort
 
 
-cdef Py_ssize_t encode_wide_codes(
+cdef Py_ssize_t encode_mixed_codes(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, uint8_t* out,
     size_t room,
-) except -1 nogil
-cdef bint halving_pays(
-    Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
 ) except -1 nogil

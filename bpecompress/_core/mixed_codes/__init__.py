@@ -1,0 +1,1 @@
+"""Blocks of rules and repeats, in pieces and lanes."""

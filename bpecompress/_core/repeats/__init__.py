@@ -1,0 +1,1 @@
+"""Repeats: finding them, giving them codes, and copying them."""

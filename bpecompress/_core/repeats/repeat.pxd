@@ -1,0 +1,79 @@
+# A repeat's three numbers: docs/format.md, "Repeats".
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.base.hints cimport lowest_bit
+
+
+cdef enum:
+    GAP
+    LENGTH
+    REACH
+    FIELDS
+
+cdef enum:
+    PART_BITS = 17  # A gap and a length are below 2**PART_BITS.
+    REACH_BITS = 24
+    LEAST_LENGTH = 2
+    RECENT = 3  # Reaches below this name a recent distance.
+    MAX_DISTANCE = (1 << REACH_BITS) - RECENT
+    MAX_BUCKETS = 128
+    MAX_SHAPES = 65535
+    MAX_EXTRA_BITS = 56  # With the 7 bits that a load may skip, they fit in one word.
+
+
+# The encoder lists a lane's repeats in order, and ends each part with one of length 0.
+cdef struct Repeat:
+    uint32_t gap  # In bytes while repeats are being chosen, and in codes once rules are.
+    uint32_t length  # In bytes.
+    uint32_t reach
+
+
+cdef struct Recent:
+    uint32_t first
+    uint32_t second
+    uint32_t third
+
+
+cdef inline size_t range_bits(size_t field) noexcept nogil:
+    return <size_t>REACH_BITS if field == REACH else <size_t>PART_BITS
+
+
+cdef inline Recent first_recent() noexcept nogil:
+    return Recent(1, 2, 4)
+
+
+cdef inline uint32_t follow_reach(Recent* recent, uint32_t reach) noexcept nogil:
+    """The distance that `reach` names, which becomes the first of the recent ones."""
+    cdef uint32_t first = recent.first, second = recent.second, third = recent.third
+    cdef uint32_t older = second if reach == 1 else third
+    cdef uint32_t remembered = first if reach == 0 else older
+    recent.first = remembered if reach < RECENT else reach - (RECENT - 1)
+    recent.second = first if reach > 0 else second
+    recent.third = second if reach > 1 else third
+    return recent.first
+
+
+cdef inline uint32_t reach_for(const Recent* recent, uint32_t distance) noexcept nogil:
+    if distance == recent.first:
+        return 0
+    if distance == recent.second:
+        return 1
+    return 2 if distance == recent.third else distance + (RECENT - 1)
+
+
+cdef inline size_t common_length(
+    const uint8_t* here, const uint8_t* earlier, const uint8_t* end
+) noexcept nogil:
+    """How many bytes from `here` up to `end` equal those from `earlier` on."""
+    cdef size_t length = 0, most = end - here
+    cdef uint64_t difference
+    while length + 8 <= most:
+        difference = load64(here + length) ^ load64(earlier + length)
+        if difference:
+            return length + lowest_bit(difference) // 8
+        length += 8
+    while length < most and here[length] == earlier[length]:
+        length += 1
+    return length

@@ -1,0 +1,156 @@
+"""Chooses a lane's buckets, and gives its shapes their codes: docs/format.md, "The repeat table".
+
+One code for all three numbers costs the decoder one look-up, and captures how they go together.
+"""
+
+from libc.math cimport sqrt
+from libc.stdint cimport int64_t
+from libc.stdlib cimport getenv, atoi
+from libc.string cimport memset
+
+from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
+from bpecompress._core.base.cursor cimport write_varint
+from bpecompress._core.base.limits cimport MAX_VARINT_SIZE
+from bpecompress._core.base.logarithms cimport BIT, n_log2_n
+from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
+from bpecompress._core.repeats.repeat cimport MAX_SHAPES, range_bits
+from bpecompress._core.wide_codes.classes cimport CLASSES
+from bpecompress._core.wide_codes.table_writer cimport assign_classes
+
+
+cdef enum:
+    MOST_TREES_SIZE = FIELDS * 2 * MAX_BUCKETS // 8  # A tree has fewer forks than buckets.
+    MOST_ENTRY_SIZE = (2 * 21 + 1 + 3 + 7) // 8  # The longest step, and the longest class.
+    # A bucket that holds n repeats brings some multiple of sqrt(n) further shapes into the table.
+    # This is what they cost, in BITs. Higher gives fewer shapes and more extra bits.
+    SHAPES_COST = 5 * BIT
+
+
+cdef struct Tree:
+    uint32_t below[CELLS + 1]  # How many numbers lie in the cells before each.
+    int64_t shapes_cost
+    size_t count
+    uint8_t widths[CELLS]
+
+
+cdef int64_t choose_buckets(Tree* tree, uint32_t low, size_t width, bint must_fork) noexcept nogil:
+    """Append the best buckets for 2**width numbers from `low`, and return their cost in BITs."""
+    cdef size_t before = tree.count, first = cell_of(low), last = cell_of(low + (1 << width) - 1)
+    cdef uint32_t held = tree.below[last + 1] - tree.below[first]
+    # A square root is rounded correctly on every CPU, so they all make the same choice.
+    cdef int64_t forked, whole = (
+        <int64_t>held * <int64_t>width * BIT - <int64_t>n_log2_n(held)
+        + <int64_t>sqrt(held) * tree.shapes_cost + 2 * BIT
+    )
+    if must_fork or held > 1 and first < last:
+        forked = choose_buckets(tree, low, width - 1, False)
+        forked += choose_buckets(tree, low + (1 << width - 1), width - 1, False)
+        if must_fork or forked < whole:
+            return forked
+    tree.widths[before], tree.count = width, before + 1
+    return whole
+
+
+cdef bint make_buckets(Buckets* buckets, Tree* tree, size_t field) noexcept nogil:
+    """Returns whether the format has room for them."""
+    cdef size_t number, first, low = 0
+    tree.count = 0
+    # With each range halved at least once, no shape has too many extra bits.
+    choose_buckets(tree, 0, range_bits(field), must_fork=True)
+    if tree.count > MAX_BUCKETS:
+        return False
+    buckets.count = tree.count
+    for number in range(tree.count):
+        buckets.widths[number], first = tree.widths[number], cell_of(low)
+        low += 1 << tree.widths[number]
+        memset(buckets.of_cell + first, number, cell_of(low - 1) + 1 - first)
+    return True
+
+
+cdef const uint8_t* put_tree(BitWriter* writer, const uint8_t* widths, size_t width) noexcept nogil:
+    """Returns the widths that are left."""
+    if width:
+        put_bits(writer, widths[0] < width, 1)
+    if widths[0] == width:
+        return widths + 1
+    return put_tree(writer, put_tree(writer, widths, width - 1), width - 1)
+
+
+cdef inline void put_entry(BitWriter* writer, uint32_t step, size_t class_) noexcept nogil:
+    cdef size_t lower = bit_length(step) - 1, zeros = CLASSES - 1 - class_
+    put_bits(writer, (2 * <size_t>low_bits(step, lower) + 1) << lower, 2 * lower + 1)
+    put_bits(writer, (class_ > 0) << zeros, zeros + (class_ > 0))
+
+
+cdef int write_shapes(
+    WrittenShapes* shapes, Scratch* scratch, const Repeat* repeats, size_t count
+) except -1 nogil:
+    """`repeats` may include the ends of parts. Their gaps are in codes."""
+    cdef Tree trees[FIELDS]
+    cdef size_t i, field, space, used = MAX_SHAPES + 1
+    cdef uint32_t* uses
+    cdef int64_t shapes_cost = atoi(getenv("SC")) * BIT if getenv("SC") else SHAPES_COST
+    memset(trees, 0, sizeof(trees))
+    for i in range(count):
+        if repeats[i].length:
+            for field in range(<size_t>FIELDS):
+                trees[field].below[1 + cell_of(number_of(&repeats[i], field))] += 1
+    for field in range(<size_t>FIELDS):
+        for i in range(<size_t>CELLS):
+            trees[field].below[i + 1] += trees[field].below[i]
+
+    cdef Mark mark = scratch.top
+    while used > MAX_SHAPES:
+        scratch.top, space = mark, 1
+        for field in range(<size_t>FIELDS):
+            trees[field].shapes_cost = shapes_cost
+            while not make_buckets(&shapes.buckets[field], &trees[field], field):
+                trees[field].shapes_cost *= 2
+            space *= shapes.buckets[field].count
+        uses, used = <uint32_t*>take_zeroed(scratch, space * sizeof(uint32_t)), 0
+        for i in range(count):
+            if repeats[i].length:
+                uses[shape_of(shapes, &repeats[i])] += 1
+        for i in range(space):
+            used += uses[i] > 0
+        shapes_cost *= 2
+    shapes.count = used
+    list_shapes(shapes, scratch, uses, space)
+    for field in range(<size_t>FIELDS):
+        for i in range(<size_t>CELLS if field == REACH else cell_of(1 << range_bits(field))):
+            shapes.repeat_bits += <size_t>(trees[field].below[i + 1] - trees[field].below[i]) * (
+                shapes.buckets[field].widths[shapes.buckets[field].of_cell[i]]
+            )
+    return 0
+
+
+cdef int list_shapes(
+    WrittenShapes* shapes, Scratch* scratch, const uint32_t* uses, size_t space
+) except -1 nogil:
+    """Give codes to those of `space` shapes that are used, and write the table."""
+    cdef size_t i, field, used = 0, count = shapes.count
+    shapes.codes = <Code*>take(scratch, space * sizeof(Code))
+    shapes.data = <uint8_t*>take(
+        scratch, MAX_VARINT_SIZE + MOST_TREES_SIZE + count * MOST_ENTRY_SIZE + WRITER_SLACK
+    )
+    cdef Mark mark = scratch.top
+    cdef uint32_t* numbers = <uint32_t*>take(scratch, (count + 1) * sizeof(uint32_t))
+    cdef uint32_t* listed_uses = <uint32_t*>take(scratch, (count + 1) * sizeof(uint32_t))
+    cdef Code* codes = <Code*>take(scratch, count * sizeof(Code))
+    cdef uint16_t taken[CLASSES]
+    for i in range(space):
+        numbers[used], listed_uses[used] = i, uses[i]
+        used += uses[i] > 0
+    shapes.repeat_bits = assign_classes(codes, scratch, listed_uses, count, 0)
+    cdef BitWriter writer = BitWriter(write_varint(shapes.data, count), 0, 0)
+    for field in range(<size_t>FIELDS if count else 0):
+        put_tree(&writer, shapes.buckets[field].widths, range_bits(field))
+    memset(taken, 0, sizeof(taken))
+    for i in range(count):
+        put_entry(&writer, numbers[i] - numbers[i - 1] if i else numbers[0] + 1, codes[i].class_)
+        codes[i].offset = taken[codes[i].class_]
+        taken[codes[i].class_] += 1
+        shapes.codes[numbers[i]] = codes[i]
+    shapes.size = end_of_bits(&writer) - shapes.data
+    scratch.top = mark
+    return 0
