@@ -1,12 +1,17 @@
-# Logarithms in integers, so that every CPU makes the same choices and writes the same bytes.
+# Logarithms are integers here, so that every CPU makes the same choices and writes the same bytes.
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 
 cdef enum:
-    BIT = 1 << 16  # One bit, in the unit of `log2_fixed`.
-    FLOAT_ONE = 127 << 23  # The bits of 1.0, which is where exponents count from.
+    BIT = 1 << 16  # This is one bit, in the unit of `log2_fixed`.
+    FRACTION_BITS = 23  # A float has these below its exponent.
+    FLOAT_ONE = 127 << FRACTION_BITS  # Exponents count from these bits, which spell 1.0.
+    DOUBLE_FRACTION_BITS = 52
+    DOUBLE_BIAS = 1023
+    # Between powers of two, log2(1 + f) is close to f + 0.3466 * f * (1 - f).
+    BULGE = 22713  # 0.3466 * BIT
 
 
 cdef inline uint32_t float_bits(uint32_t value) noexcept nogil:
@@ -22,15 +27,15 @@ cdef inline uint32_t bit_length(uint32_t value) noexcept nogil:
     cdef double odd = 2 * <int64_t>value + 1
     cdef uint64_t bits
     memcpy(&bits, &odd, 8)
-    return (bits >> 52) - 1023
+    return (bits >> DOUBLE_FRACTION_BITS) - DOUBLE_BIAS
 
 
 cdef inline uint32_t log2_fixed(uint32_t value) noexcept nogil:
     """log2(value) * BIT, within 0.008 bits. log2(0) counts as 0."""
-    cdef uint32_t line = (float_bits(value + (value == 0)) - FLOAT_ONE) >> 7
+    cdef uint32_t line = (float_bits(value + (value == 0)) - FLOAT_ONE) >> (FRACTION_BITS - 16)
     cdef uint32_t fraction = line & 0xFFFF
-    # The line through the powers of two, plus a parabola for the bulge between them.
-    return line + ((fraction * (BIT - fraction) >> 16) * 22713 >> 16)
+    # A line joins the powers of two, and a parabola adds the bulge between them.
+    return line + ((fraction * (BIT - fraction) >> 16) * BULGE >> 16)
 
 
 cdef inline uint64_t n_log2_n(uint32_t count) noexcept nogil:

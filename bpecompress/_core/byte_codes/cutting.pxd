@@ -9,7 +9,7 @@ from bpecompress._core.settings cimport STRIPE, ByteEffort
 
 cdef struct Histogram:
     uint32_t counts[256]
-    int64_t cost  # Of coding the bytes counted at their order-0 entropy, in BITs.
+    int64_t cost  # The counted bytes take this many BITs at their order-0 entropy.
 
 
 cdef inline void price(Histogram* histogram) noexcept nogil:
@@ -25,7 +25,7 @@ cdef inline void price(Histogram* histogram) noexcept nogil:
 cdef inline void count_chunk(
     const uint8_t* raw, size_t size, size_t stride, Histogram* histogram
 ) noexcept nogil:
-    # Four tallies, so that a run of one value is not one long chain of dependent increments.
+    # With four tallies, a run of one value is not one long chain of dependent increments.
     cdef uint32_t tallies[4][256]
     cdef size_t i, start = 0
     memset(tallies, 0, sizeof(tallies))

@@ -17,10 +17,10 @@ from bpecompress._core.symbols.spelling cimport Rule, Spellings, spell_rules, st
 
 
 cdef enum:
-    WIDEN_RUN = 2048  # Codes widened at a time, to stay in L1.
+    WIDEN_RUN = 2048  # This many codes are widened at a time, so that they stay in L1.
 
 
-# What each byte value stands for: first the current symbols, then the displaced ones.
+# Each byte value has two meanings. The current ones come first, then the displaced ones.
 cdef struct Meanings:
     Slot slots[2 * DISPLACED]
     uint16_t symbols[2 * DISPLACED]

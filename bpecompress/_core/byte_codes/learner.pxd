@@ -6,7 +6,7 @@ from bpecompress._core.byte_codes.segment cimport ByteRule, Segment
 from bpecompress._core.settings cimport ByteEffort
 
 
-# What a byte value stands for at present.
+# This is what a byte value stands for at present.
 cdef struct Value:
     uint32_t size
     uint32_t depth
@@ -15,7 +15,7 @@ cdef struct Value:
 
 cdef struct ByteLearner:
     ByteEffort effort
-    bint classic  # Keeps to the 1994 format: no escape, and one meaning for each value.
+    bint classic  # The 1994 format has no escape, and one meaning for each value.
     size_t rule_size
     Segment segment
     ByteRule rules[MAX_BYTE_RULES]

@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 from bpecompress._core.base.cursor cimport load16
 from bpecompress._core.base.hints cimport select
 from bpecompress._core.base.limits cimport MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
-from bpecompress._core.base.logarithms cimport FLOAT_ONE, float_bits
+from bpecompress._core.base.logarithms cimport FLOAT_ONE, FRACTION_BITS, float_bits
 from bpecompress._core.base.scratch cimport blank_table, take
 from bpecompress._core.base.sorting cimport order_by_key
 from bpecompress._core.settings cimport STRIPE
@@ -19,17 +19,27 @@ from bpecompress._core.simd.kernels cimport KERNEL_SLACK, ByteSet, add_to_set, e
 
 cdef enum:
     PAIRS = 1 << 16
-    MAX_SAMPLE = 65535 // STRIPE * STRIPE  # Keeps every count within 16 bits.
+    MAX_SAMPLE = 65535 // STRIPE * STRIPE  # This keeps every count within 16 bits.
     # A pass that saves less than one code in this many is the last.
     LEAST_SAVING = 1024
     # The 1994 decoder's stack has 30 bytes, and a symbol needs at most its depth plus one.
     CLASSIC_MAX_DEPTH = 29
+    CLASSIC_RULE_SIZE = 2  # In the 1994 table, a rule's place gives its code.
+    # After more pairs than this, wiping all the counts is faster than visiting each pair again.
+    WORTH_WIPING = 4096
+    # A load may have to wait until the address of every earlier store is known. So the counting
+    # loops load this many pairs before they store for any, and wait once for them all.
+    GROUP = 8
+
+    KEY_BITS = 4  # Each doubling of a large count spans 2**KEY_BITS keys.
+    EXACT_KEYS = 2 << KEY_BITS  # A count below this is its own key.
+    LOG_OF_EXACT_KEYS = (KEY_BITS + 1) << KEY_BITS
 
 
 cdef inline uint16_t count_key(uint32_t count) noexcept nogil:
     """A byte that grows with a 16-bit count: exact up to 31, then within one part in 16."""
-    # The exponent and four bits of the fraction give 32 the number 5 * 16. It should get 32.
-    return count if count < 32 else ((float_bits(count) - FLOAT_ONE) >> 19) - (5 * 16 - 32)
+    cdef uint32_t logarithm = (float_bits(count) - FLOAT_ONE) >> (FRACTION_BITS - KEY_BITS)
+    return select(count < EXACT_KEYS, count, logarithm - LOG_OF_EXACT_KEYS + EXACT_KEYS)
 
 
 cdef ByteLearner* new_byte_learner(
@@ -39,7 +49,8 @@ cdef ByteLearner* new_byte_learner(
     cdef ByteLearner* learner = <ByteLearner*>take(scratch, sizeof(ByteLearner))
     learner.effort = effort[0]
     learner.effort.sample_size = min(effort.sample_size, <size_t>MAX_SAMPLE)
-    learner.classic, learner.rule_size = classic, 2 if classic else sizeof(ByteRule)
+    learner.classic = classic
+    learner.rule_size = <size_t>CLASSIC_RULE_SIZE if classic else sizeof(ByteRule)
     learner.codes = <uint8_t*>take(scratch, capacity + KERNEL_SLACK)
     learner.escaped = <uint8_t*>take(scratch, capacity + KERNEL_SLACK)
     learner.spare = <uint8_t*>take(scratch, capacity + KERNEL_SLACK)
@@ -84,7 +95,39 @@ cdef void start(ByteLearner* learner, const uint8_t* raw, size_t size) noexcept 
     if learner.classic:
         for i in range(size):
             learner.values[learner.codes[i]].reserved = True
-        learner.segment.escape = learner.codes[0]  # Serves only as a value that no rule takes.
+        learner.segment.escape = learner.codes[0]  # It serves only as a value that no rule takes.
+
+
+cdef inline size_t count_group(
+    ByteLearner* learner, const uint8_t* codes, size_t size, uint16_t enough, size_t found
+) noexcept nogil:
+    """Count up to GROUP pairs, and append those that reach `enough` to the `found` candidates."""
+    cdef uint16_t* pair_counts = learner.pair_counts
+    cdef uint32_t* candidates = learner.candidates
+    cdef uint16_t pairs[GROUP]
+    cdef uint16_t counts[GROUP]
+    cdef size_t i
+    for i in range(size):
+        pairs[i] = load16(codes + i)
+    for i in range(size):
+        counts[i] = pair_counts[pairs[i]] + 1
+        pair_counts[pairs[i]] = counts[i]
+        learner.value_counts[pairs[i] & 0xFF] += 1
+    for i in range(size):
+        candidates[found] = pairs[i]
+        found += counts[i] == enough
+    return found
+
+
+cdef inline void forget_group(
+    uint16_t* pair_counts, const uint8_t* codes, size_t size
+) noexcept nogil:
+    cdef uint16_t pairs[GROUP]
+    cdef size_t i
+    for i in range(size):
+        pairs[i] = load16(codes + i)
+    for i in range(size):
+        pair_counts[pairs[i]] = 0
 
 
 cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
@@ -93,7 +136,6 @@ cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
     Each candidate is `count << 16 | pair`. Returns how many there are.
     """
     cdef uint16_t* pair_counts = learner.pair_counts
-    cdef uint32_t* value_counts = learner.value_counts
     cdef uint32_t* candidates = learner.candidates
     cdef size_t pairs = learner.segment.code_count - 1
     cdef size_t stripes = 1, width = pairs, step = 0
@@ -101,39 +143,45 @@ cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
         stripes, width = learner.effort.sample_size // STRIPE, STRIPE
         step = pairs // stripes
         if step > STRIPE:
-            step = (step - 1) | 1  # Odd, so as not to fall in step with fixed-size records.
+            step = (step - 1) | 1  # An odd step does not keep pace with fixed-size records.
     learner.sampled = stripes * width
 
-    cdef uint16_t count, enough = 2 + (learner.rule_size - 1) * learner.sampled // pairs
-    cdef size_t stripe, i, pair, found = 0
+    # A pair must occur more often than its rule has bytes. This is that count on the sample.
+    cdef uint16_t enough = 2 + (learner.rule_size - 1) * learner.sampled // pairs
+    cdef size_t stripe, i, found = 0
     cdef const uint8_t* codes
-    memset(value_counts, 0, sizeof(learner.value_counts))
+    memset(learner.value_counts, 0, sizeof(learner.value_counts))
     for stripe in range(stripes):
         codes = learner.codes + stripe * step
-        for i in range(width):
-            pair = load16(codes + i)
-            count = pair_counts[pair] + 1
-            value_counts[pair & 0xFF] += 1
-            pair_counts[pair] = count
-            candidates[found] = pair
-            found += count == enough
+        for i in range(width // GROUP):
+            found = count_group(learner, codes + GROUP * i, GROUP, enough, found)
+        for i in range(width - width % GROUP, width):
+            found = count_group(learner, codes + i, 1, enough, found)
     for i in range(found):
         candidates[i] |= <uint32_t>pair_counts[candidates[i]] << 16
+    if learner.sampled > WORTH_WIPING:
+        memset(pair_counts, 0, PAIRS * sizeof(uint16_t))
+        return found
     for stripe in range(stripes):
         codes = learner.codes + stripe * step
-        for i in range(width):
-            pair_counts[load16(codes + i)] = 0
+        for i in range(width // GROUP):
+            forget_group(pair_counts, codes + GROUP * i, GROUP)
+        for i in range(width - width % GROUP, width):
+            forget_group(pair_counts, codes + i, 1)
     return found
 
 
 cdef size_t rank_free_values(ByteLearner* learner, uint8_t* free) noexcept nogil:
     """List the values that a rule may take, rarest first, and return how many there are."""
     cdef uint8_t values[256]
+    cdef uint16_t key_of[256]
     cdef uint16_t keys[256]
     cdef uint32_t order[256]
     cdef size_t i, count = 0
+    for i in range(256):
+        key_of[i] = count_key(learner.value_counts[i])
     for i in reversed(range(256)):  # High values are free in runs, which suits the 1994 table.
-        values[count], keys[count] = i, count_key(learner.value_counts[i])
+        values[count], keys[count] = i, key_of[i]
         count += not learner.values[i].reserved
     order_by_key(keys, count, order, reverse=False)
     for i in range(count):
@@ -147,7 +195,7 @@ cdef size_t choose_rules(ByteLearner* learner, size_t candidate_count) noexcept 
     cdef size_t free_count = rank_free_values(learner, free), next_free = 0
     cdef size_t first_rule = learner.segment.rule_count
     cdef const uint32_t* value_counts = learner.value_counts
-    # Sampled uses of each value that the batch has claimed so far, as a left or a right half.
+    # These count the sampled uses of each value that the batch has claimed as either half.
     cdef uint32_t as_left[256]
     cdef uint32_t as_right[256]
     cdef bint taken[256]
@@ -194,7 +242,7 @@ cdef size_t choose_rules(ByteLearner* learner, size_t candidate_count) noexcept 
         code = free[next_free]
         gain = count * (100 - overlap) // 100
         if left == right and count * 2 > value_counts[left]:
-            gain = gain * 2 // 3  # Mostly runs, where only every second pair can be merged.
+            gain = gain * 2 // 3  # These are mostly runs, where only every second pair merges.
         if not pays(learner, gain, value_counts[code]):
             continue
         if add_rule(learner, ByteRule(code, left, right)):
@@ -264,7 +312,7 @@ cdef void free_codes(ByteLearner* learner, size_t first_rule) noexcept nogil:
 
 
 cdef void apply_rules(ByteLearner* learner, size_t first_rule) noexcept nogil:
-    cdef uint8_t key = learner.segment.escape  # Never a rule's code, so no entry becomes 0.
+    cdef uint8_t key = learner.segment.escape  # No rule has this code, so no entry becomes 0.
     cdef size_t i
     for i in range(first_rule, learner.segment.rule_count):
         learner.pair_codes[load16(&learner.rules[i].left)] = learner.rules[i].code ^ key

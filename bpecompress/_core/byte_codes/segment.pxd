@@ -7,7 +7,7 @@ from bpecompress._core.symbols.spelling cimport Rule
 
 
 cdef enum:
-    DISPLACED = 256  # Added to a value to name its displaced symbol, as `widen` does.
+    DISPLACED = 256  # A value plus this names its displaced symbol. `widen` makes such numbers.
 
 
 cdef struct ByteRule:

@@ -17,9 +17,11 @@
 #define STORE64(p, v) _mm_storel_epi64((__m128i *)(p), v)
 #define STORE128(p, v) _mm_storeu_si128((__m128i *)(p), v)
 #define STORE256(p, v) _mm256_storeu_si256((__m256i *)(p), v)
+/* A pack works within each half of a vector. This order of quarters puts its result in sequence. */
+#define UNINTERLEAVE _MM_SHUFFLE(3, 1, 2, 0)
 
-/* Byte shuffles, by an 8-bit mask. `pack` moves the marked bytes to the front; `spread` undoes that
- * and leaves zeros between them. `pack_word` moves 16-bit words. */
+/* An 8-bit mask picks one of these shuffles. `pack` moves the marked bytes to the front; `spread`
+ * undoes that and leaves zeros between them. `pack_word` moves 16-bit words. */
 static uint8_t pack_shuffles[256][8], spread_shuffles[256][8];
 static uint16_t pack_word_shuffles[256][8];
 
@@ -51,10 +53,10 @@ AVX2 uint8_t *append_marked(uint8_t *out, __m256i v, uint32_t keep)
     return out;
 }
 
-/* The top bits of 32 words. */
+/* Gathers the top bits of 32 words. */
 AVX2 uint32_t word_mask(__m256i low, __m256i high)
 {
-    const __m256i bytes = _mm256_permute4x64_epi64(_mm256_packs_epi16(low, high), 0xD8);
+    const __m256i bytes = _mm256_permute4x64_epi64(_mm256_packs_epi16(low, high), UNINTERLEAVE);
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
@@ -143,9 +145,10 @@ AVX2 uint16_t *avx2_merge_symbols(const uint16_t *symbols, const uint32_t *hits,
             const __m256i a = LOAD256(hits + i + 16 * half), b = LOAD256(hits + i + 16 * half + 8);
             const __m256i lefts = _mm256_permute4x64_epi64(
                 _mm256_packus_epi32(_mm256_and_si256(a, low_words), _mm256_and_si256(b, low_words)),
-                0xD8);
+                UNINTERLEAVE);
             const __m256i made = _mm256_permute4x64_epi64(
-                _mm256_packus_epi32(_mm256_srli_epi32(a, 16), _mm256_srli_epi32(b, 16)), 0xD8);
+                _mm256_packus_epi32(_mm256_srli_epi32(a, 16), _mm256_srli_epi32(b, 16)),
+                UNINTERLEAVE);
             matched[half] = _mm256_andnot_si256(_mm256_cmpeq_epi16(made, _mm256_setzero_si256()),
                                                 _mm256_cmpeq_epi16(lefts, plain));
             merged[half] = _mm256_blendv_epi8(plain, made, matched[half]);
@@ -193,13 +196,13 @@ AVX2 uint32_t *avx2_list_pairs(const uint16_t *symbols, size_t count, uint16_t f
     return out;
 }
 
-/* The 16 bytes at `low` and the 16 at `high`. */
+/* Loads 16 bytes from `low` and 16 from `high`. */
 AVX2 __m256i load_halves(const void *low, const void *high)
 {
     return _mm256_set_m128i(LOAD128(high), LOAD128(low));
 }
 
-/* Four values as a table for a byte shuffle that looks up words. */
+/* Makes four values into a table for a byte shuffle that looks up words. */
 AVX2 __m256i word_table(const uint32_t *values)
 {
     const __m128i words = _mm_and_si128(LOAD128(values), _mm_set1_epi32(0xFFFF));
@@ -239,6 +242,7 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
         const __m256i classes = _mm256_srli_epi16(_mm256_mullo_epi16(packed, to_top), 14);
         const __m256i by_class = _mm256_add_epi16(_mm256_mullo_epi16(classes, twice), next);
 
+        /* A running sum of the widths gives the bit at which each offset starts. */
         const __m256i own = _mm256_shuffle_epi8(width_of, by_class);
         __m256i ends = _mm256_add_epi16(own, _mm256_slli_epi64(own, 16));
         ends = _mm256_add_epi16(ends, _mm256_slli_epi64(ends, 32));
@@ -247,6 +251,7 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
             _mm256_set1_epi32((int)((at % 8 | middle << 16) & 0x70007)), two_words);
         const __m256i bit = _mm256_add_epi16(_mm256_sub_epi16(ends, own), skipped);
 
+        /* Each word fetches the bytes that hold its offset, and shifts the offset into place. */
         const __m256i byte = _mm256_add_epi16(
             _mm256_mullo_epi16(_mm256_srli_epi16(bit, 3), _mm256_set1_epi16(0x0101)), next);
         const __m256i scale = _mm256_shuffle_epi8(
@@ -262,6 +267,7 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
                                              _mm256_mullo_epi16(high, scale)),
                              _mm256_shuffle_epi8(mask_of, by_class));
 
+        /* A bit of `excess` is set by an offset past its class's last, or by an empty class. */
         excess = _mm256_or_si256(
             excess, _mm256_subs_epu16(offsets, _mm256_shuffle_epi8(last_of, by_class)));
         excess = _mm256_or_si256(excess, _mm256_shuffle_epi8(is_empty, by_class));

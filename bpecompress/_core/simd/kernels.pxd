@@ -5,9 +5,11 @@ from bpecompress._core.wide_codes.classes cimport Classes
 
 
 cdef enum:
-    # Bytes that a kernel may touch past the end of a scratch buffer.
+    # A kernel may touch this many bytes past the end of a buffer, where its contract says so.
+    # The widest overshoot is one 32-byte store that starts at the end.
     KERNEL_SLACK = 32
-    # Pairs looked up before any is merged: enough that the stores have landed, and still in L1.
+    # This many pairs are looked up before any is merged. By then the stores have landed, and the
+    # results are still in L1.
     LOOKUP_RUN = 1024
 
 

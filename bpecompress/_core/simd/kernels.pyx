@@ -23,11 +23,14 @@ cdef extern from "avx2.h" nogil:
 
 
 cdef enum:
-    VECTOR = 32  # Elements that a twin takes at a time.
-    MAX_OFFSET_SIZE = 2  # In bytes.
+    VECTOR = 32  # A twin takes this many elements at a time.
+    MAX_OFFSET_SIZE = 2  # An offset has at most this many bytes.
     # The twin loads 16 bytes from the byte after an offset's first, and the stream may start in
     # the middle of a byte.
     UNPACK_REACH = 16 + 1 + 1
+    # Look-ups go in unrolled groups of this many. The last group may read as many symbols too far,
+    # which is within KERNEL_SLACK.
+    LOOKUP_GROUP = 8
 
 
 cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
@@ -48,14 +51,14 @@ cdef size_t merge_pairs(
     """
     cdef uint8_t hits[LOOKUP_RUN]
     cdef uint8_t* out_start = out
-    cdef uint32_t swallowed = 0  # 1 if the next code is the right half of a merged pair
+    cdef uint32_t swallowed = 0  # It is 1 if the next code is the right half of a merged pair.
     cdef size_t i, j, run, done
     cdef bint matched
     while count:
         run = min(count, <size_t>LOOKUP_RUN)
-        for i in range((run + 7) // 8):
-            for j in range(8):
-                hits[8 * i + j] = pair_codes[load16(codes + 8 * i + j)]
+        for i in range((run + LOOKUP_GROUP - 1) // LOOKUP_GROUP):
+            for j in range(<size_t>LOOKUP_GROUP):
+                hits[LOOKUP_GROUP * i + j] = pair_codes[load16(codes + LOOKUP_GROUP * i + j)]
         if run == count:
             hits[run - 1] = 0
         done = vector_part(run)
@@ -121,9 +124,9 @@ cdef size_t merge_symbols(
     cdef size_t i, j, length = 0, done = vector_part(count)
     cdef uint16_t made
     cdef bint matched
-    for i in range((count + 7) // 8):
-        for j in range(8):
-            hits[8 * i + j] = batch[batch_slot(pair_at(symbols + 8 * i + j))]
+    for i in range((count + LOOKUP_GROUP - 1) // LOOKUP_GROUP):
+        for j in range(<size_t>LOOKUP_GROUP):
+            hits[LOOKUP_GROUP * i + j] = batch[batch_slot(pair_at(symbols + LOOKUP_GROUP * i + j))]
     if done:
         length = avx2_merge_symbols(symbols, hits, done, out, swallowed) - out
     cdef uint32_t carry = swallowed[0]
@@ -142,7 +145,7 @@ cdef size_t list_pairs(
 ) noexcept nogil:
     """Of `count` pairs, list those with a symbol from `first` to `last`. Returns how many.
 
-    `out` needs KERNEL_SLACK.
+    `symbols` has `count + 1` elements. `out` needs KERNEL_SLACK.
     """
     cdef size_t i, listed = 0, done = vector_part(count)
     cdef uint16_t span = last - first
@@ -158,7 +161,11 @@ cdef bint unpack_codes(
     const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
     uint16_t* out,
 ) noexcept nogil:
-    """Turn wide codes into ranks. Returns whether every offset was within its class."""
+    """Turn wide codes into ranks. Returns whether every offset was within its class.
+
+    No buffer needs slack. If another thread changes the input meanwhile, the ranks may be wrong,
+    but a true result still means that each is below the sum of the classes' counts.
+    """
     cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
     cdef size_t i, class_, done = vector_part(min(count, spare // MAX_OFFSET_SIZE))
     cdef uint32_t offset
