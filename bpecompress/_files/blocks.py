@@ -68,5 +68,5 @@ class BlockSource:
         window = Window(self._file, self._start)
         self.input_size = window.size
         frames = read_frames(window.read_at, window.size)
-        entries = [entry for frame in frames for entry in frame.entries]
+        entries = [entry for frame in frames for entry in frame.entries if entry.raw_size]
         return _Index(window, entries, [0, *accumulate(entry.raw_size for entry in entries)])

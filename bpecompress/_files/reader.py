@@ -7,9 +7,8 @@ from typing import IO
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
-from bpecompress._core.frame.blocks import decode_block
 from bpecompress._files.blocks import BlockSource
-from bpecompress._frames.blocks import Block, decoding_job
+from bpecompress._frames.blocks import Block
 from bpecompress._frames.threads import OrderedPool
 
 
@@ -151,7 +150,7 @@ class ContentReader:
                 out = out[size:]
             elif self._fits_directly(out):
                 size = self._fetched[0].header.raw_size
-                decode_block(*self._fetched[0], out[:size])
+                self._fetched[0].decode_into(out[:size])
                 self._fetched.popleft()
                 self._current, self._current_start, self._at = b"", self.tell() + size, 0
                 out = out[size:]
@@ -174,7 +173,7 @@ class ContentReader:
         try:
             while not self._decoded:
                 if self._fetched or ((ahead or self._pool.is_idle) and self._fetch()):
-                    job = decoding_job(*self._fetched.popleft())
+                    job = self._fetched.popleft().decoding_job()
                     alone = self._pool.is_idle and not (ahead or self._fetched)
                     (self._pool.submit_last if alone else self._pool.submit)(job)
                 elif not self._pool.deliver_next():

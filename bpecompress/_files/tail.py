@@ -5,9 +5,10 @@ from typing import IO, NamedTuple
 from bpecompress._core.frame.end_marker import FrameIndex
 from bpecompress._core.frame.headers import BlockHeader
 from bpecompress._core.frame.walker import FrameWalker
+from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, TruncatedError
 from bpecompress._files.streams import Window, write_all
-from bpecompress._frames.blocks import decoded
+from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import before_zeros, read_end_marker, read_frames
 
 # A cut may fall just where a `.bpe` file that is nested in a payload ends. The last frame then
@@ -18,15 +19,15 @@ _LEAST_READ = 4096
 
 
 class Mend(NamedTuple):
-    keep: int  # The bytes up to the end of the last whole block or frame.
+    keep: int  # The bytes up to the end of the last whole piece, block or frame.
     dropped: int
-    end_marker: bytes
+    ending: bytes
 
     def apply(self, file: IO[bytes], start: int = 0) -> None:
         """`start` is that of the window. If this is stopped in turn, it can be done again."""
         file.truncate(start + self.keep)
         file.seek(start + self.keep)
-        write_all(file, self.end_marker)
+        write_all(file, self.ending)
         file.flush()
 
 
@@ -45,13 +46,18 @@ def plan_mend(window: Window) -> Mend:
     # After a power cut, the last bytes that were written may read as zeros.
     written = before_zeros(window.read_at, window.size) or window.size
     walker, index, keep = FrameWalker(), FrameIndex(), 0
+    pieces = PieceDecoder()
     while walker.position < window.size:
-        start, header = walker.position, None
+        start, header, is_piece = walker.position, None, walker.in_open_block
         try:
             if header := _advance(walker, window, window.size):
-                decoded(header, window.read_at(header.payload_offset, header.payload_size))
+                pieces = PieceDecoder() if header.starts_open_block else pieces
+                payload = window.read_at(header.payload_offset, header.payload_size)
+                Block(header, payload, pieces).decoded()
         except BPEError:
             is_cut = header.end > written if header else _is_cut(walker, window, written)
+            if is_cut and is_piece:  # A piece's sizes have no check of their own.
+                is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
             marker = read_end_marker(window.read_at, written)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
             if not is_cut or (marker and marker.offset >= start):
@@ -62,7 +68,7 @@ def plan_mend(window: Window) -> Mend:
             keep = header.end
         elif walker.may_end:
             index, keep = FrameIndex(), walker.position
-    return Mend(keep, window.size - keep, index.end_marker() if index.block_count else b"")
+    return Mend(keep, window.size - keep, index.ending() if index.block_count else b"")
 
 
 def _advance(walker: FrameWalker, window: Window, end: int) -> BlockHeader | None:

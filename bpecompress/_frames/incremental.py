@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
-from bpecompress._frames.blocks import Block, decoded
+from bpecompress._frames.blocks import Block
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.splitter import BlockSplitter
 from bpecompress._frames.writer import FrameWriter
@@ -116,7 +116,7 @@ class BPEDecompressor:
         parts = []
         missing = size
         while missing:
-            self._decoded = self._decoded or memoryview(decoded(*self._blocks.popleft()))
+            self._decoded = self._decoded or memoryview(self._blocks.popleft().decoded())
             parts.append(self._decoded[:missing])
             self._decoded = self._decoded[missing:]
             missing -= len(parts[-1])

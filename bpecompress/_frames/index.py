@@ -11,6 +11,7 @@ from bpecompress._core.frame.headers import (
     check_frame_header,
     read_block_header,
 )
+from bpecompress._core.open_block.decoder import END_OF_PIECES, PieceDecoder
 from bpecompress._errors import CorruptDataError, TruncatedError
 from bpecompress._frames.blocks import Block
 
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     end: int
     frame_start: int
     raw_offset: int  # Within the frame's content.
-    raw_size: int
+    raw_size: int  # It is 0 for a skippable block.
     version: int  # Of the frame.
 
 
@@ -57,10 +58,15 @@ def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Fra
 def read_block(read_at: ReadAt, entry: Entry) -> Block:
     data = memoryview(read_at(entry.offset, entry.end - entry.offset))
     header = read_block_header(data, entry.offset, entry.version)
-    stated = header.offset, header.end, header.frame_start, header.raw_offset, header.raw_size
+    payload, end, pieces = data[header.payload_offset - header.offset :], header.end, None
+    if header.starts_open_block and payload[-len(END_OF_PIECES) :] == END_OF_PIECES:
+        # Only the index has an open block's sizes. Decoding holds the pieces to them.
+        payload, end, pieces = payload[: -len(END_OF_PIECES)], entry.end, PieceDecoder()
+        header = header.next_run(entry.raw_size, len(payload), 0)
+    stated = entry.offset, end, header.frame_start, header.raw_offset, header.raw_size
     if (*stated, entry.version) != entry or len(data) < entry.end - entry.offset:
         raise CorruptDataError("a block does not match the index", entry.offset)
-    return Block(header, data[header.payload_offset - header.offset :])
+    return Block(header, payload, pieces)
 
 
 def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:
@@ -78,7 +84,8 @@ def read_entries(read_at: ReadAt, marker: EndMarker, version: int) -> list[Entry
     index_start = marker.offset + len(END_SYNC)
     entries = []
     position, raw_offset = marker.frame_start + FRAME_HEADER_SIZE, 0
-    for raw_size, size in read_index(read_at(index_start, marker.index_size), index_start):
+    index = read_at(index_start, marker.index_size)
+    for raw_size, size in read_index(index, index_start, version):
         end = position + size
         entries.append(Entry(position, end, marker.frame_start, raw_offset, raw_size, version))
         position, raw_offset = end, raw_offset + raw_size

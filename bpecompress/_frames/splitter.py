@@ -1,22 +1,24 @@
-"""Splits input that arrives in pieces into whole blocks."""
+"""Splits input that arrives in chunks into whole blocks, and runs of whole pieces."""
 
 from bpecompress._core.frame.headers import BlockHeader
 from bpecompress._core.frame.walker import FrameWalker
+from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import TruncatedError
 from bpecompress._format import Bytes
 from bpecompress._frames.blocks import Block
 
 
 class BlockSplitter:
-    """Pieces are joined only when an element is complete, so tiny ones take linear time too."""
+    """Chunks are joined only when an element is complete, so tiny ones take linear time too."""
 
     def __init__(self, one_frame: bool = False) -> None:
         self.walker = FrameWalker()
         self.input_size = 0
         self._one_frame = one_frame
-        self._pieces: list[Bytes] = []
+        self._chunks: list[Bytes] = []
         self._held = 0
         self._header: BlockHeader | None = None  # Of a block whose payload is awaited.
+        self._decoder: PieceDecoder | None = None  # Of the latest open block.
 
     @property
     def missing(self) -> int:
@@ -27,25 +29,28 @@ class BlockSplitter:
 
     @property
     def unused(self) -> bytes:
-        return b"".join(self._pieces)
+        return b"".join(self._chunks)
 
     def feed(self, data: bytes) -> None:
-        self._pieces.append(data)
+        self._chunks.append(data)
         self._held += len(data)
         self.input_size += len(data)
 
     def next_block(self) -> Block | None:
-        """Returns None if more input is needed, or if the one frame has ended."""
+        """The next block or run that has content, unless input is lacking or the one frame ends."""
         while not self.missing and not (self._one_frame and self.walker.may_end):
-            if len(self._pieces) > 1:
-                self._pieces = [self.unused]
-            data = memoryview(self._pieces[0])
+            if len(self._chunks) > 1:
+                self._chunks = [self.unused]
+            data = memoryview(self._chunks[0])
             if header := self._header:
                 self._header = None
                 self._keep(data[header.end - header.offset :])
-                return Block(
-                    header, data[header.payload_offset - header.offset :][: header.payload_size]
-                )
+                if header.raw_size:
+                    payload = data[header.payload_offset - header.offset :][: header.payload_size]
+                    return Block(header, payload, self._decoder if header.is_run else None)
+                if header.starts_open_block:
+                    self._decoder = PieceDecoder()
+                continue
             start = self.walker.position
             try:
                 self._header = self.walker.advance(data)
@@ -62,4 +67,4 @@ class BlockSplitter:
             raise TruncatedError(f"the data is cut short {where}", self.input_size)
 
     def _keep(self, rest: memoryview) -> None:
-        self._pieces, self._held = [rest] if rest else [], len(rest)
+        self._chunks, self._held = [rest] if rest else [], len(rest)

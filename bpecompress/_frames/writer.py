@@ -10,6 +10,9 @@ from bpecompress._format import Bytes
 from bpecompress._frames.levels import level_settings
 from bpecompress._frames.threads import OrderedPool, refuse
 
+# Up to this size, what a flush adds is as a rule smaller in an open block than in one of its own.
+_MOST_FOR_PIECES = 8 << 10
+
 
 class FrameWriter:
     """Passes frames to `send`, which returns how many bytes it took, as a raw file does.
@@ -29,6 +32,7 @@ class FrameWriter:
         # Stretches of content, each with its offset. Only the last one still grows.
         self._backlog = deque([(0, bytearray())])
         self._was_interrupted = False  # True during a call, and after one that raised.
+        self._was_flushed = False  # Whether a flush has ended content in this frame.
 
     @property
     def position(self) -> int:
@@ -64,16 +68,28 @@ class FrameWriter:
         self.finish()
 
     def flush(self) -> None:
-        """End the current block, and send all content so far."""
+        """Send all content so far: as a block or, if there is little, as pieces of an open one.
+
+        A frame's first flush always ends a block. Wrappers flush just before they close, and that
+        must not change the bytes.
+        """
         self._begin_call()
-        if self._backlog[-1][1]:
+        size = len(self._backlog[-1][1])
+        if self._was_flushed and 0 < size <= _MOST_FOR_PIECES and self.builder.version > 1:
+            self._pool.drain()
+            self.builder.add_pieces(self._end_stretch())
+            self._send_added()
+        elif size:
+            self._was_flushed = True
             self._pool.submit_last(self._job(self._end_stretch()))
-        self._pool.drain()
+        else:
+            self._pool.drain()
         self._was_interrupted = False
 
     def finish(self) -> None:
         """End the frame. Further content starts another."""
         self.flush()
+        self._was_flushed = False
         self.builder.end_frame()
         self.builder.send(self._send)
         self._pool.rest()
@@ -102,6 +118,9 @@ class FrameWriter:
 
     def _add_blocks(self, blocks: list[EncodedBlock]) -> None:
         self.builder.add(blocks)
+        self._send_added()
+
+    def _send_added(self) -> None:
         while len(self._backlog) > 1 and self._backlog[1][0] <= self.builder.content_size:
             self._backlog.popleft()
         self.builder.send(self._send)

@@ -3,7 +3,8 @@
 from operator import eq
 
 from bpecompress._core.frame.end_marker import FrameIndex
-from bpecompress._core.frame.headers import BlockHeader
+from bpecompress._core.frame.headers import LEAST_HEADER_SIZE, BlockHeader
+from bpecompress._core.open_block.decoder import LEAST_BEFORE_LITERALS
 from bpecompress._files.streams import Window
 from bpecompress._format import u32
 from bpecompress._recovery.landmarks import Landmark
@@ -19,12 +20,22 @@ class CurrentFrame:
         self.raw_size = (entered_at and entered_at.raw_offset) or 0
         # The end marker follows from the block headers, so it is known only if none was missed.
         self._blocks = FrameIndex() if entered_at is None or entered_at.is_first else None
-        self.lost_block: BlockHeader | None = None  # The last block, if its payload is damaged.
+        self.lost_block: BlockHeader | None = None  # The last block or piece, if it is damaged.
 
     def add(self, header: BlockHeader) -> None:
         self.raw_size += header.raw_size
         if self._blocks:
             self._blocks.add(header)
+
+    def break_off(self, lost_piece: BlockHeader) -> None:
+        """The rest of the open block is lost, and with it what the end marker would say of it."""
+        self.lost_block, self._blocks = lost_piece, None
+
+    @property
+    def least_before_payload(self) -> int:
+        """How far past the start of a gap the user's own bytes can start, at the earliest."""
+        is_in_piece = self.lost_block and self.lost_block.is_run
+        return LEAST_BEFORE_LITERALS if is_in_piece else LEAST_HEADER_SIZE
 
     @property
     def has_all_headers(self) -> bool:

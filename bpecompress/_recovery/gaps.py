@@ -14,7 +14,6 @@ from enum import Enum, auto
 from bpecompress._core.frame.headers import (
     END_SYNC,
     FRAME_HEADER_SIZE,
-    LEAST_HEADER_SIZE,
     MAX_BLOCK_SIZE,
     MAX_HEADER_SIZE,
 )
@@ -105,7 +104,8 @@ class Gap:
                 if graph.reach(inside) > lost.end:
                     return inside
         if mark := next(graph.exposed(start, size), None):
-            leaves_no_room = -FRAME_HEADER_SIZE <= mark.frame_start - start < LEAST_HEADER_SIZE
+            room = mark.frame_start - start
+            leaves_no_room = -FRAME_HEADER_SIZE <= room < self._frame.least_before_payload
             if leaves_no_room or self._starts_like_end_marker():
                 return mark
         # Bytes may be missing from a lost payload, so what follows it can lie within its stated

@@ -9,6 +9,7 @@ from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, possible_ends
 from bpecompress._core.frame.headers import (
     FRAME_HEADER_SIZE,
     MAX_HEADER_SIZE,
+    NEWEST_VERSION,
     SYNC,
     BlockHeader,
     check_frame_header,
@@ -23,7 +24,7 @@ _CHUNK = 1 << 20
 
 class Landmark(NamedTuple):
     offset: int
-    end: int
+    end: int  # An open block's header cannot say, and gives its own end.
     frame_start: int
     # This is the size of the frame's content before it. An end marker with no index cannot say.
     raw_offset: int | None
@@ -75,5 +76,6 @@ def _end_markers(window: Window) -> Iterator[Landmark]:
 
 def _raw_size_before(window: Window, marker: EndMarker) -> int | None:
     if marker.index_size:
-        return sum(entry.raw_size for entry in read_entries(window.read_at, marker, version=2))
+        entries = read_entries(window.read_at, marker, NEWEST_VERSION)
+        return sum(entry.raw_size for entry in entries)
     return 0 if marker.offset == marker.frame_start + FRAME_HEADER_SIZE else None

@@ -3,9 +3,15 @@
 from collections.abc import Generator, Iterator
 
 from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, BlockHeader
+from bpecompress._core.open_block.decoder import (
+    END_OF_PIECES,
+    LARGEST_PIECE,
+    PieceDecoder,
+    stated_size,
+)
 from bpecompress._errors import CorruptDataError
 from bpecompress._files.streams import Window
-from bpecompress._frames.blocks import decoded
+from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import after_zeros
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.frame import CurrentFrame
@@ -62,17 +68,35 @@ class _Walk:
                     exact = frame.has_remains_of_end_marker(mark.offset)
                     yield Damage(mark.offset, mark.end, 0, exact)
                 return True
-            yield self._decode(mark.header, frame)
+            frame.add(mark.header)
+            frame.lost_block = None
+            decode = self._decode_pieces if mark.header.starts_open_block else self._decode
+            yield from filter(None, decode(mark.header, frame))
             earliest = frame.start
 
     def _is_next(self, mark: Landmark, frame: CurrentFrame) -> bool:
         return mark.offset == self._position and mark.raw_offset in (frame.raw_size, None)
 
-    def _decode(self, header: BlockHeader, frame: CurrentFrame) -> bytes | Damage:
-        frame.add(header)
-        frame.lost_block = None
+    def _decode(self, header: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
+        payload = self._window.read_at(header.payload_offset, header.payload_size)
         try:
-            return decoded(header, self._window.read_at(header.payload_offset, header.payload_size))
+            yield Block(header, payload).decoded()
         except CorruptDataError:
             frame.lost_block = header
-            return Damage(header.offset, self._position, header.raw_size, exact=True)
+            yield Damage(header.offset, self._position, header.raw_size, exact=True)
+
+    def _decode_pieces(self, run: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
+        """Go up to the end of an open block, or else leave a gap from its first bad piece on."""
+        pieces = PieceDecoder()
+        while True:
+            data = self._window.read_at(run.end, 4 * LARGEST_PIECE)
+            run, content = pieces.salvage(run, data)
+            if not content:
+                break
+            frame.add(run)
+            yield content
+        self._position = run.end
+        if data.startswith(END_OF_PIECES):
+            self._position += len(END_OF_PIECES)
+        else:
+            frame.break_off(run.next_run(0, stated_size(data), 0))

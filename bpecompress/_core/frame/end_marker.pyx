@@ -9,9 +9,10 @@ from bpecompress._core.base.cursor cimport (
 )
 from bpecompress._core.base.limits cimport HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.frame.headers cimport (
-    END_SYNC, FRAME_HEADER_SIZE, LEAST_HEADER_SIZE, MAX_HEADER_SIZE, STOP, SYNC_SIZE, BlockHeader,
-    hash32,
+    END_SYNC, FRAME_HEADER_SIZE, LEAST_HEADER_SIZE, MAX_HEADER_SIZE, OPEN, STOP, SYNC_SIZE,
+    BlockHeader, hash32,
 )
+from bpecompress._core.open_block.pieces cimport SIZES_SIZE
 
 from bpecompress._errors import CorruptDataError
 
@@ -52,6 +53,7 @@ cdef class FrameIndex:
     cdef void clear(self) noexcept:
         self.size = FRAME_HEADER_SIZE
         self.raw_size = self.block_count = self.entries_size = 0
+        self.ends_open = self.has_open_block = False
 
     cdef int reserve(self, size_t more) except -1:
         """Afterwards, appending this many blocks cannot fail."""
@@ -62,28 +64,37 @@ cdef class FrameIndex:
             self.capacity = capacity
         return 0
 
-    cdef int append(self, size_t raw_size, size_t block_size, uint32_t checksum) except -1:
-        self.reserve(1)
-        cdef uint8_t* end = write_varint(self.entries + self.entries_size, raw_size)
-        self.entries_size = write_varint(end, block_size) - self.entries
-        write_u32(self.checksums + self.block_count * HASH_SIZE, checksum)
-        self.block_count += 1
-        self.size += block_size
-        self.raw_size += raw_size
+    cdef int append(self, const Header* header) except -1:
+        """Add a block, or add a run to the open block."""
+        cdef size_t size = header.size + header.payload_size
+        if header.size:
+            self.reserve(1)
+            self.block_count += 1
+            self.last_raw_size, self.last_size, self.last_entry = 0, 0, self.entries_size
+            self.ends_open = header.kind == OPEN
+            if self.ends_open:
+                size, self.has_open_block = size + SIZES_SIZE, True
+        elif not self.ends_open:
+            raise ValueError("a run needs an open block")
+        self.last_raw_size += header.raw_size
+        self.last_size += size
+        cdef uint8_t* end = write_varint(self.entries + self.last_entry, self.last_raw_size)
+        self.entries_size = write_varint(end, self.last_size) - self.entries
+        write_u32(self.checksums + (self.block_count - 1) * HASH_SIZE, header.checksum)
+        self.size += size
+        self.raw_size += header.raw_size
         return 0
 
     def add(self, BlockHeader header not None):
-        self.append(
-            header.fields.raw_size, header.fields.size + header.fields.payload_size,
-            header.fields.checksum,
-        )
+        self.append(&header.fields)
 
     @property
     def content_checksum(self):
         return hash32(self.checksums, self.block_count * HASH_SIZE)
 
     cpdef bytes end_marker(self):
-        cdef size_t index_size = self.entries_size + HASH_SIZE if self.block_count > 1 else 0
+        cdef bint has_index = self.block_count > 1 or self.has_open_block
+        cdef size_t index_size = self.entries_size + HASH_SIZE if has_index else 0
         cdef uint64_t frame_size = (
             self.size + SYNC_SIZE + index_size + HASH_SIZE + varint_size(index_size)
         )
@@ -97,6 +108,10 @@ cdef class FrameIndex:
         out = write_u32(out, hash32(self.checksums, self.block_count * HASH_SIZE))
         write_back_varint(write_back_varint(out, index_size), frame_size)[0] = STOP
         return marker
+
+    cpdef bytes ending(self):
+        """What completes the frame, after its last block or run."""
+        return bytes(SIZES_SIZE if self.ends_open else 0) + self.end_marker()
 
 
 # Both distances are counted back from the end of the marker.
@@ -153,7 +168,7 @@ def possible_ends(bytes data, size_t start):
     return ends
 
 
-def read_index(bytes index, uint64_t offset):
+def read_index(bytes index, uint64_t offset, uint8_t version):
     """Check an index that lies at `offset`, and list each block's raw size and stored size."""
     cdef const uint8_t* data = index
     cdef size_t i, taken, at = 0, size = max(len(index) - HASH_SIZE, 0)
@@ -168,11 +183,11 @@ def read_index(bytes index, uint64_t offset):
                 raise CorruptDataError("a varint is malformed", offset + at)
             at += taken
         if not (
-            0 < sizes[0] <= MAX_BLOCK_SIZE
+            (sizes[0] or version > 1) and sizes[0] <= MAX_BLOCK_SIZE
             and LEAST_HEADER_SIZE < sizes[1] <= MAX_HEADER_SIZE + MAX_BLOCK_SIZE
         ):
             raise CorruptDataError("the index has an impossible size", offset + at)
         entries.append((sizes[0], sizes[1]))
-    if len(entries) < 2:
+    if len(entries) < 2 and version == 1:
         raise CorruptDataError("the index has fewer than two blocks", offset)
     return entries

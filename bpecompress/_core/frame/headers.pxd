@@ -5,6 +5,7 @@ from bpecompress._core.base.limits cimport HASH_SIZE, MAX_VARINT_SIZE
 
 
 cdef enum:
+    NEWEST_VERSION = 2
     MAGIC_SIZE = 4
     FRAME_HEADER_SIZE = MAGIC_SIZE + 1
     SYNC_SIZE = 2
@@ -21,9 +22,15 @@ cdef enum:
     BYTE_CODES
     WIDE_CODES
     MIXED_CODES  # This kind and all later ones need version 2.
-    KINDS
+    KINDS  # So many kinds have a payload that `blocks` encodes and decodes.
+
+cdef enum:
+    OPEN = 4
+    FIRST_SKIPPABLE = 128
 
 
+# An open block's own header has no sizes. Its pieces are handed out in **runs**, each described as
+# if it were a block of the kind `OPEN` with a header of 0 bytes and its last check as its checksum.
 cdef struct Header:
     uint64_t offset  # Of the header, in the input.
     size_t size  # Of the header alone.
@@ -39,6 +46,8 @@ cdef struct Header:
 cdef class BlockHeader:
     cdef Header fields
 
+    cpdef BlockHeader next_run(self, size_t raw_size, size_t payload_size, uint32_t checksum)
+
 
 cdef int64_t hash32(const uint8_t* data, size_t size, uint32_t seed=*) except -1
 cdef object cut_short(str where, uint64_t offset)
@@ -53,3 +62,13 @@ cdef BlockHeader wrap_header(const Header* header)
 
 cdef inline uint64_t end_of_block(const Header* header) noexcept nogil:
     return header.offset + header.size + header.payload_size
+
+
+cdef inline Header run_after(const Header* header) noexcept nogil:
+    """An empty run that follows an open block's header, or another run."""
+    return Header(
+        offset=end_of_block(header), size=0, kind=OPEN,
+        frame_offset=header.frame_offset + header.size + header.payload_size,
+        raw_offset=header.raw_offset + header.raw_size, raw_size=0, payload_size=0,
+        checksum=header.checksum,
+    )

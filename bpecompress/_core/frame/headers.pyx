@@ -19,13 +19,12 @@ from bpecompress._errors import (
 globals().update(
     FRAME_HEADER_SIZE=FRAME_HEADER_SIZE, LEAST_HEADER_SIZE=LEAST_HEADER_SIZE,
     MAX_HEADER_SIZE=MAX_HEADER_SIZE, MAX_BLOCK_SIZE=MAX_BLOCK_SIZE,
-    SYNC=(<object>SYNC).to_bytes(SYNC_SIZE, "little"),
+    NEWEST_VERSION=NEWEST_VERSION, SYNC=(<object>SYNC).to_bytes(SYNC_SIZE, "little"),
     END_SYNC=(<object>END_SYNC).to_bytes(SYNC_SIZE, "little"),
 )
 
 
 cdef enum:
-    NEWEST_VERSION = 2
     QUICKER_TO_COPY = 256  # Below this size, a `bytes` is made sooner than a `memoryview`.
 
 cdef const char* MAGIC = b"\x89BPE"
@@ -97,14 +96,21 @@ cdef bint parse_block_header(
         return False
     if load32(data + at + HASH_SIZE) != hash32(data, at + HASH_SIZE):
         raise CorruptDataError("a block header fails its check", offset)
-    if data[SYNC_SIZE] >= (MIXED_CODES if version == 1 else KINDS):
-        raise UnsupportedFormatError(
-            f"block kind {data[SYNC_SIZE]} needs a later bpecompress", offset
-        )
-    if not (0 < numbers[2] <= MAX_BLOCK_SIZE and 0 < numbers[3] <= MAX_BLOCK_SIZE):
+    cdef uint8_t kind = data[SYNC_SIZE]
+    if OPEN < kind < FIRST_SKIPPABLE or (version == 1 and kind >= MIXED_CODES):
+        raise UnsupportedFormatError(f"block kind {kind} needs a later bpecompress", offset)
+    if kind == OPEN:
+        if numbers[2] or numbers[3] or load32(data + at):
+            raise CorruptDataError("an open block's header has a size or a checksum", offset)
+    elif kind >= FIRST_SKIPPABLE and numbers[2]:
+        raise CorruptDataError("a skippable block has a raw size", offset)
+    elif not (
+        (kind >= FIRST_SKIPPABLE or 0 < numbers[2] <= MAX_BLOCK_SIZE)
+        and 0 < numbers[3] <= MAX_BLOCK_SIZE
+    ):
         raise CorruptDataError("a block's size is not between 1 byte and 16 MiB", offset)
     header[0] = Header(
-        offset=offset, size=at + 2 * HASH_SIZE, kind=data[SYNC_SIZE], frame_offset=numbers[0],
+        offset=offset, size=at + 2 * HASH_SIZE, kind=kind, frame_offset=numbers[0],
         raw_offset=numbers[1], raw_size=numbers[2], payload_size=numbers[3],
         checksum=load32(data + at),
     )
@@ -135,6 +141,19 @@ cdef class BlockHeader:
         return self.fields.kind
 
     @property
+    def is_skippable(self):
+        return self.fields.kind >= FIRST_SKIPPABLE
+
+    @property
+    def starts_open_block(self):
+        return self.fields.kind == OPEN and self.fields.size > 0
+
+    @property
+    def is_run(self):
+        """Whether it stands for some whole pieces of an open block."""
+        return self.fields.size == 0
+
+    @property
     def frame_start(self):
         """It is negative if the start of the input is lost, or if the header lies."""
         return <object>self.fields.offset - self.fields.frame_offset
@@ -150,6 +169,11 @@ cdef class BlockHeader:
     @property
     def checksum(self):
         return self.fields.checksum
+
+    cpdef BlockHeader next_run(self, size_t raw_size, size_t payload_size, uint32_t checksum):
+        cdef Header run = run_after(&self.fields)
+        run.raw_size, run.payload_size, run.checksum = raw_size, payload_size, checksum
+        return wrap_header(&run)
 
 
 cdef BlockHeader wrap_header(const Header* header):

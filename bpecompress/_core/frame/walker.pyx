@@ -8,13 +8,18 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.cursor cimport load16
+from bpecompress._core.base.cursor cimport load16, load32
 from bpecompress._core.base.hints cimport prefer_huge_pages
+from bpecompress._core.base.limits cimport HASH_SIZE
 from bpecompress._core.frame.blocks cimport decode_payload
 from bpecompress._core.frame.end_marker cimport FrameIndex
 from bpecompress._core.frame.headers cimport (
-    END_SYNC, FRAME_HEADER_SIZE, SYNC_SIZE, Header, cut_short, end_of_block, parse_block_header,
-    parse_frame_header, wrap_header,
+    END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC_SIZE, Header, cut_short, end_of_block,
+    parse_block_header, parse_frame_header, run_after, wrap_header,
+)
+from bpecompress._core.open_block.decoder cimport decode_open_block
+from bpecompress._core.open_block.pieces cimport (
+    MAX_OPEN_SIZE, PIECE_FRAMING, SIZES_SIZE, Sizes, are_possible, load_sizes
 )
 
 from bpecompress._errors import CorruptDataError
@@ -25,37 +30,41 @@ cdef class FrameWalker:
     """Checks all of the input but the payloads, one element at a time."""
 
     cdef readonly uint64_t position  # Of the next element, in the input.
+    # A size of `data` below which `advance` cannot succeed.
+    cdef readonly size_t least_needed
     cdef uint64_t frame_start
     cdef bint in_frame
+    cdef readonly bint in_open_block
+    cdef Header last  # The last block or run.
     cdef uint8_t version
     cdef FrameIndex index
     cdef bytes end_marker  # It is kept while a long one arrives in pieces.
 
     def __cinit__(self):
         self.index = FrameIndex.__new__(FrameIndex)
+        self.least_needed = 1
 
     @property
     def may_end(self):
         """Whether the input would be complete if it stopped at `position`."""
         return self.position > 0 and not self.in_frame
 
-    @property
-    def least_needed(self):
-        """A size of `data` below which `advance` cannot succeed."""
-        return 1 if self.end_marker is None else len(self.end_marker)
-
     def advance(self, data):
         """Pass the element at the start of `data`, which is the input from `position` on.
 
-        For a block it returns the header, and only that need be in `data`. It raises
-        `TruncatedError`, and stays where it is, if `data` is too short.
+        For a block it returns the header, and only that need be in `data`. In an open block it
+        returns a run of the whole pieces that `data` has. It raises `TruncatedError`, and stays
+        where it is, if `data` is too short.
         """
         cdef View source = View(data)
         cdef Header header
         return wrap_header(&header) if self.step(source.data, source.size, &header) else None
 
     cdef bint step(self, const uint8_t* data, size_t size, Header* header) except -1:
-        """Returns whether the element was a block."""
+        """Returns whether the element was a block or a run."""
+        self.least_needed = 1
+        if self.in_open_block:
+            return self.pass_pieces(data, size, header)
         if not self.in_frame:
             self.pass_frame_header_or_padding(data, size)
         elif size >= SYNC_SIZE and load16(data) == END_SYNC:
@@ -88,8 +97,41 @@ cdef class FrameWalker:
             or header.raw_offset != self.index.raw_size
         ):
             raise CorruptDataError("a block is out of place", self.position)
-        self.index.append(header.raw_size, header.size + header.payload_size, header.checksum)
-        self.position = end_of_block(header)
+        self.accept(header)
+        self.in_open_block = header.kind == OPEN
+        return 0
+
+    cdef bint pass_pieces(self, const uint8_t* data, size_t size, Header* run) except -1:
+        """Pass a run, or else the end of the block. A fault waits until it comes first."""
+        cdef size_t at = 0, end = 0, room = MAX_OPEN_SIZE - self.index.last_raw_size
+        cdef Sizes sizes
+        run[0] = run_after(&self.last)
+        while at + SIZES_SIZE <= size:
+            sizes = load_sizes(data + at)
+            if not are_possible(sizes, room - run.raw_size):
+                if at:
+                    break
+                if sizes.raw or sizes.payload:
+                    raise CorruptDataError("a piece has an impossible size", self.position)
+                self.position, self.in_open_block = self.position + SIZES_SIZE, False
+                return False
+            end = at + sizes.payload + PIECE_FRAMING
+            # After a power cut, the last piece may end in zeros that were never written. In a run
+            # of its own, it cannot take the pieces before it down with it.
+            if end > size or (at and data[end - 1] == 0):
+                break
+            at, run.checksum = end, load32(data + end - HASH_SIZE)
+            run.raw_size += sizes.raw
+        if at == 0:
+            self.least_needed = max(end, <size_t>SIZES_SIZE)
+            raise cut_short("in an open block", self.position + size)
+        run.payload_size = at
+        self.accept(run)
+        return True
+
+    cdef int accept(self, const Header* header) except -1:
+        self.index.append(header)
+        self.position, self.last = end_of_block(header), header[0]
         return 0
 
     cdef int pass_end_marker(self, const uint8_t* data, size_t size) except -1:
@@ -101,6 +143,7 @@ cdef class FrameWalker:
                 "the end marker or its index does not match the blocks", self.position
             )
         if size < expected:
+            self.least_needed = expected
             raise cut_short("in the end marker", self.position + size)
         self.position += expected
         self.in_frame, self.end_marker = False, None
@@ -135,7 +178,10 @@ cdef class Survey:
             if walker.step(source.data + walker.position, source.size - walker.position, &header):
                 if walker.position > source.size:
                     raise cut_short("in a block", source.size)
-                self.append(&header)
+                if header.size == 0:
+                    self.extend(&header)
+                elif header.raw_size or header.kind == OPEN:
+                    self.append(&header)
 
     def __dealloc__(self):
         free(self.blocks)
@@ -150,6 +196,13 @@ cdef class Survey:
         blocks[count].header, blocks[count].start = header[0], self.size
         self.blocks, self.block_count, self.size = blocks, count + 1, self.size + header.raw_size
         return 0
+
+    cdef void extend(self, const Header* run) noexcept:
+        """An open block is decoded in one go, since all its pieces are at hand."""
+        cdef Header* block = &self.blocks[self.block_count - 1].header
+        block.raw_size += run.raw_size
+        block.payload_size += run.payload_size
+        self.size += run.raw_size
 
     def decode(self):
         content = PyBytes_FromStringAndSize(NULL, self.size)
@@ -166,12 +219,14 @@ cdef class Survey:
 
     cdef int decode_blocks(self, uint8_t* out, size_t first, size_t last) except -1:
         cdef const Placed* block
+        cdef const uint8_t* payload
         cdef size_t number
         for number in range(first, last):
             block = &self.blocks[number]
-            decode_payload(
-                &block.header, self.source.data + block.header.offset + block.header.size,
-                out + block.start,
-            )
+            payload = self.source.data + block.header.offset + block.header.size
+            if block.header.kind == OPEN:
+                decode_open_block(&block.header, payload, out + block.start)
+            else:
+                decode_payload(&block.header, payload, out + block.start)
             PyErr_CheckSignals()
         return 0

@@ -29,7 +29,7 @@ class List(Inspection):
             "size": size,
             "ratio": size / window.size,
             "frames": len(frames),
-            "blocks": sum(len(frame.entries) for frame in frames),
+            "blocks": sum(entry.raw_size > 0 for frame in frames for entry in frame.entries),
             "content_checksum": (hash32(checksums) if frames[1:] else checksums)[::-1].hex(),
         }
 
