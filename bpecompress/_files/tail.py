@@ -1,5 +1,6 @@
 """Mends the end of a file whose writer stopped in the middle of a frame."""
 
+from collections import deque
 from typing import IO, NamedTuple
 
 from bpecompress._core.frame.end_marker import FrameIndex
@@ -46,7 +47,7 @@ def plan_mend(window: Window) -> Mend:
     # After a power cut, the last bytes that were written may read as zeros.
     written = before_zeros(window.read_at, window.size) or window.size
     walker, index, keep = FrameWalker(), FrameIndex(), 0
-    pieces = PieceDecoder()
+    pieces, unkept = PieceDecoder(), deque[BlockHeader]()
     while walker.position < window.size:
         start, header, is_piece = walker.position, None, walker.in_open_block
         try:
@@ -64,10 +65,13 @@ def plan_mend(window: Window) -> Mend:
                 raise
             break
         if header:
-            index.add(header)
-            keep = header.end
+            unkept.append(header)
+            if not header.starts_open_block:  # That is worth keeping only with what follows it.
+                while unkept:
+                    index.add(unkept.popleft())
+                keep = header.end
         elif walker.may_end:
-            index, keep = FrameIndex(), walker.position
+            index, unkept, keep = FrameIndex(), deque(), walker.position
     return Mend(keep, window.size - keep, index.ending() if index.block_count else b"")
 
 

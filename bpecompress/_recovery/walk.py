@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 
+from bpecompress._core.frame.blocks import whole_pieces
 from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, BlockHeader
 from bpecompress._core.open_block.decoder import (
     END_OF_PIECES,
@@ -83,7 +84,8 @@ class _Walk:
             yield Block(header, payload).decoded()
         except CorruptDataError:
             frame.lost_block = header
-            yield Damage(header.offset, self._position, header.raw_size, exact=True)
+            yield (saved := whole_pieces(header, payload))
+            yield Damage(header.offset, self._position, header.raw_size - len(saved), exact=True)
 
     def _decode_pieces(self, run: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
         """Go up to the end of an open block, or else leave a gap from its first bad piece on."""

@@ -5,8 +5,8 @@ from bpecompress._core.base.buffers cimport Arena
 
 
 cdef enum:
-    # Content after which a new block starts. More saves under 2% on logs, and less would make
-    # damage cost less: it takes the rest of its block.
+    # The most content that a block is given. More packs a little better, but damage to a piece
+    # takes the rest of its block, and a seek decodes all of it.
     OPEN_BLOCK_SIZE = 1 << 18
 
 
