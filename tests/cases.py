@@ -1,5 +1,6 @@
 """Frames that every decoder must accept, or refuse in the stated way."""
 
+from tests import cases_v2
 from tests.handmade import BYTE_CODES, WIDE_CODES, block, coded, frame, segment, wide
 
 TEXTBOOK = coded(b"aaabdaaabac", [b"Zaa", b"Yab", b"XZY"], b"XdXac")
@@ -71,10 +72,10 @@ GOOD = {
     ),
     "wide-largest-table": largest_table(None),
     "wide-same-rule-twice": (last_symbol(b"aa", b"aa", [(0, 0), (0, 0)]), b"aa"),
-    "version-2": (frame(block(b"abc"), version=2), b"abc"),
     "three-blocks": (frame(block(b"a"), block(b"bc"), block(b"def")), b"abcdef"),
     "two-frames": (TEXTBOOK * 2, b"aaabdaaabac" * 2),
     "padding": (TEXTBOOK + bytes(3) + frame() + bytes(512), b"aaabdaaabac"),
+    **cases_v2.GOOD,
 }
 
 # name: (frame, part of the message)
@@ -140,6 +141,7 @@ BAD = {
     "wide-too-few-codes": (last_symbol(b"aaa", b"a", [], 2), "do not add up"),
     "wide-too-many-codes": (last_symbol(b"a" * 999, b"a", doublings(6), 600), "do not add up"),
     "wide-more-codes-than-bytes": (last_symbol(b"a", b"a", [], 2), "more codes"),
+    **cases_v2.BAD,
 }
 
 UNSUPPORTED = {
@@ -147,4 +149,5 @@ UNSUPPORTED = {
     "version-of-second-frame": (TEXTBOOK + frame(version=0), "version 0"),
     "kind": (frame(block(b"a", kind=3)), "kind 3"),
     "reserved-bit": (frame(block(b"a", kind=0x81)), "kind 129"),
+    **cases_v2.UNSUPPORTED,
 }

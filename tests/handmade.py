@@ -1,16 +1,18 @@
 """Builds frames field by field, valid or not, from docs/format.md and with none of the package."""
 
+from itertools import accumulate
+
 import xxhash
 
-STORED, BYTE_CODES, WIDE_CODES = 0, 1, 2
+STORED, BYTE_CODES, WIDE_CODES, MIXED_CODES, OPEN = range(5)
 
 
 def varint(value):
     return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + varint(value >> 7)
 
 
-def hash32(data):
-    return xxhash.xxh3_64_digest(data)[:3:-1]
+def hash32(data, seed=b""):
+    return xxhash.xxh3_64_digest(data, int.from_bytes(seed, "little"))[:3:-1]
 
 
 def block(raw, payload=None, kind=BYTE_CODES, **overrides):
@@ -26,21 +28,56 @@ def frame(*blocks, version=1, **overrides):
     raw_offset, entries, checksums = 0, bytearray(), bytearray()
     for given in blocks:
         fields = {"frame_offset": len(out), "raw_offset": raw_offset, **given}
+        stated = fields | fields.get("in_header", {})
         header = b"\xb7\x1c" + bytes([fields["kind"]])
         for name in ("frame_offset", "raw_offset", "raw_size", "payload_size"):
-            header += fields.get(f"{name}_bytes") or varint(fields[name])
-        header += fields["checksum"]
+            header += fields.get(f"{name}_bytes") or varint(stated[name])
+        header += stated["checksum"]
         whole = header + fields.get("header_check", hash32(header)) + fields["payload"]
         out += whole
         raw_offset += fields["raw_size"]
         entries += varint(fields["raw_size"]) + varint(len(whole))
         checksums += fields["checksum"]
-    entries = overrides.get("entries", entries if len(blocks) > 1 else b"")
+    has_index = len(blocks) > 1 or any(given["kind"] == OPEN for given in blocks)
+    entries = overrides.get("entries", entries if has_index else b"")
     index = entries + hash32(entries) if entries else b""
     out += b"\xb7\x1e" + index + overrides.get("content_checksum", hash32(checksums))
     out += varint(len(index))[::-1]
     out += varint(overrides.get("frame_size", len(out)))[::-1]
     return bytes(out + overrides.get("stop", b"\xe5"))
+
+
+def frame2(*blocks, **overrides):
+    return frame(*blocks, version=2, **overrides)
+
+
+def skippable(payload, kind=128, **overrides):
+    return block(b"", payload, kind, **{"checksum": hash32(payload), **overrides})
+
+
+def checks(pieces):
+    return list(accumulate(pieces, lambda check, raw: hash32(raw, check), initial=bytes(4)))
+
+
+def sequence(literals, length=None, distance=None):
+    """With no `length`, it ends its piece."""
+    count, rest = len(literals), length - 4 if length else 0
+    start = bytes([min(count, 7) | min(rest, 31) << 3]) + (varint(count - 7) if count >= 7 else b"")
+    repeat = (varint(rest - 31) if rest >= 31 else b"") + varint(distance) if length else b""
+    return start + literals + repeat
+
+
+def open_block(*pieces, end=bytes(3), **in_header):
+    """Each piece is its content and its payload, or else just content, to be held as literals."""
+    pieces = [(piece, sequence(piece)) if isinstance(piece, bytes) else piece for piece in pieces]
+    contents = [raw for raw, _ in pieces]
+    chain = checks(contents)
+    stored = b"".join(
+        (len(raw) | len(payload) << 12).to_bytes(3, "little") + payload + check
+        for (raw, payload), check in zip(pieces, chain[1:], strict=True)
+    )
+    in_header = {"raw_size": 0, "payload_size": 0, "checksum": bytes(4), **in_header}
+    return block(b"".join(contents), stored + end, OPEN, checksum=chain[-1], in_header=in_header)
 
 
 def segment(raw_size, rules, codes, escape=b"", escaped=b""):
@@ -96,3 +133,42 @@ def wide(raw, literals, rules, classes, codes, more=b"", **overrides):
         + stream("".join(bits(offset, widths[class_]) for class_, offset in codes))
     )
     return frame(block(raw, payload + more, WIDE_CODES))
+
+
+def sized(part):
+    return varint(len(part)) + part
+
+
+def stored_part(data):
+    return b"\0" + data
+
+
+def literal_table(literals):
+    """A table of no rules, with all its literals in class 0."""
+    return wide_table(literals, [], [0] * len(literals))
+
+
+# The ranges of `gap` and `length` are cut in half, and that of `reach` is left whole. Shape 0 has
+# the lower half of both, and shape 3 the upper.
+TREES = "100" + "100" + "0"
+ONE_SHAPE = b"\1" + stream(TREES + "1" + "000")
+
+
+def coded_part(literals, codes, repeats, tables=None, more=b""):
+    """`codes` are literals, and each repeat is a `gap`, a `length` and a `reach`, in shape 0."""
+    tables = literal_table(literals) + ONE_SHAPE if tables is None else tables
+    width = max(len(literals) - 1, 0).bit_length()
+    offsets = "".join(bits(literals.index(code), width) for code in codes)
+    extra = "".join(bits(g, 16) + bits(length, 16) + bits(r, 24) for g, length, r in repeats)
+    counts = varint(len(codes)) + varint(len(repeats))
+    classes = stream("00" * len(codes)) + stream("00" * len(repeats))
+    return sized(tables + counts + classes + stream(offsets + extra) + more)
+
+
+def mixed(raw, *pieces, piece_bits=10, filter_=b"\0", piece_size=1024, **overrides):
+    """A frame of one mixed-code block. Each piece is its parts, joined."""
+    _, *chain = checks(raw[at : at + piece_size] for at in range(0, len(raw), piece_size))
+    stated = overrides.pop("checks", chain[:-1])
+    payload = bytes([piece_bits]) + filter_
+    payload += b"".join(map(bytes.__add__, pieces, [*stated, b""]))
+    return frame2(block(raw, payload, MIXED_CODES, **{"checksum": chain[-1], **overrides}))

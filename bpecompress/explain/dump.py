@@ -3,19 +3,24 @@
 from collections.abc import Callable
 
 from bpecompress.explain import notation
-from bpecompress.reference.constants import Kind
+from bpecompress.reference.constants import SKIPPABLE, Kind
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.decoder import read_file
+from bpecompress.reference.open_block import split_sizes
 
 MAX_FILE_SIZE = 1 << 20
 _MOST_CONTENT = 16 << 20
 _BYTES_SHOWN = 8
 _TEXT_SHOWN = 32
+_FILTERS = ["none", "numbers", "numbers in byte planes", "x86 code", "64-bit Arm code"]
 _HEADINGS = {
     "magic": "frame",
     "sync": "block",
     "segment raw_size": "segment",
     "literal_count": "table",
+    "part_size": "part",
+    "shape_count": "repeat table",
+    "sizes": "piece",
     "end_sync": "end marker",
 }
 
@@ -40,10 +45,23 @@ def _meaning(name: str, field: bytes, value: int | None) -> str:
     text = notation.visible(notation.spell_bytes(field[:_TEXT_SHOWN]))
     if name == "kind" and value in list(Kind):
         return f"{value}: {Kind(field[0]).name.lower().replace('_', ' ')}"
+    if name == "kind" and value in SKIPPABLE:
+        return f"{value}: skippable"
+    if name == "filter" and field[0] < len(_FILTERS):
+        return f"{value}: {_FILTERS[field[0]]}"
+    if name == "field":
+        flags = {8: "big-endian", 16: "left", 32: "above"}
+        return ", ".join(
+            [f"width {field[0] % 8 + 1}", *(flags[bit] for bit in flags if field[0] & bit)]
+        )
+    if name == "sizes":
+        return "raw_size {1}, payload_size {0}".format(*split_sizes(field))
+    if name == "token":
+        return "count {1}, length {0}".format(*divmod(field[0], 8))
     if name == "rule":
         code, pair = (notation.visible(notation.spell_bytes(p)) for p in (field[:1], field[1:]))
         return f"{code} = {pair}"
-    if name in ("codes", "escape", "escaped", "payload"):
+    if name in ("codes", "escape", "escaped", "payload", "stored", "literals"):
         return text + (f"... ({len(field):,} bytes)" if field[_TEXT_SHOWN:] else "")
     if value is not None:
         return str(value)

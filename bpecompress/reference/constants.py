@@ -3,7 +3,6 @@
 from enum import IntEnum
 
 MAGIC = b"\x89BPE"
-VERSION = 1
 SYNC = b"\xb7\x1c"
 END_SYNC = b"\xb7\x1e"
 STOP = b"\xe5"
@@ -18,8 +17,24 @@ MAX_SPELLED_SIZE = 1 << 24
 MAX_BYTE_RULES = 512
 MAX_WIDE_RULES = 65280
 
+PIECE_BITS = range(10, 18)
+RANGE_BITS = 17, 17, 24  # Of a repeat's `gap`, `length` and `reach`.
+MAX_SHAPES = 65535
+MAX_BUCKETS = 128
+MAX_STEP_BITS = 21
+MAX_EXTRA_BITS = 56
+
+MAX_OPEN_SIZE = 1 << 20
+END_OF_PIECES = bytes(3)
+
 
 class Kind(IntEnum):
     STORED = 0
     BYTE_CODES = 1
     WIDE_CODES = 2
+    MIXED_CODES = 3
+    OPEN = 4
+
+
+SKIPPABLE = range(128, 256)
+KINDS_BY_VERSION = {1: {Kind.STORED, Kind.BYTE_CODES, Kind.WIDE_CODES}, 2: {*Kind, *SKIPPABLE}}

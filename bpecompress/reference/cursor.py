@@ -1,6 +1,7 @@
 """Reads the format's fields, by the names that docs/format.md gives them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import varint
@@ -20,6 +21,15 @@ class Cursor:
     def require(self, holds: bool, otherwise: str) -> None:
         if not holds:
             raise CorruptDataError(otherwise, self.position)
+
+    @contextmanager
+    def using_up(self, name: str, size: int) -> Iterator[None]:
+        """What is read within must be exactly the next `size` bytes."""
+        self.require(self.position + size <= self.end, f"the data is cut short in {name}")
+        outer_end, self.end = self.end, self.position + size
+        yield
+        self.require(self.position == self.end, f"the {name} has bytes left over")
+        self.end = outer_end
 
     def peek(self, size: int) -> bytes:
         return self.data[self.position : min(self.position + size, self.end)]

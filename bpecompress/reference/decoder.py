@@ -6,15 +6,20 @@ from bpecompress._format import HASH_SIZE, hash32, varint
 from bpecompress.reference import wide
 from bpecompress.reference.constants import (
     END_SYNC,
+    KINDS_BY_VERSION,
     MAGIC,
     MAX_BLOCK_SIZE,
     MAX_BYTE_RULES,
+    SKIPPABLE,
     STOP,
     SYNC,
     Kind,
 )
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.limits import broken_limit
+from bpecompress.reference.mixed import read_mixed_codes
+from bpecompress.reference.open_block import read_open_block
+from bpecompress.reference.pieces import NO_CHECK, Decoded
 from bpecompress.reference.textbook import LITERALS, expand
 
 
@@ -37,19 +42,21 @@ def read_file(cursor: Cursor, max_output_size: OutputLimit) -> bytes:
 def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit) -> None:
     frame_start, content_start = cursor.position, len(content)
     cursor.expect("magic", MAGIC)
-    if (version := cursor.u8("version")) not in (1, 2):
+    if (version := cursor.u8("version")) not in KINDS_BY_VERSION:
         raise UnsupportedFormatError(f"format version {version} is unknown", cursor.position - 1)
 
-    entries, checksums = bytearray(), bytearray()
+    entries, checksums, kinds = bytearray(), bytearray(), []
     while cursor.peek(len(END_SYNC)) != END_SYNC:
         block_start = cursor.position
-        raw = read_block(cursor, block_start - frame_start, len(content) - content_start)
+        offsets = block_start - frame_start, len(content) - content_start
+        kind, (raw, checksum) = read_block(cursor, version, *offsets)
         content += raw
         check_output_size(len(content), max_output_size, len(cursor.data))
         entries += varint(len(raw)) + varint(cursor.position - block_start)
-        checksums += hash32(raw)
+        checksums += checksum
+        kinds.append(kind)
 
-    index = bytes(entries) + hash32(entries) if len(checksums) > HASH_SIZE else b""
+    index = bytes(entries) + hash32(entries) if len(kinds) > 1 or Kind.OPEN in kinds else b""
     cursor.expect("end_sync", END_SYNC)
     cursor.expect("index", index)
     cursor.expect("content_checksum", hash32(checksums))
@@ -59,7 +66,9 @@ def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit)
     cursor.expect("stop", STOP)
 
 
-def read_block(cursor: Cursor, frame_offset: int, raw_offset: int) -> bytes:
+def read_block(
+    cursor: Cursor, version: int, frame_offset: int, raw_offset: int
+) -> tuple[int, Decoded]:
     start = cursor.position
     cursor.expect("sync", SYNC)
     kind = cursor.u8("kind")
@@ -69,18 +78,30 @@ def read_block(cursor: Cursor, frame_offset: int, raw_offset: int) -> bytes:
     payload_size = cursor.varint("payload_size")
     checksum = cursor.take("checksum", HASH_SIZE)
     cursor.expect("header_check", hash32(cursor.data[start : cursor.position]))
-    if kind not in PAYLOAD_READERS:
+    if kind not in KINDS_BY_VERSION[version]:
         raise UnsupportedFormatError(f"block kind {kind} is unknown", start)
-    cursor.require(0 < raw_size <= MAX_BLOCK_SIZE, "raw_size is out of range")
+    if kind == Kind.OPEN:
+        is_blank = (raw_size, payload_size, checksum) == (0, 0, NO_CHECK)
+        cursor.require(is_blank, "an open block's header has a size or a checksum")
+        return kind, read_open_block(cursor)
     cursor.require(0 < payload_size <= MAX_BLOCK_SIZE, "payload_size is out of range")
-    cursor.require(cursor.position + payload_size <= cursor.end, "the data is cut short in payload")
+    if kind in SKIPPABLE:
+        cursor.require(raw_size == 0, "a skippable block has a raw_size")
+        cursor.take("skipped", payload_size)
+        return kind, Decoded(b"", checksum)
+    cursor.require(0 < raw_size <= MAX_BLOCK_SIZE, "raw_size is out of range")
+    with cursor.using_up("payload", payload_size):
+        decoded = read_payload(cursor, kind, raw_size)
+    cursor.require(decoded.checksum == checksum, "the content does not match its checksum")
+    return kind, decoded
 
-    cursor.end = cursor.position + payload_size
-    raw = PAYLOAD_READERS[kind](cursor, raw_size)
-    cursor.require(cursor.position == cursor.end, "the payload has bytes left over")
-    cursor.end = len(cursor.data)
-    cursor.require(hash32(raw) == checksum, "the content does not match its checksum")
-    return raw
+
+def read_payload(cursor: Cursor, kind: int, raw_size: int) -> Decoded:
+    if kind == Kind.MIXED_CODES:
+        return read_mixed_codes(cursor, raw_size)
+    readers = [read_stored, read_byte_codes, read_wide_codes]
+    raw = readers[kind](cursor, raw_size)
+    return Decoded(raw, hash32(raw))
 
 
 def expand_all(cursor: Cursor, symbols: list[str], rules: list[str], raw_size: int) -> bytes:
@@ -132,10 +153,3 @@ def read_segment(cursor: Cursor, room: int) -> bytes:
 def read_wide_codes(cursor: Cursor, raw_size: int) -> bytes:
     table = wide.read_table(cursor)
     return expand_all(cursor, wide.read_symbols(cursor, table, raw_size), table.rules, raw_size)
-
-
-PAYLOAD_READERS = {
-    int(Kind.STORED): read_stored,
-    int(Kind.BYTE_CODES): read_byte_codes,
-    int(Kind.WIDE_CODES): read_wide_codes,
-}

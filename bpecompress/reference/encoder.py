@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bpecompress._format import hash32, varint
-from bpecompress.reference.constants import END_SYNC, MAGIC, STOP, SYNC, VERSION, Kind
+from bpecompress.reference.constants import END_SYNC, MAGIC, STOP, SYNC, Kind
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.textbook import LITERALS, best_pair, count_pairs, merge, to_symbols
 
@@ -65,7 +65,7 @@ def write_segment(raw: bytes, rules: list[str], symbols: str, codes: list[int]) 
 
 def write_frame(blocks: list[tuple[Kind, bytes, bytes]]) -> bytes:
     """Frame blocks, each given as its kind, its content and its payload."""
-    frame = bytearray(MAGIC + bytes([VERSION]))
+    frame = bytearray(MAGIC + bytes([1]))  # Byte codes need only version 1.
     raw_offset, entries, checksums = 0, b"", b""
     for kind, raw, payload in blocks:
         sizes = varint(len(frame)) + varint(raw_offset) + varint(len(raw)) + varint(len(payload))

@@ -1,6 +1,6 @@
 """Reads the table and the codes of a wide-code payload."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bpecompress.reference.constants import MAX_WIDE_RULES
 from bpecompress.reference.cursor import Cursor
@@ -10,13 +10,15 @@ BUCKETS = 18
 MAX_LENGTH = 10
 NO_CODE = 4
 
+Member = TypeVar("Member")
+
 
 class Bits:
-    """A bit stream, lowest bit first."""
+    """A bit stream, lowest bit first. With no `size`, it ends wherever it is finished."""
 
-    def __init__(self, cursor: Cursor, name: str, size: int) -> None:
-        self._cursor, self._name = cursor, name
-        self._data = cursor.take(name, size)
+    def __init__(self, cursor: Cursor, name: str, size: int | None = None) -> None:
+        self._cursor, self._name, self._size = cursor, name, size
+        self._data = cursor.peek(cursor.end) if size is None else cursor.take(name, size)
         self._position = 0
 
     def take(self, count: int) -> int:
@@ -26,6 +28,8 @@ class Bits:
         return window >> start % 8 & (1 << count) - 1
 
     def finish(self) -> None:
+        if self._size is None:
+            self._data = self._cursor.take(self._name, (self._position + 7) // 8)
         left = 8 * len(self._data) - self._position
         self._cursor.require(left < 8 and not self.take(left), f"{self._name} has bits left over")
 
@@ -100,12 +104,20 @@ def read_symbols(cursor: Cursor, table: Table, raw_size: int) -> list[str]:
     cursor.require(code_count <= raw_size, "code_count is out of range")
     classes = Bits(cursor, "classes", (code_count + 3) // 4)
     offsets = Bits(cursor, "offsets", cursor.end - cursor.position)
-    symbols = []
-    for _ in range(code_count):
-        members = table.classes[classes.take(2)]
-        offset = offsets.take(max(len(members) - 1, 0).bit_length())
-        cursor.require(offset < len(members), "a code is past the end of its class")
-        symbols.append(members[offset])
-    classes.finish()
+    symbols = read_members(cursor, table.classes, code_count, classes, offsets)
     offsets.finish()
     return symbols
+
+
+def read_members(
+    cursor: Cursor, by_class: list[list[Member]], count: int, classes: Bits, offsets: Bits
+) -> list[Member]:
+    """Read `count` codes, which use up `classes`, and return what they stand for."""
+    found = []
+    for _ in range(count):
+        members = by_class[classes.take(2)]
+        offset = offsets.take(max(len(members) - 1, 0).bit_length())
+        cursor.require(offset < len(members), "a code is past the end of its class")
+        found.append(members[offset])
+    classes.finish()
+    return found

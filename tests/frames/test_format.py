@@ -12,7 +12,7 @@ from tests.independent import decoder as independent
 
 
 def from_the_specification(packed):
-    if packed[4:5] == b"\2":
+    if b"\x89BPE\2" in packed:
         pytest.skip("the independent decoder knows only version 1")
     try:
         return independent.decode_file(bytes(packed))
@@ -63,7 +63,10 @@ SMALL = {
     "stored": bpe.compress(samples.noise(40)),
     "byte codes": bpe.compress(samples.prose(400)),
     "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256))),
-    "wide codes": bpe.compress(bytes(300) + b"abracadabra" * 99 + samples.prose(700), 9),
+    "wide codes": cases.GOOD["wide-example"][0],
+    "mixed codes": bpe.compress(bytes(300) + b"abracadabra" * 99 + samples.prose(700), 9),
+    "open block": cases.GOOD["open-example"][0],
+    "skippable": cases.GOOD["skippable-first-and-last"][0],
     "index": cases.GOOD["three-blocks"][0],
 }
 
@@ -100,4 +103,4 @@ def test_errors_survive_pickling():
 
 
 def test_the_small_frames_cover_every_kind():
-    assert {packed[7] for packed in SMALL.values()} == {0, 1, 2}
+    assert {packed[7] for packed in SMALL.values()} == {0, 1, 2, 3, 4, 128}

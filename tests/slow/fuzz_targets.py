@@ -13,9 +13,10 @@ import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
 from bpecompress._core.frame.headers import read_block_header
 from bpecompress._files.streams import Window
+from bpecompress._files.tail import plan_mend
 from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
-from bpecompress.reference import decoder
+from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
 from tests import cases, handmade, samples, texts
 
@@ -104,14 +105,22 @@ def compare_payload(data, kind):
     size, payload = int.from_bytes(data[:2]) + 1, data[2:]
     block = handmade.block(bytes(size), payload, kind)
     try:
-        accepted = bool(bpe.decompress(handmade.frame(block)))
+        accepted = bool(bpe.decompress(handmade.frame2(block)))
     except bpe.CorruptDataError as error:
         accepted = "checksum" in error.reason
     if payload and (accepted or len(data) < 80) and sum(data) % 16 == 0:  # The reference is slow.
-        content = outcome(decoder.PAYLOAD_READERS[kind], cursor := Cursor(payload), size)
-        assert accepted == bool(content and cursor.position == cursor.end)
-        if accepted:
-            assert bpe.decompress(handmade.frame(handmade.block(content, payload, kind))) == content
+        cursor, decoded = Cursor(payload), None
+        try:
+            with cursor.using_up("payload", len(payload)):
+                found = decoder.read_payload(cursor, kind, size)
+            decoded = found
+        except bpe.CorruptDataError as error:
+            if error.reason == "check is wrong":  # The core looks at checks last.
+                return
+        assert accepted == bool(decoded)
+        if decoded:
+            block = handmade.block(decoded.raw, payload, kind, checksum=decoded.checksum)
+            assert bpe.decompress(handmade.frame2(block)) == decoded.raw
 
 
 @target(payloads(handmade.BYTE_CODES))
@@ -122,6 +131,44 @@ def byte_codes(data):
 @target(payloads(handmade.WIDE_CODES))
 def wide_codes(data):
     compare_payload(data, handmade.WIDE_CODES)
+
+
+@target(payloads(handmade.MIXED_CODES))
+def mixed_codes(data):
+    compare_payload(data, handmade.MIXED_CODES)
+
+
+def flushed(parts):
+    with bpe.open(sink := io.BytesIO(), "wb", level=6) as file:
+        for part in parts:
+            file.write(part)
+            file.flush()
+    return sink.getvalue()
+
+
+@target(
+    [b"\x14\0" + handmade.sequence(b"ab", 9, 2) + handmade.sequence(b"c" * 10), b"\x63\0\xf8\x41\3"]
+)
+def open_blocks(data):
+    """Beneath the check: two bytes of raw size, then the payload of a block's second piece."""
+    size, payload, first = int.from_bytes(data[:2], "little") % 4095 + 1, data[2:4097], RAW[0]
+    cursor, raw = Cursor(payload), bytearray(first)
+    with suppress(bpe.CorruptDataError):
+        while len(raw) < len(first) + size:
+            open_block.read_sequence(cursor, raw, len(first) + size)
+    second = bytes(raw[len(first) :]).ljust(size)[:size]
+    packed = handmade.frame2(handmade.open_block(first, (second, payload)))
+    assert outcome(bpe.decompress, packed) == outcome(reference.decompress, packed)
+
+
+@target([*FRAMES, *(flushed(raw.split(b"e"))[:-40] for raw in RAW)])
+def appending(data):
+    """Whatever is mended then reads."""
+    file = io.BytesIO(data := with_checks_repaired(data))
+    if mend := outcome(plan_mend, Window(file)):
+        mend.apply(file)
+        assert file.getvalue().startswith(data[: mend.keep])
+        assert not mend.keep or bpe.decompress(file.getvalue(), max_output_size=None) is not None
 
 
 @target([gage.compress(raw) for raw in RAW])
@@ -139,6 +186,7 @@ def encoders(data):
     packed = bpe.compress(data, 1 + len(data) % 9)
     assert bpe.decompress(packed) == data
     assert len(data) > 200 or reference.decompress(packed) == data
+    assert bpe.decompress(flushed(parts := data.split(data[:1] or None))) == b"".join(parts)
     assert gage.decompress(gage.compress(data)) == data
 
 

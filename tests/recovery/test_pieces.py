@@ -1,0 +1,62 @@
+"""Recovery at version 2: whole pieces come back, and skippable blocks cost nothing."""
+
+import pytest
+
+import bpecompress as bpe
+from tests import cases, samples
+from tests.handmade import block, frame2, open_block, skippable
+from tests.recovery.test_recovery import NESTED, NESTED_SMALL, recovered
+
+LINES = [b"first\n", NESTED_SMALL, b"third\n", b"<" + NESTED + b">", b"fifth\n"]
+LOG = frame2(open_block(*LINES))
+PIECE_ENDS = [LOG.index(line) + len(line) + 4 for line in LINES]
+
+
+def lines_before(position):
+    return b"".join(line for line, end in zip(LINES, PIECE_ENDS, strict=True) if end <= position)
+
+
+@pytest.mark.parametrize("name", sorted(cases.GOOD.keys() - {"skippable-is-not-verified"}))
+def test_an_intact_file_has_no_damage(name):
+    packed, content = cases.GOOD[name]
+    assert recovered(packed)[1:] == ([], content)
+
+
+def test_a_cut_log_keeps_every_whole_piece():
+    for size in range(len(LOG)):
+        _, damage, output = recovered(LOG[:size])
+        assert output == lines_before(size) and not damage[-1].exact, size
+
+
+def test_a_frame_joined_to_an_unfinished_log_comes_back():
+    for end in PIECE_ENDS:
+        assert recovered(LOG[:end] + bpe.compress(b"next"))[2] == lines_before(end) + b"next"
+
+
+@pytest.mark.parametrize("after", [[], [b"after"]], ids=["alone", "before a block"])
+def test_damage_costs_the_rest_of_an_open_block_and_leaves_an_exact_hole(after):
+    packed = frame2(open_block(*LINES), *map(block, after))
+    for at in range(5, PIECE_ENDS[-1] + 3):
+        damaged = packed[:at] + bytes([packed[at] ^ 0x55]) + packed[at + 1 :]
+        _, damage, output = recovered(damaged)
+        assert output == lines_before(at).ljust(len(b"".join(LINES)), b"\0") + b"".join(after), at
+        assert [piece.exact for piece in damage] == [True], at
+
+
+def test_damage_to_a_skippable_block_loses_nothing():
+    packed = frame2(block(b"before"), skippable(NESTED), block(b"after"))
+    for at in range(packed.index(b"before") + 6, packed.index(NESTED) + len(NESTED)):
+        _, damage, output = recovered(packed[:at] + bytes([packed[at] ^ 1]) + packed[at + 1 :])
+        assert output == b"beforeafter" and [piece.exact for piece in damage] == [True], at
+
+
+@pytest.mark.parametrize("harm", ["cut", "flip"])
+def test_a_large_block_gives_its_pieces_up_to_the_damage(harm):
+    content = samples.prose(700_000)
+    packed = bpe.compress(content, 4)
+    at = len(packed) - 100
+    rest = b"" if harm == "cut" else bytes([packed[at] ^ 1]) + packed[at + 1 :]
+    saved, _, output = recovered(packed[:at] + rest)
+    kept = len(b"".join(saved))
+    assert len(content) - (128 << 10) <= kept < len(content)
+    assert output == content[:kept].ljust(len(content), b"\0")
