@@ -206,7 +206,7 @@ class BPEFile(io.BufferedIOBase):
             return len(view)
 
     def flush(self) -> None:
-        """End the current block, so that all that was written can be read. This costs size."""
+        """Make all that was written readable. From level 4 on, this costs little size."""
         with self._lock:
             self._check_open()
             if writer := self._writer:

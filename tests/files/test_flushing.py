@@ -2,9 +2,12 @@
 
 import gzip
 import io
+import json
 import logging
 import os
 import random
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -200,3 +203,9 @@ def test_a_builder_adds_skippable_blocks_anywhere():
     assert sink.getvalue() == frame2(*blocks)
     with pytest.raises(ValueError, match="version 2"):
         FrameBuilder(LEVELS[3]).add_skippable(200, b"?")
+
+
+def test_the_command_lists_no_skippable_block(tmp_path):
+    (path := tmp_path / "a.bpe").write_bytes(cases.GOOD["open-among-others"][0])
+    listed = subprocess.check_output([sys.executable, "-m", "bpecompress", "-l", "--json", path])
+    assert {"size": 5, "blocks": 4}.items() <= json.loads(listed).items()

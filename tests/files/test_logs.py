@@ -79,12 +79,14 @@ def test_after_an_exception_all_that_was_written_is_in_the_file(mode, size, erro
 
 @pytest.mark.parametrize("action", ["raise", "close and raise", "close"])
 @pytest.mark.parametrize("mode", ["wb", "ab"])
-def test_a_signal_handler_at_any_line_loses_nothing(mode, action):
+@pytest.mark.parametrize("level", [1, 4])
+def test_a_signal_handler_at_any_line_loses_nothing(level, mode, action):
     """A trace function stands in for the handler, and runs at each line of ours in turn."""
-    parts = [b"flushed\n", b"held\n", bytes(BLOCK), b"last\n"]
+    # Level 4 flushes the short parts as pieces of an open block.
+    parts = [b"flushed\n", b"held\n", bytes(BLOCK if level == 1 else 9), b"last\n"]
     for moment in range(10_000):
         LOG.write_bytes(b"")
-        file, accepted, countdown = bpe.open(LOG, mode, level=1), 0, moment
+        file, accepted, countdown = bpe.open(LOG, mode, level=level), 0, moment
 
         def trace(frame, event, _, file=file):
             nonlocal countdown

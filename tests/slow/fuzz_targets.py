@@ -82,8 +82,9 @@ def recovery(data):
     data = with_checks_repaired(data)
     pieces = list(recover_blocks(Window(io.BytesIO(data))))
     whole = outcome(bpe.decompress, data, max_output_size=None) if len(pieces) < 9 else None
-    if whole is not None:
-        assert b"".join(pieces) == whole
+    if whole is not None:  # Only damage to a skippable block can then be reported.
+        assert all(isinstance(piece, bytes) or (piece.exact and not piece.hole) for piece in pieces)
+        assert b"".join(piece for piece in pieces if isinstance(piece, bytes)) == whole
     for piece in pieces:
         assert isinstance(piece, bytes) or (
             0 <= piece.start <= piece.end <= len(data) and piece.hole >= 0

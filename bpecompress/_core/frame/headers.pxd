@@ -29,7 +29,7 @@ cdef enum:
     FIRST_SKIPPABLE = 128
 
 
-# An open block's own header has no sizes. Its pieces are handed out in **runs**, each described as
+# An open block's own header has no sizes. Its pieces are handed out in runs, each described as
 # if it were a block of the kind `OPEN` with a header of 0 bytes and its last check as its checksum.
 cdef struct Header:
     uint64_t offset  # Of the header, in the input.
