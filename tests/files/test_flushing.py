@@ -208,4 +208,4 @@ def test_a_builder_adds_skippable_blocks_anywhere():
 def test_the_command_lists_no_skippable_block(tmp_path):
     (path := tmp_path / "a.bpe").write_bytes(cases.GOOD["open-among-others"][0])
     listed = subprocess.check_output([sys.executable, "-m", "bpecompress", "-l", "--json", path])
-    assert {"size": 5, "blocks": 4}.items() <= json.loads(listed).items()
+    assert {"size": 5, "blocks": 4}.items() <= json.loads(listed)[0].items()
