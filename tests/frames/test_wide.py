@@ -8,7 +8,9 @@ import time
 import pytest
 
 import bpecompress as bpe
-from tests import samples
+from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, SYNC, read_block_header
+from bpecompress._frames.levels import LEVELS
+from tests import handmade, samples
 from tests.processes import ROOT, run_python
 
 
@@ -32,9 +34,22 @@ def test_threads_change_nothing():
     assert bpe.decompress(packed, threads=3) == data
 
 
+def count_tables(packed):
+    """A block of text has one table, unless it is stored."""
+    count, offset = 0, FRAME_HEADER_SIZE
+    while packed.startswith(SYNC, offset):
+        header = read_block_header(packed[offset:], offset)
+        count, offset = count + (header.kind != handmade.STORED), header.end
+    return count
+
+
 def test_data_that_outgrows_one_table_gets_several():
-    data = b"".join(samples.noise(40_000, seed) * 8 for seed in range(4))
-    packed = bpe.compress(data, 9)
+    size = LEVELS[4].block_size
+    first, second = ((samples.prose(99_999, seed) * (size // 99_999 + 1))[:size] for seed in (0, 1))
+    assert count_tables(bpe.compress(first, 4)) == 1
+    data = first + second + first[:99_999]
+    packed = bpe.compress(data, 4)
+    assert count_tables(packed) == 3
     assert len(packed) < len(data) / 3
     assert bpe.decompress(packed) == data
 

@@ -1,0 +1,74 @@
+import ctypes
+import hashlib
+import importlib.util
+import mmap
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.processes import ROOT, run_python
+
+PROT_NONE = 0
+BUILD_PROBE = """
+    import os, sys
+    from Cython.Build import cythonize
+    from setuptools import setup
+    from setup import DIRECTIVES
+
+    root = os.getcwd()
+    os.chdir(sys.argv[1])
+    modules = cythonize("probe.pyx", include_path=[root], compiler_directives=DIRECTIVES)
+    setup(ext_modules=modules, script_args=["build_ext", "--inplace"])
+"""
+
+
+@pytest.fixture(scope="session")
+def probe(tmp_path_factory):
+    """The module of probe.pyx. It is built again only when it or a declaration has changed."""
+    source = Path(__file__).with_name("probe.pyx")
+    inputs = [source, ROOT / "setup.py", *sorted((ROOT / "bpecompress").rglob("*.pxd"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, inputs))).hexdigest()
+    name = "probe" + sysconfig.get_config_var("EXT_SUFFIX")
+    cached = ROOT / "build" / "probe" / digest[:16] / name
+    if not cached.exists():
+        work = tmp_path_factory.mktemp("probe")
+        shutil.copy(source, work)
+        run_python(BUILD_PROBE, str(work))
+        # Another test process may be loading it, so it appears whole or not at all.
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        Path(shutil.copy(work / name, cached.with_name(f"{os.getpid()}.tmp"))).replace(cached)
+    spec = importlib.util.spec_from_file_location("probe", cached)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(params=["guard after", "guard before"])
+def guarded(request):
+    """Makes buffers with one edge against a page that kills the process if it is touched.
+
+    `guarded(content, slack)` holds a copy of `content`, and then `slack` bytes of 0xA5.
+    """
+    if sys.platform == "win32":
+        pytest.skip("needs mprotect")
+    mprotect = ctypes.CDLL(None).mprotect
+    mprotect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+    page = mmap.PAGESIZE
+
+    def place(content, slack=0):
+        content = bytes(content) + b"\xa5" * slack
+        inside = -(-len(content) // page) * page
+        memory = mmap.mmap(-1, page + inside + page)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        for guard in address, address + page + inside:
+            assert mprotect(guard, page, PROT_NONE) == 0
+        start = page + (inside - len(content) if request.param == "guard after" else 0)
+        buffer = memoryview(memory)[start : start + len(content)]
+        buffer[:] = content
+        return buffer
+
+    return place

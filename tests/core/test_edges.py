@@ -1,0 +1,60 @@
+"""The public calls, with the caller's buffers against guard pages."""
+
+from contextlib import suppress
+
+import pytest
+
+import bpecompress as bpe
+from bpecompress import gage
+from bpecompress._core.frame.blocks import decode_block
+from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, read_block_header
+from bpecompress.records import Table
+from tests import samples
+
+INPUTS = [make(size) for make in samples.KINDS.values() for size in (0, 1, 33, 700, 20_001)]
+
+
+@pytest.mark.parametrize("level", samples.LEVELS)
+def test_a_round_trip_stays_within_its_buffers(guarded, level):
+    for data in INPUTS:
+        packed, out = bpe.compress(guarded(data), level), guarded(b"", len(data))
+        assert bpe.decompress_into(guarded(packed), out) == len(data) and out == data
+
+
+@pytest.mark.parametrize("level", samples.LEVELS)
+def test_a_payload_is_read_within_its_own_bytes(guarded, level):
+    """In a frame, the header and the end marker would hide a read that strays a little."""
+    for data in filter(None, INPUTS):
+        packed = bpe.compress(data, level)
+        header = read_block_header(packed[FRAME_HEADER_SIZE:], FRAME_HEADER_SIZE)
+        payload = guarded(packed[header.payload_offset : header.end])
+        out, content = guarded(b"", header.raw_size), data[: header.raw_size]
+        decode_block(header, payload, out)
+        assert out == content
+        for position in range(0, len(payload), len(payload) // 20 + 1):
+            payload[position] ^= 0x55
+            with suppress(bpe.CorruptDataError):
+                decode_block(header, payload, out)
+                assert out == content
+            payload[position] ^= 0x55
+
+
+@pytest.mark.parametrize("level", [3, 9])
+def test_a_frame_that_is_cut_short_is_not_read_past_its_end(guarded, level):
+    packed = bpe.compress(samples.prose(700), level)
+    for size in range(1, len(packed)):
+        with pytest.raises(bpe.BPEError):
+            bpe.decompress(guarded(packed[:size]))
+
+
+def test_the_1994_format(guarded):
+    for data in INPUTS:
+        assert gage.decompress(guarded(gage.compress(guarded(data)))) == data
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_records(guarded, check):
+    lines = [b"", b"a", *samples.prose(9000).splitlines()]
+    table = Table.train(lines, check=check)
+    for line in lines:
+        assert table.decompress(guarded(table.compress(guarded(line)))) == line
