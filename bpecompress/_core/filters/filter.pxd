@@ -25,11 +25,14 @@ cdef struct Filter:
     uint8_t fields[MAX_RECORD_SIZE]
 
 
+cdef inline void set_kind(Filter* filter, uint8_t kind) noexcept nogil:
+    filter.kind, filter.lane_count = kind, filter.record_size if kind == NUMBER_PLANES else 1
+
+
 cdef inline void set_filter(Filter* filter, uint8_t kind, size_t record_size) noexcept nogil:
     """Start a filter. One for numbers still needs its fields."""
-    filter.kind, filter.record_size = kind, record_size
-    filter.lane_count = record_size if kind == NUMBER_PLANES else 1
-    filter.row, filter.field_count = 1, 0
+    filter.record_size, filter.row, filter.field_count = record_size, 1, 0
+    set_kind(filter, kind)
 
 
 cdef inline size_t lane_size(const Filter* filter, size_t lane, size_t size) noexcept nogil:
@@ -39,6 +42,9 @@ cdef inline size_t lane_size(const Filter* filter, size_t lane, size_t size) noe
 
 cdef uint8_t* write_filter(uint8_t* out, const Filter* filter) noexcept nogil
 cdef bint read_filter(Reader* reader, Filter* filter) noexcept nogil
+cdef void subtract_records(
+    const Filter* filter, const uint8_t* raw, size_t start, size_t size, uint8_t* out
+) noexcept nogil
 cdef void apply_filter(
     const Filter* filter, const uint8_t* raw, size_t start, size_t end, uint8_t** lanes
 ) noexcept nogil

@@ -53,24 +53,31 @@ cdef bint read_filter(Reader* reader, Filter* filter) noexcept nogil:
     return reader.fault == NULL
 
 
+cdef void subtract_records(
+    const Filter* filter, const uint8_t* raw, size_t start, size_t size, uint8_t* out
+) noexcept nogil:
+    """Write the `size` bytes from `start` on to `out`, with the fields' differences taken."""
+    cdef size_t i, offset = 0, record_size = filter.record_size
+    memcpy(out, raw + start, size)
+    for i in range(filter.field_count):
+        take_differences(
+            filter.fields[i], raw + offset, record_size, filter.row, start // record_size,
+            size // record_size, out + offset,
+        )
+        offset += field_width(filter.fields[i])
+
+
 cdef void apply_to_numbers(
     const Filter* filter, const uint8_t* raw, size_t start, size_t end, uint8_t** lanes
 ) noexcept nogil:
     cdef uint8_t batch[BATCH_SIZE]
-    cdef size_t i, size, offset, record_size = filter.record_size
-    cdef uint8_t* out
+    cdef size_t size, record_size = filter.record_size
     while start < end:
         size = min(end - start, BATCH_SIZE // record_size * record_size)
-        out = lanes[0] + start if filter.lane_count == 1 else batch
-        memcpy(out, raw + start, size)
-        offset = 0
-        for i in range(filter.field_count):
-            take_differences(
-                filter.fields[i], raw + offset, record_size, filter.row, start // record_size,
-                size // record_size, out + offset,
-            )
-            offset += field_width(filter.fields[i])
-        if filter.lane_count > 1:
+        if filter.lane_count == 1:
+            subtract_records(filter, raw, start, size, lanes[0] + start)
+        else:
+            subtract_records(filter, raw, start, size, batch)
             deal_planes(batch, size, record_size, lanes, start // record_size)
         start += size
 

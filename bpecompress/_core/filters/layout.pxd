@@ -1,0 +1,147 @@
+# Finds the fields of a record of known size.
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from bpecompress._core.base.logarithms cimport bit_length
+from bpecompress._core.filters.fields cimport (
+    HIGH_FIRST, MAX_FIELD_WIDTH, field_width, load_number, zigzag
+)
+from bpecompress._core.filters.filter cimport MAX_RECORD_SIZE, Filter, set_filter
+from bpecompress._core.filters.sampling cimport scatter
+
+
+cdef enum:
+    SHAPES = 2 * HIGH_FIRST  # A field's width and byte order, as in the low bits of its byte.
+    PROBE_RECORDS = 4  # Neighbours that a probe reads: two to predict from, and two to predict.
+    NEVER = 1 << 22  # More than any record costs.
+    # One probe is taken for this many of the sample's records, within the bounds.
+    RECORDS_A_PROBE = 32
+    LEAST_PROBES = 16
+    MOST_PROBES = 256
+
+
+cdef inline uint32_t bits_of(uint64_t difference, size_t width) noexcept nogil:
+    cdef uint64_t value = zigzag(difference, width) << (64 - 8 * width) >> (64 - 8 * width)
+    return 32 + bit_length(value >> 32) if value >> 32 else bit_length(value)
+
+
+cdef inline uint32_t price_field(
+    const uint8_t* raw, const size_t* probes, size_t probe_count, size_t stride, uint8_t shape
+) noexcept nogil:
+    """The bits in a field's first differences, or in its second ones if those are fewer."""
+    cdef size_t probe, i, width = field_width(shape)
+    cdef uint64_t x[PROBE_RECORDS]
+    cdef uint32_t first = 0, second = 0
+    for probe in range(probe_count):
+        for i in range(<size_t>PROBE_RECORDS):
+            x[i] = load_number(raw + probes[probe] + i * stride, width, shape & HIGH_FIRST)
+        for i in range(2, <size_t>PROBE_RECORDS):
+            first += bits_of(x[i] - x[i - 1], width)
+            second += bits_of(x[i] - 2 * x[i - 1] + x[i - 2], width)
+    return min(first, second)
+
+
+cdef struct Prices:
+    uint32_t of[MAX_RECORD_SIZE][SHAPES]  # By where in the record a field starts, and its shape.
+
+
+cdef inline uint32_t alike_fields(
+    const Prices* prices, Filter* filter, size_t* phase
+) noexcept nogil:
+    """Fill the record with fields of one shape, and return their price."""
+    cdef size_t size = filter.record_size, width, start, i
+    cdef uint32_t price, lowest = <uint32_t>-1
+    cdef uint8_t shape
+    for shape in range(SHAPES):
+        width = field_width(shape)
+        for start in range(0 if size % width else width):
+            price = 0
+            for i in range(size // width):
+                price += prices.of[start + i * width][shape]
+            price += price // 128 if start else 0  # It takes a cut to start there.
+            if price < lowest:
+                lowest, phase[0], filter.field_count = price, start, size // width
+                memset(filter.fields, shape, filter.field_count)
+    return lowest
+
+
+cdef inline uint32_t mixed_fields(
+    const Prices* prices, Filter* filter, size_t phase
+) noexcept nogil:
+    """Fill a record that starts at `phase` with the cheapest fields, and return their price."""
+    cdef uint32_t rest[MAX_RECORD_SIZE + 1]  # The lowest price from each byte to the end.
+    cdef uint8_t shapes[MAX_RECORD_SIZE]
+    cdef size_t size = filter.record_size, at, end
+    cdef uint8_t shape
+    rest[size] = 0
+    for at in reversed(range(size)):
+        rest[at] = <uint32_t>-1
+        for shape in range(SHAPES):
+            end = at + field_width(shape)
+            if end <= size and prices.of[(phase + at) % size][shape] + rest[end] < rest[at]:
+                rest[at], shapes[at] = prices.of[(phase + at) % size][shape] + rest[end], shape
+    at = filter.field_count = 0
+    while at < size:
+        filter.fields[filter.field_count] = shapes[at]
+        filter.field_count += 1
+        at += field_width(shapes[at])
+    return rest[0]
+
+
+cdef inline void fewest_channels(
+    Filter* filter, const uint8_t* raw, const size_t* probes, size_t probe_count
+) noexcept nogil:
+    """Shorten a record of alike fields if nearer numbers predict as well. The low bytes of evenly
+    spaced numbers have a period, which passes for the record's size."""
+    cdef uint8_t shape = filter.fields[0]
+    cdef size_t channels, width = field_width(shape)
+    cdef uint32_t price = price_field(raw, probes, probe_count, filter.record_size, shape)
+    for channels in range(1, filter.field_count):
+        if filter.field_count % channels == 0 and price + probe_count >= price_field(
+            raw, probes, probe_count, channels * width, shape
+        ):
+            set_filter(filter, filter.kind, channels * width)
+            filter.field_count = channels
+            return
+
+
+cdef inline size_t find_fields(
+    Filter* filter, const uint8_t* raw, size_t size, size_t sample_size
+) noexcept nogil:
+    """Give the filter the fields with the smallest differences, and return where the first starts.
+
+    There are more than PROBE_RECORDS + 1 records.
+    """
+    cdef Prices prices
+    cdef Filter mixed = filter[0]
+    cdef bint alike = True
+    cdef size_t probes[MOST_PROBES]
+    cdef size_t i, start, width, phase = 0, stride = filter.record_size
+    cdef uint32_t price, lowest
+    cdef uint8_t shape
+    cdef size_t probe_count = sample_size // (RECORDS_A_PROBE * stride)
+    probe_count = min(max(probe_count, <size_t>LEAST_PROBES), <size_t>MOST_PROBES)
+    for i in range(probe_count):
+        probes[i] = scatter(i, size // stride - PROBE_RECORDS - 1) * stride
+    for start in range(stride):
+        for shape in range(SHAPES):
+            width = field_width(shape)
+            # Each number takes a bit more to say how long it is. A bit on top makes ties go
+            # to few fields of the usual widths. The rarest are tried only as the whole record.
+            price = probe_count * (5 if width & (width - 1) else 4)
+            if width > stride or shape == HIGH_FIRST or 4 < width < 8 and width != stride:
+                price = NEVER
+            else:
+                price += price_field(raw + start, probes, probe_count, stride, shape)
+            prices.of[start][shape] = price
+    lowest = alike_fields(&prices, filter, &phase)
+    lowest -= lowest // 32  # Fields that are all alike decode faster.
+    # Some field starts within any MAX_FIELD_WIDTH bytes.
+    for start in range(min(stride, <size_t>MAX_FIELD_WIDTH)):
+        price = mixed_fields(&prices, &mixed, start)
+        if price < lowest:
+            lowest, phase, filter[0], alike = price - price // 128, start, mixed, False
+    if alike and field_width(filter.fields[0]) >= 4:
+        fewest_channels(filter, raw + phase, probes, probe_count)
+    return phase % filter.record_size

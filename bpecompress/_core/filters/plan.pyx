@@ -1,0 +1,325 @@
+"""Cuts content into blocks, and gives each its filter.
+
+A survey divides the content into runs that look alike, and each run gets the filter that a sample
+favours. Then runs are joined again wherever a cut would cost more than the filters save.
+"""
+
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcmp, memmove, memset
+
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.scratch cimport (
+    Mark, Workspace, borrow_workspace, return_workspace, take
+)
+from bpecompress._core.filters.choice cimport Choice, choose_for_records, guess_added_size
+from bpecompress._core.filters.echoes cimport ECHO_SPACING, Echo, find_echoes
+from bpecompress._core.filters.filter cimport (
+    ARM_CODE, MAX_FILTER_SIZE, NO_FILTER, X86_CODE, set_filter, write_filter
+)
+from bpecompress._core.filters.looks cimport ARM, RECORDS, SPAN, X86, Look
+from bpecompress._core.filters.survey cimport (
+    CHUNK, Survey, chunk_start, end_of_run, find_change, glance_at_chunks, window_start
+)
+from bpecompress._core.filters.targets cimport guess_code_saving
+from bpecompress._core.settings cimport Level
+
+
+cdef enum:
+    CUT_BYTES = 256  # What a cut costs at the least: a header, and a small table.
+    # A cut amid like content also costs one byte in this many of the smaller side, in rules that
+    # are written twice and short repeats that are lost.
+    HISTORY_SHARE = 64
+    # Arrays of this size each gain from their own tables, even if their filter is the same.
+    OWN_TABLES = 256 << 10
+    SHORT_RUN = 8 * CHUNK
+    # The ratios that are taken for granted where no sample is priced.
+    USUAL_RATIO = 4
+    CODE_RATIO = 2
+
+
+cdef struct Stretch:
+    size_t start
+    size_t end
+    Choice choice  # Its phase is counted from the start of the content.
+
+
+cdef struct Plan:
+    Stretch* stretches
+    size_t count
+
+
+cdef inline size_t size_of(const Stretch* stretch) noexcept nogil:
+    return stretch.end - stretch.start
+
+
+cdef inline bint is_plain(const Stretch* stretch) noexcept nogil:
+    return stretch.choice.filter.kind == NO_FILTER
+
+
+cdef inline bint is_code(const Stretch* stretch) noexcept nogil:
+    return stretch.choice.filter.kind == X86_CODE or stretch.choice.filter.kind == ARM_CODE
+
+
+cdef inline size_t first_record(const Stretch* stretch, size_t at) noexcept nogil:
+    """The first position from `at` on that is in step with the stretch's records."""
+    cdef size_t size = stretch.choice.filter.record_size
+    return at + (stretch.choice.phase % size + size - at % size) % size
+
+
+cdef void drop_filter(Stretch* stretch) noexcept nogil:
+    set_filter(&stretch.choice.filter, NO_FILTER, 1)
+    stretch.choice.saving = 0
+
+
+cdef bint filtered_alike(const Stretch* a, const Stretch* b) noexcept nogil:
+    cdef const Filter* first = &a.choice.filter
+    cdef const Filter* second = &b.choice.filter
+    return (
+        first.kind == second.kind and first.record_size == second.record_size
+        and first.row == second.row and first.field_count == second.field_count
+        and a.choice.phase % first.record_size == b.choice.phase % first.record_size
+        and memcmp(first.fields, second.fields, first.field_count) == 0
+    )
+
+
+cdef void join(Plan* plan, size_t first, size_t last) noexcept nogil:
+    """Make one stretch of those from `first` to `last`, with the filter of the first."""
+    cdef Stretch* joined = plan.stretches + first
+    cdef size_t i
+    for i in range(first + 1, last + 1):
+        joined.choice.plain_size += plan.stretches[i].choice.plain_size
+        if filtered_alike(joined, plan.stretches + i):
+            joined.choice.saving += plan.stretches[i].choice.saving
+    joined.end = plan.stretches[last].end
+    memmove(joined + 1, plan.stretches + last + 1, (plan.count - last - 1) * sizeof(Stretch))
+    plan.count -= last - first
+
+
+cdef int choose_filter(
+    Stretch* stretch, Scratch* scratch, const Effort* effort, const uint8_t* raw, Look look
+) except -1 nogil:
+    cdef Choice* choice = &stretch.choice
+    cdef size_t size = size_of(stretch)
+    cdef uint8_t kind = ARM_CODE if look.sort == ARM else X86_CODE
+    drop_filter(stretch)
+    choice.phase, choice.plain_size = 0, size // USUAL_RATIO
+    if look.sort == RECORDS:
+        choose_for_records(scratch, effort, raw + stretch.start, size, choice)
+    elif look.sort == X86 or look.sort == ARM:
+        choice.phase, choice.plain_size = (look.phase - stretch.start) % 4, size // CODE_RATIO
+        choice.saving = min(choice.plain_size // 2, guess_code_saving(
+            kind, raw + stretch.start + choice.phase, size - choice.phase
+        ))
+        if choice.saving:
+            set_filter(&choice.filter, kind, 4 if kind == ARM_CODE else 1)
+    choice.phase += stretch.start
+    return 0
+
+
+cdef int list_runs(
+    Plan* plan, Scratch* scratch, const Effort* effort, Survey* survey
+) except -1 nogil:
+    cdef size_t i, chunk = 0, start, end, start_of_last = 0
+    cdef Stretch* last = plan.stretches
+    cdef Look* looks = <Look*>take(scratch, survey.chunk_count * sizeof(Look))
+    glance_at_chunks(survey)
+    while chunk < survey.chunk_count:
+        start = chunk_start(survey, chunk)
+        chunk = end_of_run(survey, chunk, looks + plan.count)
+        end = chunk_start(survey, chunk)
+        # Where records of one size keep changing their texture, they are judged together.
+        if not (
+            plan.count and end - start < SHORT_RUN and start - start_of_last < SHORT_RUN
+            and looks[plan.count].sort == looks[plan.count - 1].sort == RECORDS
+            and looks[plan.count].lag == looks[plan.count - 1].lag
+        ):
+            last = plan.stretches + plan.count
+            last.start = start
+            plan.count += 1
+        last.end, start_of_last = end, start
+    for i in range(plan.count):
+        choose_filter(plan.stretches + i, scratch, effort, survey.raw, looks[i])
+    return 0
+
+
+cdef void join_alike(Plan* plan) noexcept nogil:
+    """Join neighbours with the same filter, and code across a gap, which its filter spares."""
+    cdef size_t i = 0
+    cdef Stretch* here
+    while i + 1 < plan.count:
+        here = plan.stretches + i
+        if filtered_alike(here, here + 1) and (
+            is_plain(here) or is_code(here) or min(size_of(here), size_of(here + 1)) < OWN_TABLES
+        ):
+            join(plan, i, i + 1)
+        elif (
+            i + 2 < plan.count and is_code(here) and is_plain(here + 1)
+            and filtered_alike(here, here + 2)
+            and size_of(here + 1) < size_of(here) + size_of(here + 2)
+        ):
+            join(plan, i, i + 2)
+        else:
+            i += 1
+
+
+cdef bint lend_filter(
+    Scratch* scratch, const uint8_t* raw, const Stretch* lender, Stretch* taker
+) except -1 nogil:
+    """Give a short stretch its neighbour's filter for numbers, if that costs less than a cut."""
+    cdef const Filter* filter = &lender.choice.filter
+    if is_plain(lender) or is_code(lender) or is_code(taker):
+        return False
+    if size_of(taker) > min(size_of(lender), <size_t>OWN_TABLES):
+        return False
+    cdef size_t start = first_record(lender, taker.start)
+    cdef size_t own = taker.choice.plain_size - taker.choice.saving
+    cdef size_t lent = guess_added_size(scratch, filter, raw + start, taker.end - start)
+    if filter.lane_count == 1:
+        own += size_of(taker) // HISTORY_SHARE
+    if lent > own + own // 16 + CUT_BYTES:
+        return False
+    taker.choice.filter, taker.choice.phase = filter[0], start
+    taker.choice.saving = taker.choice.plain_size - min(lent, taker.choice.plain_size)
+    return True
+
+
+cdef int spread_filters(Plan* plan, Scratch* scratch, const uint8_t* raw) except -1 nogil:
+    """An array's texture drifts, and a short piece of it is judged less well than a long one."""
+    cdef size_t i = 0
+    while i + 1 < plan.count:
+        if lend_filter(scratch, raw, plan.stretches + i, plan.stretches + i + 1):
+            join(plan, i, i + 1)
+        elif lend_filter(scratch, raw, plan.stretches + i + 1, plan.stretches + i):
+            join(plan, i, i + 1)
+            i -= i > 0
+        else:
+            i += 1
+    return 0
+
+
+cdef bint drop_weakest(Plan* plan) noexcept nogil:
+    """Drop the filter that least repays its cuts, if it does not or the blocks are too many."""
+    cdef Stretch* here
+    cdef Stretch* weakest = NULL
+    cdef Py_ssize_t gain, lowest = 0
+    cdef size_t i
+    for i in range(plan.count):
+        here = plan.stretches + i
+        gain = here.choice.saving - CUT_BYTES * ((i > 0) + (i + 1 < plan.count))
+        if 0 < i < plan.count - 1 and is_plain(here - 1) and is_plain(here + 1):
+            gain -= min(size_of(here - 1), size_of(here + 1)) // HISTORY_SHARE
+        if not is_plain(here) and (weakest == NULL or gain < lowest):
+            weakest, lowest = here, gain
+    # One block is kept spare, for the bytes before the first record.
+    if weakest == NULL or lowest > 0 and plan.count < MOST_PLANNED:
+        return False
+    drop_filter(weakest)
+    return True
+
+
+cdef size_t stretch_at(const Plan* plan, size_t at) noexcept nogil:
+    cdef size_t i = 0
+    while plan.stretches[i].end <= at:
+        i += 1
+    return i
+
+
+cdef bint rejoin_copies(Plan* plan, const Echo* echoes, size_t echo_count) noexcept nogil:
+    """Join the stretches that lose most by parting copies from originals, if the plan loses."""
+    # By the stretches of the original and of the copy, what the copy costs if it is not a repeat.
+    cdef uint32_t losses[MOST_PLANNED][MOST_PLANNED]
+    cdef size_t i, first, last, distance, best_first = 0, best_last = 0
+    cdef Py_ssize_t gain, best = 0
+    cdef const Stretch* here
+    memset(losses, 0, plan.count * sizeof(losses[0]))
+    for i in range(echo_count):
+        first, last = stretch_at(plan, echoes[i].source), stretch_at(plan, echoes[i].at)
+        here, distance = plan.stretches + last, echoes[i].at - echoes[i].source
+        # Absolute targets differ between two copies of a program, and so do shifted records.
+        if first != last or is_code(here) or distance % here.choice.filter.record_size:
+            losses[first][last] += (
+                <uint64_t>ECHO_SPACING * (here.choice.plain_size - here.choice.saving)
+                // size_of(here) // (2 if first == last and is_code(here) else 1)
+            )
+    for first in range(plan.count):
+        gain = 0
+        for last in range(first, plan.count):
+            for i in range(first, last + 1):
+                gain += losses[i][last]
+            gain -= plan.stretches[last].choice.saving
+            if gain > best:
+                best, best_first, best_last = gain, first, last
+    if best:
+        drop_filter(plan.stretches + best_first)
+        join(plan, best_first, best_last)
+    return best > 0
+
+
+cdef void place_cuts(Plan* plan, const Survey* survey) noexcept nogil:
+    """Move each cut from the edge of a chunk to where the content changes, and onto a record."""
+    cdef Stretch* here
+    cdef size_t i, chunk, cut
+    for i in range(1, plan.count):
+        here = plan.stretches + i
+        chunk = (<uint64_t>here.start * survey.chunk_count + survey.size - 1) // survey.size
+        cut = find_change(
+            survey.raw, max(window_start(survey, chunk - 1), (here - 1).start),
+            window_start(survey, chunk) + SPAN, (here - 1).choice.filter.record_size,
+            here.choice.filter.record_size,
+        )
+        (here - 1).end = here.start = first_record(here, max(cut, (here - 1).start + 1))
+
+
+cdef Py_ssize_t plan_blocks(
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out
+) except -1 nogil:
+    """Fill `out` with up to MOST_PLANNED blocks that cover `raw`, and return how many.
+
+    `size` is from 1 to MAX_BLOCK_SIZE. The levels that keep to Gage's method get one plain block.
+    """
+    out[0].size = size
+    set_filter(&out[0].filter, NO_FILTER, 1)
+    if size < SPAN or effort.wide_codes == NULL:
+        return 1
+    cdef Mark mark = scratch.top
+    cdef size_t i, echo_count, count = 0, chunk_count = max(size // CHUNK, 1)
+    cdef Look* looks = <Look*>take(scratch, chunk_count * sizeof(Look))
+    cdef Survey survey = Survey(raw, size, chunk_count, looks)
+    cdef Plan plan = Plan(<Stretch*>take(scratch, chunk_count * sizeof(Stretch)), 0)
+    cdef Echo* echoes
+    list_runs(&plan, scratch, effort, &survey)
+    join_alike(&plan)
+    spread_filters(&plan, scratch, raw)
+    while drop_weakest(&plan):
+        join_alike(&plan)
+    if plan.count > 1 or not is_plain(plan.stretches):
+        echoes = <Echo*>take(scratch, size // ECHO_SPACING * sizeof(Echo))
+        echo_count = find_echoes(scratch, raw, size, echoes)
+        while rejoin_copies(&plan, echoes, echo_count):
+            join_alike(&plan)
+    place_cuts(&plan, &survey)
+    out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
+    count = out[0].size > 0
+    for i in range(plan.count):
+        out[count + i].size = size_of(plan.stretches + i)
+        out[count + i].filter = plan.stretches[i].choice.filter
+    scratch.top = mark
+    return count + plan.count
+
+
+def describe_plan(raw, Level level not None):
+    """Each planned block's size, and its filter as the format writes it."""
+    cdef View source = View(raw)
+    cdef size_t i, size, count
+    cdef Planned planned[MOST_PLANNED]
+    cdef uint8_t description[MAX_FILTER_SIZE]
+    if not 0 < source.size <= level.block_size:
+        raise ValueError("the content must be from one byte to one block")
+    cdef Workspace workspace = borrow_workspace()
+    count = plan_blocks(&workspace.scratch, &level.effort, source.data, source.size, planned)
+    return_workspace(workspace)
+    blocks = []
+    for i in range(count):
+        size = write_filter(description, &planned[i].filter) - description
+        blocks.append((planned[i].size, description[:size]))
+    return blocks
