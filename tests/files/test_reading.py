@@ -95,7 +95,7 @@ def test_seeking_from_the_end_and_backwards():
 @pytest.mark.parametrize("threads", [1, 4])
 def test_a_small_read_touches_the_index_and_one_block(threads):
     data = samples.noise(12 * BLOCK)
-    source = Counting(bpe.compress(data[: 5 * BLOCK]) + bpe.compress(data[5 * BLOCK :]))
+    source = Counting(bpe.compress(data[: 5 * BLOCK], 3) + bpe.compress(data[5 * BLOCK :], 3))
     with bpe.open(source, threads=threads) as file:
         for number in random.Random(0).sample(range(12), 12):
             source.count = 0
@@ -203,7 +203,7 @@ def test_threads_end_with_the_file(monkeypatch):
         return threads[-1].ident
 
     monkeypatch.setattr(_thread, "start_new_thread", start)
-    with bpe.open(io.BytesIO(bpe.compress(bytes(9 * BLOCK))), threads=2) as file:
+    with bpe.open(io.BytesIO(bpe.compress(bytes(9 * BLOCK), 3)), threads=2) as file:
         file.read(4 * BLOCK)
         assert [thread.is_alive() for thread in threads] == [True, True]
     for thread in threads:
