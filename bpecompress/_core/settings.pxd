@@ -30,6 +30,25 @@ cdef struct ByteEffort:
     size_t least_percent
 
 
+# How repeats are found.
+cdef struct RepeatEffort:
+    # The greedy pass has up to 2**row_bits rows of four places. More reach further, and are slower.
+    size_t row_bits
+    # How many of a row's places are tried.
+    size_t ways
+    # How often it looks for a longer repeat in place of the one that it has found.
+    size_t probes
+    # Within a repeat, one place in this many is remembered.
+    size_t fill
+    # Misses before the search takes larger steps, where a byte costs 2 bits in rules.
+    size_t patience
+    # Whether a sample is encoded both ways where it is unclear if rules or repeats do better.
+    bint makes_trials
+    # Nodes that are tried for each place, to give the shortest path its candidates. With 0 it gets
+    # only what the greedy pass found.
+    size_t depth
+
+
 # How wide rules are learned.
 cdef struct WideEffort:
     # The share of the sequence's pairs that a pass considers. More means fewer, rougher passes.
@@ -44,8 +63,10 @@ cdef struct WideEffort:
     size_t code_bonus
     # Shortest-path parses. Merging resumes between them.
     size_t parses
-    # Symbols from 16 bytes up to this size are written as shorter ones, which decode faster.
-    size_t split_up_to
+    # The first rules are learned on one byte in this many. More is faster, and 1 takes no sample.
+    size_t sampling
+    # Whether learning then goes on over all the data, which finds the rare and the long rules.
+    bint resumes
 
 
 @cython.final
@@ -58,8 +79,14 @@ cdef class WideSettings:
     cdef WideEffort effort
 
 
+@cython.final
+cdef class RepeatSettings:
+    cdef RepeatEffort effort
+
+
 cdef struct Effort:
     const ByteEffort* byte_codes
+    const RepeatEffort* repeats
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
     const Filter* filter  # It is chosen for each block, and only mixed codes use it.
 
@@ -69,4 +96,5 @@ cdef class Level:
     cdef readonly size_t block_size
     cdef readonly ByteSettings byte_codes
     cdef readonly WideSettings wide_codes
+    cdef readonly RepeatSettings repeats
     cdef Effort effort

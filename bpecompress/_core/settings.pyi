@@ -4,6 +4,9 @@ class ByteSettings:
 class WideSettings:
     def __init__(self, **fields: int) -> None: ...
 
+class RepeatSettings:
+    def __init__(self, **fields: int) -> None: ...
+
 class Level:
     @property
     def block_size(self) -> int: ...
@@ -12,5 +15,5 @@ class Level:
     @property
     def wide_codes(self) -> WideSettings | None: ...
     def __init__(
-        self, block_size: int, byte_codes: ByteSettings, wide_codes: WideSettings | None = None
+        self, block_size: int, byte_codes: ByteSettings, wide_codes: WideSettings | None = None, repeats: RepeatSettings | None = None
     ) -> None: ...

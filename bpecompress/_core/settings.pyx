@@ -3,6 +3,10 @@
 from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
 
 
+cdef enum:
+    MOST_ROW_BITS = 24  # With a tag, a row's number must fit in 32 bits.
+
+
 cdef int require_at_least(dict fields, dict least) except -1:
     for name, value in least.items():
         if fields[name] < value:
@@ -18,16 +22,31 @@ cdef class ByteSettings:
 
 cdef class WideSettings:
     def __cinit__(self, **fields):
-        self.effort = {"parses": 0, "split_up_to": 0, **fields}
+        self.effort = {"parses": 0, "sampling": 1, "resumes": 1, **fields}
         require_at_least(fields, {"step_permille": 1, "least_count": 1})
 
 
+cdef class RepeatSettings:
+    def __cinit__(self, **fields):
+        self.effort = fields
+        require_at_least(fields, {"fill": 1})
+        if self.effort.row_bits > MOST_ROW_BITS:
+            raise ValueError(f"row_bits must be at most {MOST_ROW_BITS}")
+
+
 cdef class Level:
+    """With no settings for wide codes and repeats, it keeps to Gage's method."""
+
     def __cinit__(
-        self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None
+        self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
+        RepeatSettings repeats=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
-        self.block_size, self.byte_codes, self.wide_codes = block_size, byte_codes, wide_codes
+        if (wide_codes is None) != (repeats is None):
+            raise ValueError("wide_codes and repeats go together")
+        self.block_size, self.byte_codes = block_size, byte_codes
+        self.wide_codes, self.repeats = wide_codes, repeats
         self.effort.byte_codes = &byte_codes.effort
-        self.effort.wide_codes = NULL if wide_codes is None else &wide_codes.effort
+        if wide_codes is not None:
+            self.effort.wide_codes, self.effort.repeats = &wide_codes.effort, &repeats.effort

@@ -2,7 +2,7 @@
 
 import operator
 
-from bpecompress._core.settings import ByteSettings, Level, WideSettings
+from bpecompress._core.settings import ByteSettings, Level, RepeatSettings, WideSettings
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -21,13 +21,22 @@ level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent 
     3        4096       1         600        16384          48                0           800
 """)
 _WIDE_CODES = _by_level("""
-level  step_permille  overlap_percent  least_count  least_saving  code_bonus  parses  split_up_to
-    4            500               40           12           150           6       0           96
-    5            350               25            8           130           5       0           32
-    6            200               10            4           100           3       0            0
-    7            200               10            3            40           1       1            0
-    8            150                5            2            20           1       1            0
-    9            120                0            2            12           1       2            0
+level  sampling  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus  parses
+    4        32        0            500               40           12           150           6       0
+    5        32        1            500               40           10           150           4       0
+    6        32        1            300               20            5            80           3       0
+    7         8        1            200               10            3            40           1       1
+    8         1        1            150                5            2            20           1       1
+    9         1        1            120                0            2            12           1       2
+""")
+_REPEATS = _by_level("""
+level  row_bits  ways  probes  fill  patience  makes_trials  depth
+    4        15     2       0     7         8             1      0
+    5        16     2       1     5        16             1      0
+    6        16     4       2     3        24             1      0
+    7        18     4       8     1       256             1      0
+    8        18     4       8     1       256             1      6
+    9        18     4       8     1       256             1     24
 """)
 # A byte-code block is hashed right after it is decoded, and at 512 KiB it is still in L2.
 _BLOCK_SIZES = {1: 512 * KIB, 2: 512 * KIB, 3: 512 * KIB, 8: 8 * MIB, 9: 16 * MIB}
@@ -37,6 +46,7 @@ LEVELS = {
         _BLOCK_SIZES.get(level, 4 * MIB),
         ByteSettings(**_BYTE_CODES[min(level, 3)]),
         WideSettings(**_WIDE_CODES[level]) if level in _WIDE_CODES else None,
+        RepeatSettings(**_REPEATS[level]) if level in _REPEATS else None,
     )
     for level in range(1, 10)
 }

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from bpecompress._core.frame.blocks import EncodedBlock, encode_blocks
+from bpecompress._core.frame.encoding import EncodedBlock, encode_blocks
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._format import Bytes
 from bpecompress._frames.levels import level_settings

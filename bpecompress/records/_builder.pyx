@@ -48,7 +48,7 @@ cdef class Builder:
                 if number:
                     learn(&self.grammar, scratch, &settings.effort)
                 reparse(&self.grammar, scratch, &records)
-                prune(&self.grammar, scratch, 0)
+                prune(&self.grammar, scratch)
             for value in range(<size_t>LITERALS):  # A record may hold bytes that no sample did.
                 self.grammar.uses[value] = max(self.grammar.uses[value], 1)
             write_table(&self.written, scratch, &self.grammar, LEAST_IN_LAST_CLASS)

@@ -1,6 +1,6 @@
 # What some compilers and systems offer beyond standard C, each with its plain equivalent.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 
 cdef extern from * nogil:
@@ -11,11 +11,23 @@ cdef extern from * nogil:
     #define rarely(condition) __builtin_expect(!!(condition), 0)
     #define prefetch(address) __builtin_prefetch(address)
     #define lowest_bit(mask) ((size_t)__builtin_ctzll(mask))
+    #define leading_zeros(mask) ((size_t)__builtin_clzll(mask))
     #else
     #define usually(condition) (condition)
     #define rarely(condition) (condition)
     #define prefetch(address) ((void)(address))
     static size_t lowest_bit(uint64_t mask) { return mask & 1 ? 0 : 1 + lowest_bit(mask >> 1); }
+    static size_t leading_zeros(uint64_t mask) { return mask ? leading_zeros(mask >> 1) - 1 : 64; }
+    #endif
+
+    #if defined(__x86_64__) && defined(__GNUC__)
+    static inline uint32_t if_below(uint32_t value, uint32_t bound, uint32_t yes, uint32_t no)
+    {
+        __asm__("cmp %2, %1; cmovb %3, %0" : "+r"(no) : "r"(value), "ri"(bound), "r"(yes) : "cc");
+        return no;
+    }
+    #else
+    #define if_below(value, bound, yes, no) ((value) < (bound) ? (yes) : (no))
     #endif
 
     #ifdef __has_feature
@@ -38,6 +50,9 @@ cdef extern from * nogil:
     bint rarely(bint condition)
     void prefetch(const void* address)
     size_t lowest_bit(uint64_t mask)  # The position of the lowest set bit. `mask` is not 0.
+    size_t leading_zeros(uint64_t mask)  # Likewise.
+    # `yes if value < bound else no`, which gcc would otherwise turn into a branch.
+    uint32_t if_below(uint32_t value, uint32_t bound, uint32_t yes, uint32_t no)
     void advise_huge_pages(void* start, size_t size)
 
 

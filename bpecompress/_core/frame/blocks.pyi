@@ -1,20 +1,6 @@
-from collections.abc import Callable
-
 from typing_extensions import Buffer
 
 from bpecompress._core.frame.headers import BlockHeader
-from bpecompress._core.settings import Level
-
-class EncodedBlock:
-    @property
-    def kind(self) -> int: ...
-    @property
-    def payload(self) -> bytes: ...
-    @property
-    def raw_size(self) -> int: ...
 
 def decode_block(header: BlockHeader, payload: Buffer, out: Buffer) -> None: ...
-def encode_blocks(
-    raw: Buffer, level: Level, checkpoint: Callable[[], None] | None = None
-) -> list[EncodedBlock]: ...
 def whole_pieces(header: BlockHeader, payload: Buffer) -> bytes: ...

@@ -5,9 +5,7 @@
 without the GIL, take their memory from the scratch, and leave it to the caller to give that back.
 """
 
-from cpython.bytes cimport PyBytes_AS_STRING
-from cpython.object cimport PyObject
-from libc.stdint cimport int64_t
+from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
@@ -18,14 +16,12 @@ from bpecompress._core.base.scratch cimport (
 )
 from bpecompress._core.byte_codes.decoder cimport decode_byte_codes
 from bpecompress._core.byte_codes.encoder cimport encode_byte_codes
-from bpecompress._core.filters.filter cimport NO_FILTER, Filter, set_filter
 from bpecompress._core.frame.headers cimport (
     BYTE_CODES, KINDS, MIXED_CODES, STORED, WIDE_CODES, BlockHeader, hash32
 )
 from bpecompress._core.mixed_codes.decoder cimport decode_mixed_codes, decode_pieces
 from bpecompress._core.mixed_codes.encoder cimport encode_mixed_codes
 from bpecompress._core.mixed_codes.layout cimport Layout, piece_start, read_layout
-from bpecompress._core.settings cimport Effort
 from bpecompress._core.wide_codes.decoder cimport decode_wide_codes
 
 from bpecompress._errors import CorruptDataError
@@ -38,7 +34,6 @@ ctypedef bint (*Decode)(Scratch* scratch, Reader* reader, uint8_t* out, size_t s
 
 
 cdef enum:
-    LARGEST_UNCUT = 1 << 17
     # Less content than this decodes in less time than it takes to hand the GIL over and back.
     WORTH_RELEASING = 4096
 
@@ -83,16 +78,28 @@ cdef Py_ssize_t count_right_pieces(
     return layout.whole_count
 
 
-cdef int64_t seal(Scratch* scratch, EncodedBlock block, const uint8_t* content) except -1:
+cdef Py_ssize_t encode_payload(
+    uint8_t kind, Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size,
+    uint8_t* out, size_t room,
+) except -1 nogil:
+    cdef Mark mark = scratch.top
+    cdef size_t written = encoders[kind](scratch, effort, raw, size, out, room)
+    scratch.top = mark
+    return written
+
+
+cdef int64_t seal(
+    Scratch* scratch, uint8_t kind, uint8_t* payload, size_t payload_size, const uint8_t* content,
+    size_t size,
+) except -1:
     """Fill in the checks of a new payload's pieces, if it has any, and return its checksum."""
-    if block.kind != MIXED_CODES:
-        return hash32(content, block.raw_size)
-    cdef uint8_t* payload = <uint8_t*>PyBytes_AS_STRING(block.payload)
-    cdef Reader reader = open_reader(payload, len(block.payload))
+    if kind != MIXED_CODES:
+        return hash32(content, size)
+    cdef Reader reader = open_reader(payload, payload_size)
     cdef Layout layout
     cdef uint32_t check = 0
     cdef size_t piece
-    read_layout(&layout, scratch, &reader, block.raw_size)
+    read_layout(&layout, scratch, &reader, size)
     raise_fault(&reader, 0)
     for piece in range(layout.piece_count):
         if piece:
@@ -108,9 +115,10 @@ cdef bint passes_checks(
         return hash32(content, header.raw_size) == header.checksum
     cdef Reader reader = open_reader(payload, header.payload_size)
     cdef Layout layout
-    return read_layout(&layout, scratch, &reader, header.raw_size) and layout.piece_count == <size_t>(
-        count_right_pieces(&layout, payload, content, header.checksum)
-    )
+    if not read_layout(&layout, scratch, &reader, header.raw_size):
+        return False
+    cdef size_t right = count_right_pieces(&layout, payload, content, header.checksum)
+    return right == layout.piece_count
 
 
 cdef int decode_payload(const Header* header, const uint8_t* payload, uint8_t* out) except -1:
@@ -158,69 +166,3 @@ def decode_block(BlockHeader header not None, payload, out):
     if target.size != header.fields.raw_size:
         raise ValueError("the output must have the block's raw size")
     decode_payload(&header.fields, source.data, target.data)
-
-
-# The smallest payload so far.
-cdef struct Best:
-    uint8_t kind
-    const uint8_t* payload
-    size_t size
-
-
-cdef int try_kind(
-    Best* best, uint8_t kind, Scratch* scratch, const Effort* effort, const uint8_t* raw,
-    size_t size,
-) except -1 nogil:
-    cdef uint8_t* out = <uint8_t*>take(scratch, best.size)
-    cdef Mark mark = scratch.top
-    cdef size_t written = encoders[kind](scratch, effort, raw, size, out, best.size - 1)
-    scratch.top = mark
-    if written:
-        best[0] = Best(kind, out, written)
-    return 0
-
-
-cdef int append_blocks(
-    list blocks, Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
-) except -1:
-    cdef Mark mark = scratch.top
-    cdef Best best = Best(STORED, raw, size)
-    cdef Filter filter
-    cdef Effort effort = level[0]
-    cdef size_t start
-    set_filter(&filter, NO_FILTER, 1)
-    effort.filter = &filter
-    with nogil:
-        if effort.wide_codes:
-            try_kind(&best, MIXED_CODES, scratch, &effort, raw, size)
-        if not effort.wide_codes or size < 500:
-            try_kind(&best, BYTE_CODES, scratch, &effort, raw, size)
-    cdef EncodedBlock block = EncodedBlock.__new__(EncodedBlock)
-    block.kind, block.payload = best.kind, best.payload[:best.size]
-    block.raw_size = size
-    block.checksum = seal(scratch, block, raw)
-    blocks.append(block)
-    scratch.top = mark
-    return 0
-
-
-cpdef list encode_blocks(raw, Level level, checkpoint=None):
-    """Encode up to a level's `block_size` of content, as a rule in one block.
-
-    Slow levels call `checkpoint` now and then, so that it can end the work by raising.
-    """
-    cdef View source = View.__new__(View, raw)
-    cdef const uint8_t* content = source.data
-    if source.size > level.block_size:
-        raise ValueError("the content is too large for one block")
-    cdef Workspace workspace = borrow_workspace()
-    if checkpoint is not None:
-        workspace.scratch.checkpoint = <PyObject*>checkpoint
-    blocks = []
-    if source.size:
-        if type(raw.obj if type(raw) is memoryview else raw) is not bytes:
-            # Another thread or process may change it between the passes, or before it is hashed.
-            content = <uint8_t*>memcpy(take(&workspace.scratch, source.size), content, source.size)
-        append_blocks(blocks, &workspace.scratch, &level.effort, content, source.size)
-    return_workspace(workspace)
-    return blocks

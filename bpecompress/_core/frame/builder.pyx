@@ -9,7 +9,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
-from bpecompress._core.frame.blocks cimport EncodedBlock, encode_blocks
+from bpecompress._core.frame.encoding cimport EncodedBlock, encode_blocks
 from bpecompress._core.frame.end_marker cimport FrameIndex
 from bpecompress._core.frame.headers cimport (
     FIRST_SKIPPABLE, FRAME_HEADER_SIZE, MAX_HEADER_SIZE, OPEN, Header, hash32, write_block_header,

@@ -33,7 +33,7 @@ cdef int start_grammar(
 ) except -1 nogil
 cdef bint add_rule(Grammar* grammar, Rule rule) noexcept nogil
 cdef void count_uses(Grammar* grammar) noexcept nogil
-cdef int prune(Grammar* grammar, Scratch* scratch, size_t split_up_to) except -1 nogil
+cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil
 
 
 cdef inline uint16_t* append_run(uint16_t* out, const uint8_t* raw, size_t size) noexcept nogil:

@@ -4,7 +4,6 @@ from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.limits cimport LITERALS, MAX_DEPTH, spelled_budget
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.symbols.expansion cimport SLOT_TEXT
 
 
 cdef enum:
@@ -68,11 +67,8 @@ cdef void count_uses(Grammar* grammar) noexcept nogil:
         uses[grammar.sequence[i]] += 1
 
 
-cdef int prune(Grammar* grammar, Scratch* scratch, size_t split_up_to) except -1 nogil:
-    """Undo the rules that cost more than they save, and that no other rule needs.
-
-    Symbols too long for a slot, but of at most `split_up_to` bytes, leave the sequence too.
-    """
+cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil:
+    """Undo the rules that cost more than they save, and that no other rule needs."""
     cdef Mark mark = scratch.top
     cdef size_t symbol, i, count = grammar.symbol_count
     cdef uint8_t* fates = <uint8_t*>take(scratch, BREAK + 1)
@@ -81,7 +77,7 @@ cdef int prune(Grammar* grammar, Scratch* scratch, size_t split_up_to) except -1
     cdef uint16_t* out = grammar.spare
     cdef uint32_t uses
     count_uses(grammar)
-    decide_fates(grammar, split_up_to, fates)
+    decide_fates(grammar, fates)
     memcpy(rules, grammar.rules, count * sizeof(Rule))
     grammar.symbol_count, grammar.spelled_size = LITERALS, 0
     number[BREAK] = BREAK
@@ -98,7 +94,7 @@ cdef int prune(Grammar* grammar, Scratch* scratch, size_t split_up_to) except -1
     return 0
 
 
-cdef void decide_fates(Grammar* grammar, size_t split_up_to, uint8_t* fates) noexcept nogil:
+cdef void decide_fates(Grammar* grammar, uint8_t* fates) noexcept nogil:
     """Also hands the uses of each symbol that leaves the sequence to its halves."""
     cdef uint32_t* uses = grammar.uses
     cdef size_t symbol, length = grammar.length
@@ -114,9 +110,7 @@ cdef void decide_fates(Grammar* grammar, size_t split_up_to, uint8_t* fates) noe
             + code_cost(uses[rule.right] + uses[symbol], length)
             - code_cost(uses[symbol], length)
         )
-        if not SLOT_TEXT < grammar.sizes[symbol] <= split_up_to and (
-            fates[symbol] == NEEDED or uses[symbol] * max(saving, BIT) > cost
-        ):
+        if fates[symbol] == NEEDED or uses[symbol] * max(saving, BIT) > cost:
             fates[symbol] = KEPT
         else:
             uses[rule.left] += uses[symbol]

@@ -59,7 +59,7 @@ cdef int learn(Grammar* grammar, Scratch* scratch, const WideEffort* effort) exc
     while merge_batch(learner):
         checkpoint(scratch, grammar.length)
     scratch.top = mark
-    return prune(grammar, scratch, effort.split_up_to)
+    return prune(grammar, scratch)
 
 
 cdef Learner* new_learner(
@@ -87,8 +87,7 @@ cdef Learner* new_learner(
     learner.batch = <uint32_t*>blank_table(scratch)
     learner.floor = max(length // 64, effort.least_count)
     learner.work_left = <int64_t>(length + slots) * WORK_FACTOR * 1000 // effort.step_permille
-    if count == LITERALS:  # Otherwise pruning has just counted them.
-        count_uses(grammar)
+    count_uses(grammar)
     size_tally(learner, min(2 * length, 4 * min(count, <size_t>4096) ** 2))
     tally_new_pairs(learner, grammar.sequence, length, 0)
     settle_pairs(learner, BREAK)

@@ -1,5 +1,6 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
+from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.learn.grammar cimport Grammar
 from bpecompress._core.symbols.spelling cimport Spellings
@@ -7,6 +8,11 @@ from bpecompress._core.symbols.spelling cimport Spellings
 
 cdef enum:
     UNUSABLE = 0xFFFF  # The cost of a rule that must not be chosen.
+    COST_UNIT = 16  # A grammar's symbols are priced in this fraction of a bit.
+    MOST_CHOICES = 12  # Symbols tried at each byte, longest first. Runs can offer thousands.
+
+cdef extern from *:
+    const uint32_t NO_EDGE "UINT32_MAX"
 
 
 # A prefix of some symbol. A node's number is its slot in the hash table.
@@ -37,3 +43,28 @@ cdef int match_grammar(Matcher* matcher, Scratch* scratch, const Grammar* gramma
 cdef uint16_t* parse(
     const Matcher* matcher, const uint8_t* raw, size_t size, uint16_t* out
 ) noexcept nogil
+
+
+cdef inline uint32_t find_slot(
+    const Node* nodes, uint32_t slots, uint32_t parent, uint8_t byte
+) noexcept nogil:
+    """The child's slot, or the free one where it belongs. The first 256 hold the literals."""
+    cdef uint32_t edge = parent << 8 | byte
+    cdef uint32_t slot = LITERALS + (<uint64_t>(edge * 0x9E3779B1U) * (slots - LITERALS) >> 32)
+    while nodes[slot].edge != edge and nodes[slot].edge != NO_EDGE:
+        slot = slot + 1 if slot + 1 < slots else LITERALS
+    return slot
+
+
+cdef inline uint32_t follow(
+    const Node* nodes, uint32_t slots, uint32_t node, uint8_t byte
+) noexcept nogil:
+    """The node of the longest suffix of `node` plus `byte`."""
+    cdef uint32_t child
+    while True:
+        child = find_slot(nodes, slots, node, byte)
+        if nodes[child].edge != NO_EDGE:
+            return child
+        if node < LITERALS:
+            return byte
+        node = nodes[node].fallback

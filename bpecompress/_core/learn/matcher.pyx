@@ -11,40 +11,13 @@ from bpecompress._core.base.cursor cimport Reader, open_reader
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.learn.grammar cimport code_cost, rule_cost
+from bpecompress._core.base.tuning cimport P
+from bpecompress._core.learn.grammar cimport BREAK, code_cost, rule_cost
 from bpecompress._core.symbols.spelling cimport spell_rules, start_spellings
 
 
 cdef enum:
-    MOST_CHOICES = 12  # Symbols tried at each byte, longest first. Runs can offer thousands.
     WINDOW = 2 * MAX_SYMBOL_SIZE  # A power of two that reaches back past any symbol.
-
-cdef uint32_t NO_EDGE = 0xFFFFFFFFU
-
-
-cdef inline uint32_t find_slot(
-    const Node* nodes, uint32_t slots, uint32_t parent, uint8_t byte
-) noexcept nogil:
-    """The child's slot, or the free one where it belongs. The first 256 hold the literals."""
-    cdef uint32_t edge = parent << 8 | byte
-    cdef uint32_t slot = LITERALS + (<uint64_t>(edge * 0x9E3779B1U) * (slots - LITERALS) >> 32)
-    while nodes[slot].edge != edge and nodes[slot].edge != NO_EDGE:
-        slot = slot + 1 if slot + 1 < slots else LITERALS
-    return slot
-
-
-cdef inline uint32_t follow(
-    const Node* nodes, uint32_t slots, uint32_t node, uint8_t byte
-) noexcept nogil:
-    """The node of the longest suffix of `node` plus `byte`."""
-    cdef uint32_t child
-    while True:
-        child = find_slot(nodes, slots, node, byte)
-        if nodes[child].edge != NO_EDGE:
-            return child
-        if node < LITERALS:
-            return byte
-        node = nodes[node].fallback
 
 
 cdef inline uint64_t path(uint64_t cost_before, Choice choice, size_t symbol) noexcept nogil:
@@ -107,7 +80,7 @@ cdef int build_matcher(
 
 
 cdef int match_grammar(Matcher* matcher, Scratch* scratch, const Grammar* grammar) except -1 nogil:
-    """Build a matcher that prices each symbol by its present use, in sixteenths of a bit."""
+    """Build a matcher that prices each symbol by its present use."""
     cdef size_t symbol, count = grammar.symbol_count
     cdef Spellings spellings
     cdef Reader no_input = open_reader(NULL, 0)  # A grammar keeps to the limits, so nothing fails.
@@ -118,8 +91,13 @@ cdef int match_grammar(Matcher* matcher, Scratch* scratch, const Grammar* gramma
     )
     cdef uint16_t* costs = <uint16_t*>take(scratch, count * sizeof(uint16_t))
     cdef int64_t widest = rule_cost(count) - BIT  # However rare a symbol, it gets no longer code.
+    cdef int64_t cost, spread = P("SPREAD", 0), bonus = P("PB", 0) * BIT // 16
+    cdef size_t code_count = grammar.length - grammar.uses[BREAK]
     for symbol in range(count):
-        costs[symbol] = min(code_cost(grammar.uses[symbol], grammar.length), widest) * 16 // BIT
+        cost = min(code_cost(grammar.uses[symbol], code_count), widest)
+        if symbol >= LITERALS:
+            cost += rule_cost(count) * spread // 100 // (grammar.uses[symbol] + 1)
+        costs[symbol] = (cost + bonus) * COST_UNIT // BIT
     return build_matcher(matcher, scratch, &spellings, count, costs)
 
 

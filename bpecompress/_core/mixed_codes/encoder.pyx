@@ -8,7 +8,8 @@ from bpecompress._core.base.limits cimport HASH_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.filters.filter cimport MAX_FILTER_SIZE, apply_filter, write_filter
 from bpecompress._core.learn.grammar cimport BREAK
-from bpecompress._core.mixed_codes.lane cimport Parse, parse_lane
+from bpecompress._core.mixed_codes.lane cimport parse_lane
+from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.mixed_codes.layout cimport (
     Layout, whole_lane_size, lay_out, part_size, piece_start
 )
@@ -172,7 +173,7 @@ cdef int encode_lane(
     parts.ends[0] = 0
     cdef Mark mark = scratch.top
     if not (
-        parse.size and parse_lane(&parse, scratch, effort.wide_codes)
+        parse.size and parse_lane(&parse, scratch, effort)
         and code_lane(parts, scratch, layout, number, &parse)
     ):
         store_lane(parts, layout, number, lane)

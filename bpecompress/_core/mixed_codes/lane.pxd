@@ -1,20 +1,6 @@
-from libc.stdint cimport uint8_t
-
 from bpecompress._core.base.scratch cimport Scratch
-from bpecompress._core.learn.grammar cimport Grammar
-from bpecompress._core.repeats.repeat cimport Repeat
-from bpecompress._core.settings cimport WideEffort
+from bpecompress._core.mixed_codes.parse cimport Parse
+from bpecompress._core.settings cimport Effort
 
 
-# A lane, spelled in rules and repeats. The grammar's sequence holds the gaps that are not empty,
-# each followed by a BREAK.
-cdef struct Parse:
-    const uint8_t* lane
-    size_t size
-    size_t part_size
-    Grammar grammar
-    Repeat* repeats
-    size_t repeat_count  # With the ends of the parts.
-
-
-cdef bint parse_lane(Parse* parse, Scratch* scratch, const WideEffort* effort) except -1 nogil
+cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* effort) except -1 nogil

@@ -8,14 +8,24 @@ from libc.string cimport memcpy, memset
 from bpecompress._core.base.hints cimport prefetch, rarely
 from bpecompress._core.repeats.repeat cimport Repeat, follow_reach
 from bpecompress._core.repeats.shape_reader cimport take_repeat
+from bpecompress._core.simd.targets cimport is_newer_cpu, move_32_bytes
+
+from bpecompress._core.simd.kernels import KERNELS
+
+
+cdef extern from * nogil:
+    """ALSO_FOR_NEWER_CPUS(weave_job)"""
+    int weave_job_on_newer_cpu(void* job)
+
+cdef bint uses_newer_cpu = KERNELS != "portable" and is_newer_cpu()
 
 
 cdef enum:
     RUN = 128  # Repeats that are read, and their sources fetched, before any is copied.
-    STEP = 16  # One load or store moves this many bytes.
-    GAP_HEAD = 2 * STEP  # So much is copied whatever the size, which spares most copies a branch.
+    STEP = 32  # One load or store moves this many bytes.
+    GAP_HEAD = STEP  # So much is copied whatever the size, which spares most copies a branch.
     HEAD = 2 * STEP
-    STRIDE = 4 * STEP  # What is left after the head goes in strides.
+    STRIDE = 2 * STEP  # What is left after the head goes in strides.
     LONG = 512  # From this length on, the system's `memcpy` is the faster.
     MARGIN = STRIDE  # The most that a gap or a repeat writes past its end.
 
@@ -31,11 +41,9 @@ cdef struct Copy:
 
 cdef inline void copy_steps(uint8_t* out, const uint8_t* source, size_t size) noexcept nogil:
     """`size` is a multiple of STEP. The source may be as little as one step behind."""
-    cdef uint8_t held[STEP]
     cdef size_t step
     for step in range(size // STEP):
-        memcpy(held, source + step * STEP, STEP)
-        memcpy(out + step * STEP, held, STEP)
+        move_32_bytes(out + step * STEP, source + step * STEP)
 
 
 cdef inline void copy_rest(
@@ -137,7 +145,7 @@ cdef inline void copy_run(
         if rarely(gap > GAP_HEAD):
             copy_rest(out, text, GAP_HEAD, gap)
         out, text = out + gap, text + gap
-        if rarely(distance < STEP):
+        if rarely(distance < min(length, <size_t>STEP)):
             if length < LONG:
                 copy_near(out, length, distance)
             else:
@@ -152,7 +160,7 @@ cdef inline void copy_run(
         out += length
 
 
-cdef const char* weave(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil:
+cdef inline const char* weave_runs(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil:
     cdef Copy plan[RUN]
     cdef Place place = Place(0, 0)
     cdef const uint8_t* text
@@ -179,3 +187,25 @@ cdef const char* weave(Output* out, const Repeats* repeats, const Gaps* gaps) no
     return append_gap(
         out, gaps.text + gaps.ends[place.codes], gaps.ends[gaps.code_count] - gaps.ends[place.codes]
     )
+
+
+cdef struct Job:
+    Output* out
+    const Repeats* repeats
+    const Gaps* gaps
+    const char* fault
+
+
+cdef int weave_job "weave_job"(void* pointer) noexcept nogil:
+    cdef Job* job = <Job*>pointer
+    job.fault = weave_runs(job.out, job.repeats, job.gaps)
+    return 0
+
+
+cdef const char* weave(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil:
+    cdef Job job = Job(out, repeats, gaps, NULL)
+    if uses_newer_cpu:
+        weave_job_on_newer_cpu(&job)
+    else:
+        weave_job(&job)
+    return job.fault

@@ -1,50 +1,59 @@
-"""Takes the repeats that clearly beat rules, in one greedy pass before any rule is learned."""
+"""Takes the repeats that clearly beat rules, in one greedy pass before any rule is learned.
+
+A repeat is worth its length times what a byte would cost in rules, less its own bits. So where
+rules do well, only long repeats are taken, the keys are long, and the search skips quickly.
+"""
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.stdlib cimport getenv, atoi
-from libc.string cimport memcpy
 
 from bpecompress._core.base.cursor cimport load32, load64
-from bpecompress._core.base.hints cimport lowest_bit, prefetch, rarely
+from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, prefetch, rarely, select
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, take_zeroed
+from bpecompress._core.base.tuning cimport P
 from bpecompress._core.repeats.repeat cimport (
-    MAX_DISTANCE, RECENT, Recent, common_length, first_recent, follow_reach, reach_for
+    MAX_DISTANCE, Recent, common_length, first_recent, follow_reach, reach_for
 )
 
 
 cdef extern from *:
-    const uint64_t FIRST_MIXER "0x9E3779B185EBCA87ULL"
-    const uint64_t SECOND_MIXER "0xC2B2AE3D27D4EB4FULL"
+    # Two odd numbers with well-mixed bits.
+    const uint64_t FIRST_MIXER "0x9E3779B97F4A7C15ULL"
+    const uint64_t SECOND_MIXER "0xD6E8FEB86659FD93ULL"
+    const uint64_t LOW_BIT_OF_EACH_WAY "0x0001000100010001ULL"
 
 cdef enum:
-    WAYS = 4
-    KEY_SIZE = 16
-    UNIT = 16
+    MOST_KEY_SIZE = 16
+    TAG_BITS = 8
+    MOST_STEP = 24  # Where nothing repeats, the search steps over this many bytes at most.
 
 
-cdef inline int P(const char* name, int default) noexcept nogil:
-    return atoi(getenv(name)) if getenv(name) else default
+# The last four places with one hash, each as `place << TAG_BITS | tag`. From the newest, they are
+# the low half of `even`, the low half of `odd`, and then the high halves.
+cdef struct Row:
+    uint64_t even
+    uint64_t odd
 
 
 cdef struct Finder:
     const uint8_t* lane
-    uint32_t* near
-    uint32_t* far
-    size_t near_shift
-    size_t far_shift
-    uint64_t near_mask
-    uint64_t far_low_mask
-    uint64_t far_high_mask
+    Row* rows
+    size_t shift
+    uint64_t low_mask  # These two pick the key from 16 bytes.
+    uint64_t high_mask
+    size_t key_size
+    uint64_t way_mask
     int64_t byte_cost
     int64_t new_cost
     int64_t recent_cost
-    size_t ways
+    # The repeat that is being sought lies between these.
+    size_t anchor
+    size_t end
 
 
 cdef struct Found:
     size_t start
-    size_t length
+    size_t end
     uint32_t distance
     int64_t gain
 
@@ -53,118 +62,177 @@ cdef inline uint64_t first_bytes(int64_t count) noexcept nogil:
     return <uint64_t>-1 if count >= 8 else 0 if count <= 0 else (<uint64_t>1 << 8 * count) - 1
 
 
-cdef inline uint64_t near_hash(const Finder* finder, size_t at) noexcept nogil:
-    return (load64(finder.lane + at) & finder.near_mask) * FIRST_MIXER >> finder.near_shift
-
-
-cdef inline uint64_t far_hash(const Finder* finder, size_t at) noexcept nogil:
+cdef inline uint32_t hash_at(const Finder* finder, size_t at) noexcept nogil:
+    """The number of a row, above a tag."""
     return (
-        (load64(finder.lane + at) & finder.far_low_mask) * FIRST_MIXER
-        + (load64(finder.lane + at + 8) & finder.far_high_mask) * SECOND_MIXER
-    ) >> finder.far_shift
+        (load64(finder.lane + at) & finder.low_mask) * FIRST_MIXER
+        + (load64(finder.lane + at + 8) & finder.high_mask) * SECOND_MIXER
+    ) >> finder.shift
 
 
-cdef inline void remember(const Finder* finder, size_t at) noexcept nogil:
-    cdef uint64_t near = near_hash(finder, at), far = far_hash(finder, at)
-    cdef uint32_t* row = finder.far + (far >> 8) * finder.ways
-    cdef size_t i
-    finder.near[near >> 8] = at << 8 | near & 0xFF
-    for i in reversed(range(1, finder.ways)):
-        row[i] = row[i - 1]
-    row[0] = at << 8 | far & 0xFF
+cdef inline Row remember(const Finder* finder, size_t at, uint32_t hash_) noexcept nogil:
+    """Returns the row as it was."""
+    cdef Row* row = &finder.rows[hash_ >> TAG_BITS]
+    cdef Row old = row[0]
+    row.even, row.odd = old.odd << 32 | at << TAG_BITS | <uint8_t>hash_, old.even
+    return old
+
+
+cdef inline uint64_t ways_with_tag(const Finder* finder, Row row, uint8_t tag) noexcept nogil:
+    """Has bit 8 of a 16-bit field set for each way with this tag, newest first."""
+    cdef uint64_t tags = row.even & 0xFF000000FFULL | (row.odd & 0xFF000000FFULL) << 16
+    return ((LOW_BIT_OF_EACH_WAY << 8) - (tags ^ tag * LOW_BIT_OF_EACH_WAY)) & finder.way_mask
 
 
 cdef inline void consider(
-    const Finder* finder, Found* best, size_t at, size_t distance, size_t anchor, size_t end,
-    int64_t cost,
+    const Finder* finder, Found* best, size_t at, size_t distance, int64_t cost
 ) noexcept nogil:
+    """Grow the repeat at `at` in both directions, and keep it if it gains the most."""
     cdef const uint8_t* lane = finder.lane
-    cdef size_t length = common_length(lane + at, lane + at - distance, lane + end)
-    if length < 3:
-        return
-    while at > anchor and at > distance and lane[at - 1] == lane[at - 1 - distance]:
-        at -= 1
-        length += 1
-    cdef int64_t gain = <int64_t>length * finder.byte_cost - cost
-    if gain > best.gain:
-        best.start, best.length, best.distance, best.gain = at, length, distance, gain
+    cdef size_t end = at + common_length(lane + at, lane + at - distance, lane + finder.end)
+    cdef size_t start = at - common_length_before(
+        lane + at, lane + at - distance, at - max(finder.anchor, distance), at - distance
+    )
+    cdef int64_t gain = <int64_t>(end - start) * finder.byte_cost - cost
+    cdef bint is_better = (gain > best.gain) & (end - at >= SHORTEST_TAKEN)
+    best.start, best.end = select(is_better, start, best.start), select(is_better, end, best.end)
+    best.distance = select(is_better, distance, best.distance)
+    best.gain = select(is_better, gain, best.gain)
 
 
-cdef inline void search(
-    const Finder* finder, Found* best, const Recent* recent, size_t at, size_t anchor, size_t end
+cdef inline size_t common_length_before(
+    const uint8_t* here, const uint8_t* earlier, size_t most, size_t readable
 ) noexcept nogil:
-    cdef uint64_t near = near_hash(finder, at), far = far_hash(finder, at)
-    cdef const uint32_t* row = finder.far + (far >> 8) * finder.ways
-    cdef size_t i, distance
-    cdef uint32_t entry
-    if recent.first <= at:
-        consider(finder, best, at, recent.first, anchor, end, finder.recent_cost)
-    if recent.second <= at:
-        consider(finder, best, at, recent.second, anchor, end, finder.recent_cost + 2 * UNIT)
-    if recent.third <= at:
-        consider(finder, best, at, recent.third, anchor, end, finder.recent_cost + 3 * UNIT)
-    for i in range(finder.ways + 1):
-        entry = row[i - 1] if i else finder.near[near >> 8]
-        distance = at - (entry >> 8)
-        if entry & 0xFF == (far if i else near) & 0xFF and distance - 1 < MAX_DISTANCE:
-            consider(
-                finder, best, at, distance, anchor, end,
-                finder.new_cost + UNIT * bit_length(distance),
-            )
-    remember(finder, at)
+    """How many bytes before the two are equal. `readable` bytes lie before `earlier`."""
+    cdef size_t length = 0
+    cdef uint64_t difference
+    while length + 8 <= readable:
+        difference = load64(here - length - 8) ^ load64(earlier - length - 8)
+        if difference or length + 8 >= most:
+            return min(length + (leading_zeros(difference | 1) + (difference == 0)) // 8, most)
+        length += 8
+    while length < most and (here - length - 1)[0] == (earlier - length - 1)[0]:
+        length += 1
+    return length
+
+
+cdef inline void consider_row(
+    const Finder* finder, Found* best, size_t at, Row row, uint64_t ways
+) noexcept nogil:
+    cdef size_t way, distance
+    while ways:
+        way, ways = lowest_bit(ways) // 16, ways & (ways - 1)
+        distance = at - (<uint32_t>((row.odd if way & 1 else row.even) >> 16 * (way & 2)) >> TAG_BITS)
+        if distance - 1 < MAX_DISTANCE:
+            consider(finder, best, at, distance, finder.new_cost + UNIT * bit_length(distance))
+
+
+cdef inline bint repeats_at(const uint8_t* lane, size_t at, size_t distance) noexcept nogil:
+    return distance <= at and load32(lane + at) == load32(lane + at - distance)
+
+
+cdef inline void consider_recent(
+    const Finder* finder, Found* best, size_t at, size_t distance
+) noexcept nogil:
+    if repeats_at(finder.lane, at, distance):
+        consider(finder, best, at, distance, finder.recent_cost)
+
+
+cdef inline size_t search(
+    const Finder* finder, Found* best, const Recent* recent, size_t stop, size_t patience
+) noexcept nogil:
+    """Go on from the anchor to the first repeat that gains. Returns the last place tried.
+
+    The step grows after every `patience` misses, and then cycles, so that two copies of a stretch
+    are soon tried at the same place.
+    """
+    cdef size_t at = finder.anchor, step = 1, left = patience
+    cdef uint32_t hash_
+    cdef uint64_t ways
+    cdef Row row
+    best[0] = Found(0, 0, 0, 0)
+    while at < stop:
+        hash_ = hash_at(finder, at)
+        row = remember(finder, at, hash_)
+        ways = ways_with_tag(finder, row, hash_)
+        if rarely(ways or repeats_at(finder.lane, at, recent.first)):
+            consider_recent(finder, best, at, recent.first)
+            consider_row(finder, best, at, row, ways)
+            if best.gain:
+                break
+        at, left = at + step, left - 1
+        if rarely(left == 0):
+            step, left = step + 1 if step < MOST_STEP else MOST_STEP // 2, patience
+    return at
+
+
+cdef inline bint improve(const Finder* finder, Found* best, size_t stop) noexcept nogil:
+    """Look for a better repeat by the key that ends one byte past this one."""
+    cdef size_t at = max(best.end + 1 - min(finder.key_size, best.end), best.start + 1)
+    if at >= stop:
+        return False
+    cdef uint32_t hash_ = hash_at(finder, at)
+    cdef Row row = finder.rows[hash_ >> TAG_BITS]
+    cdef Found other = best[0]
+    consider_row(finder, &other, at, row, ways_with_tag(finder, row, hash_))
+    # If what only the first one covers would pay for a repeat, it is better to take both.
+    if other.gain == best.gain or (
+        <int64_t>(other.start - best.start) * finder.byte_cost > P_BOTH * UNIT
+    ):
+        return False
+    best[0] = other
+    return True
+
+
+cdef int P_BOTH = 24
 
 
 cdef Py_ssize_t find_repeats(
-    Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t byte_cost,
-    Repeat* out,
+    Scratch* scratch, const RepeatEffort* effort, const uint8_t* lane, size_t size,
+    size_t part_size, size_t byte_cost, Repeat* out,
 ) except -1 nogil:
+    """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts."""
+    global P_BOTH
+    P_BOTH = P("BOTH", 24)
     cdef Mark mark = scratch.top
     cdef Finder finder
-    byte_cost = P("BC", byte_cost)
-    cdef size_t near_bits = min(bit_length(size), <size_t>P("NB", 15)), far_bits = min(
-        bit_length(size), <size_t>P("FB", 17)
-    )
-    finder.ways = P("W", 4)
-    finder.lane, finder.byte_cost = lane, byte_cost
-    finder.near = <uint32_t*>take_zeroed(scratch, sizeof(uint32_t) << near_bits)
-    finder.far = <uint32_t*>take_zeroed(scratch, finder.ways * sizeof(uint32_t) << far_bits)
-    finder.near_shift, finder.far_shift = 64 - 8 - near_bits, 64 - 8 - far_bits
-    finder.new_cost, finder.recent_cost = P("K", 10) * UNIT, P("KR", 12) * UNIT
-    cdef int64_t far_size = (finder.new_cost + P("FK", 18) * UNIT) // byte_cost + 1
-    finder.near_mask = first_bytes((finder.new_cost + P("NK", 8) * UNIT) // byte_cost + 1)
-    finder.far_low_mask, finder.far_high_mask = first_bytes(far_size), first_bytes(far_size - 8)
-    cdef size_t lazy = P("LAZY", 1), fill = P("FILL", 1), step = P("STEP", 1)
+    cdef size_t row_bits = min(bit_length(size // 2), <size_t>P("FB", effort.row_bits))
+    finder.lane, finder.byte_cost, finder.shift = lane, byte_cost, 64 - TAG_BITS - row_bits
+    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits)
+    finder.new_cost, finder.recent_cost = P("K", 4) * UNIT, P("KR", 8) * UNIT
+    finder.key_size = min(max(P("FK", 16) * UNIT // byte_cost + 1, <size_t>SHORTEST_TAKEN), <size_t>MOST_KEY_SIZE)
+    finder.low_mask = first_bytes(finder.key_size)
+    finder.high_mask = first_bytes(<int64_t>finder.key_size - 8)
+    finder.way_mask = LOW_BIT_OF_EACH_WAY << 8 & first_bytes(2 * P("W", effort.ways))
+    cdef size_t probes = P("LAZY", effort.probes), fill = P("FILL", effort.fill)
+    cdef size_t patience = max(P("PAT", effort.patience) * byte_cost * byte_cost // (4 * UNIT * UNIT), <size_t>1)
     cdef Recent recent = first_recent()
     cdef Found best
-    cdef size_t at, anchor, end = 0, stop, count = 0, waited, last = size - min(
-        size, <size_t>KEY_SIZE
-    )
-    while end < size:
-        at = anchor = end
-        end = min(end + part_size, size)
-        stop = min(end, last)
-        while at < stop:
-            best.gain = 0
-            search(&finder, &best, &recent, at, anchor, end)
+    cdef size_t at, stop, _, count = 0, last = size - min(size, <size_t>MOST_KEY_SIZE)
+    finder.end = 0
+    while finder.end < size:
+        finder.anchor, finder.end = finder.end, min(finder.end + part_size, size)
+        stop = min(finder.end, last)
+        while True:
+            at = search(&finder, &best, &recent, stop, patience)
             if best.gain == 0:
-                at += step
-                continue
-            at += 1
-            waited = 0
-            while waited < lazy and at < stop:
-                search(&finder, &best, &recent, at, anchor, end)
-                at += 1
-                waited += 1
-            out[count].gap, out[count].length = best.start - anchor, best.length
+                break
+            if at + 1 < stop:
+                consider_recent(&finder, &best, at + 1, recent.first)
+                consider_recent(&finder, &best, at + 1, recent.second)
+                consider_recent(&finder, &best, at + 1, recent.third)
+            for _ in range(probes):
+                if not improve(&finder, &best, stop):
+                    break
+            out[count].gap, out[count].length = best.start - finder.anchor, best.end - best.start
             out[count].reach = reach_for(&recent, best.distance)
             follow_reach(&recent, out[count].reach)
-            count += 1
-            anchor = best.start + best.length
-            while at < min(anchor, last):
-                remember(&finder, at)
+            count, finder.anchor = count + 1, best.end
+            at += 1
+            while at < min(best.end, last):
+                remember(&finder, at, hash_at(&finder, at))
                 at += fill
-            at = max(at - fill + 1, anchor)
-        out[count].gap, out[count].length = end - anchor, 0
+        out[count].gap, out[count].length = finder.end - finder.anchor, 0
         count += 1
     scratch.top = mark
     return count

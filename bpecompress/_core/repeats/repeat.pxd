@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bpecompress._core.base.cursor cimport load64
-from bpecompress._core.base.hints cimport lowest_bit
+from bpecompress._core.base.hints cimport if_below, lowest_bit
 
 
 cdef enum:
@@ -47,11 +47,10 @@ cdef inline Recent first_recent() noexcept nogil:
 cdef inline uint32_t follow_reach(Recent* recent, uint32_t reach) noexcept nogil:
     """The distance that `reach` names, which becomes the first of the recent ones."""
     cdef uint32_t first = recent.first, second = recent.second, third = recent.third
-    cdef uint32_t older = second if reach == 1 else third
-    cdef uint32_t remembered = first if reach == 0 else older
-    recent.first = remembered if reach < RECENT else reach - (RECENT - 1)
-    recent.second = first if reach > 0 else second
-    recent.third = second if reach > 1 else third
+    cdef uint32_t distance = if_below(reach, 3, third, reach - (RECENT - 1))
+    recent.first = if_below(reach, 1, first, if_below(reach, 2, second, distance))
+    recent.second = if_below(reach, 1, second, first)
+    recent.third = if_below(reach, 2, third, second)
     return recent.first
 
 

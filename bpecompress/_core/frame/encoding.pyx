@@ -1,0 +1,162 @@
+"""Cuts content into blocks, and gives each the kind that makes it smallest."""
+
+from cpython.bytes cimport PyBytes_AS_STRING
+from cpython.object cimport PyObject
+from libc.string cimport memcpy
+
+from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.scratch cimport (
+    Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
+)
+from bpecompress._core.base.tuning cimport P
+from bpecompress._core.filters.plan cimport MOST_PLANNED, Planned, plan_blocks
+from bpecompress._core.frame.blocks cimport encode_payload, seal
+from bpecompress._core.frame.headers cimport BYTE_CODES, MAX_HEADER_SIZE, MIXED_CODES, STORED
+from bpecompress._core.settings cimport Effort
+
+
+cdef enum:
+    # In version 2, a kind without pieces holds at most this much, which is then all that a cut costs.
+    LARGEST_UNCUT = 1 << 17
+    # Byte codes are always tried against a payload of up to this size, where tables weigh most.
+    SMALL_PAYLOAD = 640
+    PROBE_SIZE = 1 << 13
+    BYTES_FOR_EACH_PROBE = 1 << 19
+
+
+cdef class EncodedBlock:
+    """All of a block but its place in the frame."""
+
+
+# The smallest payload so far.
+cdef struct Best:
+    uint8_t kind
+    const uint8_t* payload
+    size_t size
+
+
+cdef int try_kind(
+    Best* best, uint8_t kind, Scratch* scratch, const Effort* effort, const uint8_t* raw,
+    size_t size,
+) except -1 nogil:
+    cdef uint8_t* out = <uint8_t*>take(scratch, best.size)
+    cdef size_t written = encode_payload(kind, scratch, effort, raw, size, out, best.size - 1)
+    if written:
+        best[0] = Best(kind, out, written)
+    return 0
+
+
+cdef bint byte_codes_may_win(
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, size_t to_beat
+) except -1 nogil:
+    """They have a new table every few kilobytes, so they can win where the data keeps changing."""
+    if to_beat <= <size_t>P("SMALLP", SMALL_PAYLOAD):
+        return size <= LARGEST_UNCUT
+    if size < 4 * PROBE_SIZE or P("NOBYTE", 0):
+        return False
+    cdef Mark mark = scratch.top
+    cdef uint8_t* out = <uint8_t*>take(scratch, PROBE_SIZE)
+    cdef size_t i, total = 0, probes = 1 + size // BYTES_FOR_EACH_PROBE
+    for i in range(probes):
+        total += encode_payload(
+            BYTE_CODES, scratch, effort, raw + (size - PROBE_SIZE) * (2 * i + 1) // (2 * probes),
+            PROBE_SIZE, out, PROBE_SIZE,
+        ) or PROBE_SIZE
+    scratch.top = mark
+    # A short probe pays for a table of its own, so it is let off an eighth.
+    return total < probes * PROBE_SIZE and 7 * total * (size // probes) < 8 * to_beat * PROBE_SIZE
+
+
+cdef EncodedBlock sealed(Scratch* scratch, Best best, const uint8_t* raw, size_t size):
+    cdef EncodedBlock block = EncodedBlock.__new__(EncodedBlock)
+    block.kind, block.payload, block.raw_size = best.kind, best.payload[:best.size], size
+    block.checksum = seal(
+        scratch, best.kind, <uint8_t*>PyBytes_AS_STRING(block.payload), best.size, raw, size
+    )
+    return block
+
+
+cdef EncodedBlock encode_as(
+    uint8_t kind, Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size
+):
+    """Content that this kind does not shrink is stored."""
+    cdef Mark mark = scratch.top
+    cdef Best best = Best(STORED, raw, size)
+    if kind != STORED:
+        with nogil:
+            try_kind(&best, kind, scratch, effort, raw, size)
+    block = sealed(scratch, best, raw, size)
+    scratch.top = mark
+    return block
+
+
+cdef list encode_uncut(
+    uint8_t kind, Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size
+):
+    cdef size_t start
+    return [
+        encode_as(kind, scratch, effort, raw + start, min(size - start, <size_t>LARGEST_UNCUT))
+        for start in range(0, size, LARGEST_UNCUT)
+    ]
+
+
+cdef list encode_stretch(Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size):
+    """As a rule, this gives one block of mixed codes."""
+    cdef EncodedBlock block = encode_as(MIXED_CODES, scratch, effort, raw, size)
+    cdef size_t to_beat = len(block.payload)
+    cdef bint may_win
+    with nogil:
+        may_win = byte_codes_may_win(scratch, effort, raw, size, to_beat)
+    if may_win:
+        others = encode_uncut(BYTE_CODES, scratch, effort, raw, size)
+        if sum([len(other.payload) for other in others]) + MAX_HEADER_SIZE * (len(others) - 1) <= to_beat:
+            return others
+    if block.kind == STORED and size > LARGEST_UNCUT:
+        return encode_uncut(STORED, scratch, effort, raw, size)
+    return [block]
+
+
+cdef list encode_by_plan(Scratch* scratch, Effort effort, const uint8_t* raw, size_t size):
+    cdef Planned* plan = <Planned*>take(scratch, MOST_PLANNED * sizeof(Planned))
+    cdef size_t i, count
+    with nogil:
+        count = plan_blocks(scratch, &effort, raw, size, plan)
+    blocks = []
+    for i in range(count):
+        effort.filter = &plan[i].filter
+        blocks += encode_stretch(scratch, &effort, raw, plan[i].size)
+        raw += plan[i].size
+    return blocks
+
+
+cpdef list encode_blocks(raw, Level level, checkpoint=None):
+    """Encode up to a level's `block_size` of content.
+
+    Slow levels call `checkpoint` now and then, so that it can end the work by raising.
+    """
+    cdef View source = View.__new__(View, raw)
+    cdef const uint8_t* content = source.data
+    if source.size > level.block_size:
+        raise ValueError("the content is too large for one block")
+    if source.size == 0:
+        return []
+    cdef Workspace workspace = borrow_workspace()
+    cdef Scratch* scratch = &workspace.scratch
+    if checkpoint is not None:
+        scratch.checkpoint = <PyObject*>checkpoint
+    if type(raw.obj if type(raw) is memoryview else raw) is not bytes:
+        # Another thread or process may change it between the passes, or before it is hashed.
+        content = <uint8_t*>memcpy(take(scratch, source.size), content, source.size)
+    if level.effort.wide_codes:
+        blocks = encode_by_plan(scratch, level.effort, content, source.size)
+    else:
+        blocks = [encode_as(BYTE_CODES, scratch, &level.effort, content, source.size)]
+    return_workspace(workspace)
+    return blocks
+
+
+def store_blocks(raw):
+    """The same without coding, for when there is no memory to do more."""
+    cdef View source = View(bytes(raw))
+    cdef Workspace workspace = Workspace()
+    return encode_uncut(STORED, &workspace.scratch, NULL, source.data, source.size)

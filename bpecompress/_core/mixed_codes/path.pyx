@@ -1,0 +1,303 @@
+"""Spells a lane again, by the cheapest path over its rules and its candidate repeats together.
+
+Prices come from how the lane is spelled at present. Each place keeps only the cheapest way to
+arrive there, with the gap and the recent distances that this way leaves.
+"""
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memmove, memset
+
+from bpecompress._core.base.cursor cimport load16
+from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed
+from bpecompress._core.base.scratch cimport Mark, checkpoint, take
+from bpecompress._core.base.tuning cimport P
+from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
+from bpecompress._core.learn.matcher cimport (
+    COST_UNIT, MOST_CHOICES, Choice, Matcher, follow, match_grammar
+)
+from bpecompress._core.repeats.candidates cimport (
+    AMPLE_LENGTH, distance_of, length_of, start_of
+)
+from bpecompress._core.repeats.repeat cimport (
+    LEAST_LENGTH, REACH_BITS, RECENT, Recent, Repeat, common_length, first_recent, follow_reach,
+    reach_for,
+)
+from bpecompress._core.repeats.shape_writer cimport cell_of, cell_width
+
+
+cdef enum:
+    PRICED_GAPS = 32  # Longer gaps all cost the same for one more code.
+    REACH_GROUPS = RECENT + REACH_BITS - 1
+    NEARNESSES = 4  # Lengths are priced apart for recent, near, middle and far distances.
+    LENGTH_CELLS = 48  # Enough for AMPLE_LENGTH.
+    # A repeat is cut short by at most this many bytes. Cutting more seldom helps, since what comes
+    # after it could as well start later.
+    MOST_CUT = 24
+    MOST_ACTIVE = 12
+    UNREACHED = 1 << 30
+
+
+# In COST_UNITs.
+cdef struct Prices:
+    int32_t longer_gap[PRICED_GAPS]  # For one more code after so many.
+    int32_t reach[REACH_GROUPS]  # With the price of an empty gap, which comes next.
+    int32_t length[NEARNESSES][AMPLE_LENGTH + 1]
+
+
+cdef inline size_t group_of(uint32_t reach) noexcept nogil:
+    return reach if reach < RECENT else bit_length(reach) + RECENT - 2
+
+
+cdef inline size_t nearness_of(uint32_t reach) noexcept nogil:
+    return (reach >= RECENT) + (reach >= 1 << 9) + (reach >= 1 << 15)
+
+
+cdef inline int32_t price(size_t count, size_t total, size_t extra_bits) noexcept nogil:
+    return (<int64_t>log2_fixed(total) - log2_fixed(count) + <int64_t>extra_bits * BIT) * COST_UNIT // BIT
+
+
+cdef void price_repeats(Prices* prices, const Parse* parse) noexcept nogil:
+    """Every count starts above zero, so that what the present spelling lacks can still be chosen."""
+    cdef uint32_t gaps[PRICED_GAPS + 1]
+    cdef uint32_t reaches[REACH_GROUPS]
+    cdef uint32_t lengths[NEARNESSES][LENGTH_CELLS]
+    cdef uint32_t totals[NEARNESSES]
+    cdef size_t i, near, number, total = 0, beyond = 0
+    cdef Repeat repeat
+    memset(gaps, 0, sizeof(gaps))
+    memset(reaches, 0, sizeof(reaches))
+    memset(lengths, 0, sizeof(lengths))
+    memset(totals, 0, sizeof(totals))
+    for i in range(parse.repeat_count):
+        repeat = parse.repeats[i]
+        gaps[min(repeat.gap, <uint32_t>PRICED_GAPS)] += 1
+        beyond += repeat.gap - min(repeat.gap, <uint32_t>PRICED_GAPS)
+        if repeat.length:
+            near = nearness_of(repeat.reach)
+            reaches[group_of(repeat.reach)] += 1
+            lengths[near][cell_of(min(repeat.length, <uint32_t>AMPLE_LENGTH) - LEAST_LENGTH)] += 1
+            totals[near] += 1
+            total += 1
+    cdef size_t floor = 1 + total * P("FLOOR", 2) // 1000
+    for i in range(<size_t>PRICED_GAPS - 1):
+        prices.longer_gap[i] = price(gaps[i + 1] + 1, gaps[i] + 1, 0)
+    prices.longer_gap[PRICED_GAPS - 1] = price(beyond + 1, beyond + gaps[PRICED_GAPS] + 1, 0)
+    cdef int32_t start = price(gaps[0] + 1, parse.repeat_count + PRICED_GAPS, 0) + P("RB", 0)
+    for i in range(<size_t>REACH_GROUPS):
+        prices.reach[i] = start + price(
+            reaches[i] + floor, total + REACH_GROUPS * floor, i - min(i, <size_t>RECENT - 1)
+        )
+    for near in range(<size_t>NEARNESSES):
+        floor = 1 + totals[near] * P("LFLOOR", 8) // 1000
+        for number in range(<size_t>AMPLE_LENGTH + 1 - LEAST_LENGTH):
+            prices.length[near][LEAST_LENGTH + number] = price(
+                lengths[near][cell_of(number)] + (floor if number < 16 else 1), totals[near] + 16 * floor + LENGTH_CELLS,
+                cell_width(number),
+            )
+
+
+# The last step of the cheapest way to a place.
+cdef struct Step:
+    uint32_t size
+    uint32_t choice  # A symbol, or IS_REPEAT plus a reach.
+
+cdef enum:
+    IS_REPEAT = 1 << 30
+
+
+cdef struct State:
+    uint32_t gap
+    Recent recent
+
+
+# A candidate that covers the present place.
+cdef struct Active:
+    uint32_t distance
+    uint32_t end
+
+
+# The arrays are indexed by place in the part.
+cdef struct Path:
+    Prices prices
+    Matcher matcher
+    const Candidate* candidates
+    int32_t* costs
+    Step* steps
+    State* states
+    # Each reaches further than the one before, from further away.
+    Active active[MOST_ACTIVE]
+    size_t active_count
+
+
+cdef inline void activate(Path* path, Active new) noexcept nogil:
+    """Add a candidate, and drop those that are no nearer and reach no further."""
+    cdef Active* active = path.active
+    cdef size_t first = 0, count = path.active_count
+    while first < count and active[first].distance < new.distance:
+        first += 1
+    if first and active[first - 1].end >= new.end:
+        return
+    cdef size_t kept = first
+    while kept < count and active[kept].end <= new.end:
+        kept += 1
+    if kept == first and count == MOST_ACTIVE:
+        if first == count:
+            active[count - 1] = new
+        return
+    if kept != first + 1:
+        memmove(active + first + 1, active + kept, (count - kept) * sizeof(Active))
+    active[first], path.active_count = new, count + first + 1 - kept
+
+
+cdef inline void update_active(Path* path, size_t start, size_t at) noexcept nogil:
+    """`start` is that of the part in the lane."""
+    cdef Candidate packed
+    cdef size_t i
+    while path.active_count and path.active[0].end < at + LEAST_LENGTH:
+        path.active_count -= 1
+        for i in range(path.active_count):
+            path.active[i] = path.active[i + 1]
+    while start_of(path.candidates[0]) <= start + at:
+        packed, path.candidates = path.candidates[0], path.candidates + 1
+        if start_of(packed) + length_of(packed) >= start + at + LEAST_LENGTH:
+            activate(path, Active(distance_of(packed), start_of(packed) + length_of(packed) - start))
+
+
+cdef inline void offer_repeat(
+    Path* path, size_t at, uint32_t reach, size_t shortest, size_t longest
+) noexcept nogil:
+    cdef const int32_t* prices = path.prices.length[nearness_of(reach)]
+    cdef int32_t cost, before = path.costs[at] + path.prices.reach[group_of(reach)]
+    cdef size_t length
+    for length in range(max(shortest, longest - min(longest, <size_t>MOST_CUT)), longest + 1):
+        cost = before + prices[length]
+        if cost < path.costs[at + length]:
+            path.costs[at + length], path.steps[at + length] = cost, Step(length, IS_REPEAT + reach)
+
+
+cdef inline size_t offer_repeats(
+    Path* path, const uint8_t* part, size_t start, size_t size, size_t at
+) noexcept nogil:
+    """Offer all that start at `at`. If one is ample, takes it and returns its length instead."""
+    cdef const Recent* recent = &path.states[at].recent
+    cdef const uint8_t* here = part + at
+    cdef const uint8_t* end = part + min(at + AMPLE_LENGTH, size)
+    cdef size_t i, distance, length, shortest = LEAST_LENGTH
+    # Going on with the repeat that has just ended is never better than a longer first one.
+    cdef size_t ended = recent.first if path.steps[at].choice >= IS_REPEAT else 0
+    for i in range(<size_t>RECENT if at + LEAST_LENGTH <= size else 0):
+        distance = recent.first if i == 0 else recent.second if i == 1 else recent.third
+        if distance <= start + at and distance != ended and load16(here) == load16(here - distance):
+            length = common_length(here, here - distance, end)
+            if length == AMPLE_LENGTH:
+                return take_ample(path, part, size, at, distance)
+            offer_repeat(path, at, i, shortest, length)
+            shortest = max(shortest, length + 1)
+    for i in range(path.active_count):
+        distance, length = path.active[i].distance, path.active[i].end - at
+        if length == AMPLE_LENGTH:
+            return take_ample(path, part, size, at, distance)
+        if length >= shortest and distance != ended:
+            offer_repeat(path, at, distance + (RECENT - 1), shortest, length)
+        shortest = max(shortest, length + 1)
+    return 0
+
+
+cdef size_t take_ample(
+    Path* path, const uint8_t* part, size_t size, size_t at, size_t distance
+) noexcept nogil:
+    cdef size_t length = common_length(part + at, part + at - distance, part + size)
+    path.costs[at + length] = path.costs[at]
+    path.steps[at + length] = Step(length, IS_REPEAT + reach_for(&path.states[at].recent, distance))
+    return length
+
+
+cdef inline void offer_symbol(Path* path, size_t end, size_t symbol, Choice choice) noexcept nogil:
+    cdef size_t start = end - choice.size
+    cdef int32_t cost = path.costs[start] + choice.cost + path.prices.longer_gap[
+        min(path.states[start].gap, <uint32_t>PRICED_GAPS - 1)
+    ]
+    if cost < path.costs[end]:
+        path.costs[end], path.steps[end] = cost, Step(choice.size, symbol)
+
+
+cdef void find_path(Path* path, const uint8_t* part, size_t start, size_t size) noexcept nogil:
+    """Fill in the steps. `states[0]` is what the previous part left."""
+    cdef const Matcher* matcher = &path.matcher
+    cdef size_t _, symbol, skipped, at = 0
+    cdef uint32_t node = 0
+    cdef bint is_fresh = True  # No symbol may reach back past here, since nothing arrives there.
+    cdef Step step
+    for at in range(1, size + 1):
+        path.costs[at] = UNREACHED
+    path.costs[0], path.steps[0], path.states[0].gap, path.active_count, at = 0, Step(0, 0), 0, 0, 0
+    while at < size:
+        update_active(path, start, at)
+        skipped = offer_repeats(path, part, start, size, at)
+        if skipped:
+            at, is_fresh = at + skipped, True
+        else:
+            node = part[at] if is_fresh else follow(matcher.nodes, matcher.node_slots, node, part[at])
+            symbol, is_fresh = matcher.nodes[node].symbol, False
+            for _ in range(<size_t>MOST_CHOICES):
+                if symbol < LITERALS:
+                    break
+                offer_symbol(path, at + 1, symbol, matcher.choices[symbol])
+                symbol = matcher.choices[symbol].shorter
+            offer_symbol(path, at + 1, part[at], matcher.choices[part[at]])
+            at += 1
+        step = path.steps[at]
+        path.states[at] = path.states[at - step.size]
+        if step.choice < IS_REPEAT:
+            path.states[at].gap += 1
+        else:
+            path.states[at].gap = 0
+            follow_reach(&path.states[at].recent, step.choice - IS_REPEAT)
+
+
+cdef uint16_t* append_path(Path* path, size_t size, Parse* parse, uint16_t* out) noexcept nogil:
+    """Append the part's repeats to `parse`, and its gaps to `out`."""
+    # The steps are known from the end, so they are first gathered there. Each is read before
+    # anything is written over it.
+    cdef Step* last = path.steps + size
+    cdef Step* step = last + 1
+    cdef size_t gap = 0
+    while size:
+        step -= 1
+        step[0] = path.steps[size]
+        size -= step.size
+    cdef Repeat* repeats = parse.repeats + parse.repeat_count
+    while step <= last:
+        if step.choice < IS_REPEAT:
+            out[gap], gap = step.choice, gap + 1
+        else:
+            repeats[0], out[gap] = Repeat(gap, step.size, step.choice - IS_REPEAT), BREAK
+            repeats, out, gap = repeats + 1, out + gap + (gap > 0), 0
+        step += 1
+    repeats[0], out[gap] = Repeat(gap, 0, 0), BREAK
+    parse.repeat_count = repeats + 1 - parse.repeats
+    return out + gap + (gap > 0)
+
+
+cdef int take_shortest_path(Parse* parse, Scratch* scratch, const Candidate* candidates) except -1 nogil:
+    """The gaps must be in codes, and stay so. The grammar must be pruned afterwards."""
+    cdef Mark mark = scratch.top
+    cdef Path* path = <Path*>take(scratch, sizeof(Path))
+    cdef size_t size, start = 0, places = parse.part_size + 1
+    cdef uint16_t* out = parse.grammar.spare
+    price_repeats(&path.prices, parse)
+    match_grammar(&path.matcher, scratch, &parse.grammar)
+    path.costs = <int32_t*>take(scratch, places * sizeof(int32_t))
+    path.steps = <Step*>take(scratch, places * sizeof(Step))
+    path.states = <State*>take(scratch, places * sizeof(State))
+    path.candidates, path.states[0].recent, parse.repeat_count = candidates, first_recent(), 0
+    while start < parse.size:
+        size = min(parse.size - start, parse.part_size)
+        find_path(path, parse.lane + start, start, size)
+        out = append_path(path, size, parse, out)
+        path.states[0], start = path.states[size], start + size
+        checkpoint(scratch, 8 * size)
+    adopt_spare(&parse.grammar, out - parse.grammar.spare)
+    scratch.top = mark
+    return 0
