@@ -8,24 +8,33 @@ from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.filters.estimates cimport entropy_cost, lane_cost, vocabulary_cost
 from bpecompress._core.filters.fields cimport ABOVE, LEFT, field_width
 from bpecompress._core.filters.filter cimport (
-    MAX_RECORD_SIZE, NUMBER_PLANES, NUMBERS, set_filter, set_kind, subtract_records
+    MAX_RECORD_SIZE, NO_FILTER, NUMBER_PLANES, NUMBERS, set_filter, set_kind, subtract_records
 )
 from bpecompress._core.filters.layout cimport find_fields
 from bpecompress._core.filters.looks cimport SPAN, find_record_size
 from bpecompress._core.filters.planes cimport deal_planes
 from bpecompress._core.filters.rows cimport find_row
 from bpecompress._core.filters.sampling cimport slice_start
+from bpecompress._core.mixed_codes.encoder cimport encode_mixed_codes
 
 
 cdef enum:
-    # A sample is one byte in SAMPLED_SHARE, within these bounds. It is the same at every level, so
-    # that a higher level never gets a worse filter.
+    # A sample is one byte in SAMPLED_SHARE, within these bounds. It is the same at every level.
     SAMPLED_SHARE = 32
     LEAST_SAMPLE = 4 << 10
     MOST_SAMPLE = 64 << 10
     LEAST_RECORDS = 127  # Fewer say too little, and do not pay for a table in each plane.
     LEAST_SLICE = 1 << 10
     MOST_SLICES = 16
+
+    # A guess is doubted if the filter saves less than SURE_PERCENT, and repeats alone save more
+    # than MANY_REPEATS_PERCENT. A small sample shows few of the repeats, so it needs only SOME.
+    SURE_PERCENT = 60
+    MANY_REPEATS_PERCENT = 30
+    SOME_REPEATS_PERCENT = 8
+    # Then the encoder is tried, on one byte in SAMPLED_SHARE within these bounds.
+    LEAST_TRIAL = 16 << 10
+    MOST_TRIAL = 128 << 10
 
     LANE_BYTES = 64  # What a lane costs before it holds anything.
     FILTER_MARGIN = 32  # A filter must save one byte in this many, since it takes time to undo.
@@ -61,11 +70,11 @@ cdef inline size_t sample_size_for(size_t size) noexcept nogil:
 
 cdef int open_sample(
     Sample* sample, Scratch* scratch, const uint8_t* raw, size_t size, size_t record_size,
-    size_t sample_size,
+    size_t sample_size, size_t least_slice,
 ) except -1 nogil:
     sample.raw, sample.whole_count = raw, size // record_size
     sample.count = min(max(sample_size // record_size, <size_t>LEAST_RECORDS), sample.whole_count)
-    sample.slice_count = min(sample.count * record_size // LEAST_SLICE + 1, <size_t>MOST_SLICES)
+    sample.slice_count = min(max(sample_size // least_slice, 1), sample.count, <size_t>MOST_SLICES)
     sample.count -= sample.count % sample.slice_count
     sample.records = <uint8_t*>take(scratch, sample.count * record_size)
     sample.planes = <uint8_t*>take(scratch, sample.count * record_size)
@@ -170,7 +179,7 @@ cdef Py_ssize_t guess_added_size(
     """What these records would add to a block that has this filter. There is at least one."""
     cdef Mark mark = scratch.top
     cdef Sample sample
-    open_sample(&sample, scratch, raw, size, filter.record_size, sample_size_for(size))
+    open_sample(&sample, scratch, raw, size, filter.record_size, sample_size_for(size), LEAST_SLICE)
     fill_sample(&sample, filter)
     cdef size_t guess = guess_size(scratch, &sample, filter)
     scratch.top = mark
@@ -187,6 +196,57 @@ cdef int consider(
     return 0
 
 
+cdef Py_ssize_t encode_sample(
+    Scratch* scratch, const Effort* level, Sample* sample, const Filter* filter
+) except -1 nogil:
+    """The run's size, in bytes, going by what the encoder makes of the sample."""
+    cdef Mark mark = scratch.top
+    cdef size_t i, size = sample.count * filter.record_size
+    cdef Effort effort = level[0]
+    cdef Filter dealing = filter[0]  # The sample has its differences taken already.
+    for i in range(dealing.field_count):
+        set_way(&dealing, i, UNCHANGED)
+    effort.filter = &dealing
+    fill_sample(sample, filter)
+    size = encode_mixed_codes(scratch, &effort, sample.records, size, sample.planes, size) or size
+    scratch.top = mark
+    cdef size_t fixed = min(size, LANE_BYTES * filter.lane_count)
+    return fixed + <uint64_t>(size - fixed) * sample.whole_count // sample.count
+
+
+cdef bint is_doubtful(const Choice* choice, Sample* sample, const Filter* layout) noexcept nogil:
+    """Guesses are poor where the content has many repeats, which a filter may well break up."""
+    cdef uint32_t prices[256]
+    if choice.saving == 0 or choice.saving > choice.plain_size * SURE_PERCENT // 100:
+        return False
+    cdef size_t size = sample.count * layout.record_size
+    fill_sample(sample, layout)
+    cdef uint64_t alone = entropy_cost(sample.records, size, 1, prices)
+    cdef uint64_t saved = alone - lane_cost(sample.records, size, size)
+    return 100 * saved > alone * <size_t>(
+        MANY_REPEATS_PERCENT if size > 2 * LEAST_SAMPLE else SOME_REPEATS_PERCENT
+    )
+
+
+cdef int put_to_trial(
+    Choice* choice, Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size,
+    const Filter* layout,
+) except -1 nogil:
+    """Lower the saving to what the encoder bears out, on a few long slices."""
+    cdef Sample sample
+    cdef size_t trial_size = min(max(size // SAMPLED_SHARE, <size_t>LEAST_TRIAL), <size_t>MOST_TRIAL)
+    open_sample(&sample, scratch, raw, size, layout.record_size, trial_size, 4 * LEAST_SLICE)
+    cdef uint64_t plain = encode_sample(scratch, effort, &sample, layout)
+    cdef uint64_t saving = plain - min(plain, <size_t>encode_sample(
+        scratch, effort, &sample, &choice.filter
+    ))
+    choice.saving = min(choice.saving, choice.plain_size * saving // plain, saving)
+    if saving < plain // FILTER_MARGIN:
+        set_filter(&choice.filter, NO_FILTER, 1)
+        choice.saving = 0
+    return 0
+
+
 cdef int choose_for_records(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Choice* choice
 ) except -1 nogil:
@@ -200,7 +260,9 @@ cdef int choose_for_records(
     cdef Filter layout, filter
     set_filter(&layout, NUMBERS, record_size)
     cdef size_t phase = find_fields(&layout, raw, size, sample_size)
-    open_sample(&sample, scratch, raw + phase, size - phase, layout.record_size, sample_size)
+    open_sample(
+        &sample, scratch, raw + phase, size - phase, layout.record_size, sample_size, LEAST_SLICE
+    )
 
     filter = layout
     fill_sample(&sample, &filter)
@@ -213,5 +275,7 @@ cdef int choose_for_records(
         consider(choice, scratch, &sample, &filter, NUMBERS)
         if filter.record_size > 1:
             consider(choice, scratch, &sample, &filter, NUMBER_PLANES)
+    if is_doubtful(choice, &sample, &layout):
+        put_to_trial(choice, scratch, effort, raw + phase, size - phase, &layout)
     scratch.top = mark
     return 0

@@ -1,7 +1,7 @@
 # Guesses what a sample's bytes would cost in a block, many times faster than coding them.
 # Every cost is in BITs, and is for the sample alone.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from bpecompress._core.base.cursor cimport load64
@@ -45,12 +45,15 @@ cdef inline uint64_t entropy_cost(
 cdef inline uint64_t repeats_saving(
     const uint8_t* data, size_t size, const uint32_t* prices, size_t shortest
 ) noexcept nogil:
-    """What a greedy search for repeats of `shortest` bytes, 8 at most, saves on those prices."""
-    cdef uint32_t latest[1 << MOST_HASH_BITS]
+    """What a greedy search for repeats of `shortest` bytes, 8 at most, saves on those prices.
+
+    `size` is at most 2**16.
+    """
+    cdef uint16_t latest[1 << MOST_HASH_BITS]
     cdef uint32_t bits = min(bit_length(size), <uint32_t>MOST_HASH_BITS), slot
     cdef size_t at = 1, distance, recent = 1, unused_bits = 64 - 8 * shortest
     cdef uint64_t word, replaced, cost, saving = 0
-    memset(latest, 0, sizeof(uint32_t) << bits)
+    memset(latest, 0, sizeof(uint16_t) << bits)
     while at + 8 <= size:
         word = load64(data + at) << unused_bits
         slot = hash_of(word >> unused_bits, bits)

@@ -89,21 +89,34 @@ cdef inline uint32_t mixed_fields(
     return rest[0]
 
 
+cdef inline uint32_t price_channels(
+    const Filter* filter, const uint8_t* raw, const size_t* probes, size_t probe_count,
+    size_t channels,
+) noexcept nogil:
+    """The price of alike fields, if each is predicted from those `channels` fields apart."""
+    cdef size_t i, width = field_width(filter.fields[0])
+    cdef uint32_t price = 0
+    for i in range(filter.field_count):
+        price += price_field(
+            raw + i * width, probes, probe_count, channels * width, filter.fields[0]
+        )
+    return price
+
+
 cdef inline void fewest_channels(
     Filter* filter, const uint8_t* raw, const size_t* probes, size_t probe_count
 ) noexcept nogil:
     """Shorten a record of alike fields if nearer numbers predict as well. The low bytes of evenly
     spaced numbers have a period, which passes for the record's size."""
-    cdef uint8_t shape = filter.fields[0]
-    cdef size_t channels, width = field_width(shape)
-    cdef uint32_t price = price_field(raw, probes, probe_count, filter.record_size, shape)
-    for channels in range(1, filter.field_count):
-        if filter.field_count % channels == 0 and price + probe_count >= price_field(
-            raw, probes, probe_count, channels * width, shape
-        ):
-            set_filter(filter, filter.kind, channels * width)
-            filter.field_count = channels
-            return
+    cdef size_t channels, count = filter.field_count
+    cdef uint32_t limit = price_channels(filter, raw, probes, probe_count, count)
+    limit += count * probe_count // 2
+    for channels in range(1, count):
+        if count % channels == 0:
+            if price_channels(filter, raw, probes, probe_count, channels) <= limit:
+                set_filter(filter, filter.kind, filter.record_size // count * channels)
+                filter.field_count = channels
+                return
 
 
 cdef inline size_t find_fields(
@@ -142,6 +155,6 @@ cdef inline size_t find_fields(
         price = mixed_fields(&prices, &mixed, start)
         if price < lowest:
             lowest, phase, filter[0], alike = price - price // 128, start, mixed, False
-    if alike and field_width(filter.fields[0]) >= 4:
+    if alike and filter.field_count > 1:
         fewest_channels(filter, raw + phase, probes, probe_count)
     return phase % filter.record_size

@@ -297,8 +297,8 @@ cdef Py_ssize_t plan_blocks(
         echo_count = find_echoes(scratch, raw, size, echoes)
         while rejoin_copies(&plan, echoes, echo_count):
             join_alike(&plan)
-    place_cuts(&plan, &survey)
     out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
+    place_cuts(&plan, &survey)
     count = out[0].size > 0
     for i in range(plan.count):
         out[count + i].size = size_of(plan.stretches + i)

@@ -147,7 +147,7 @@ cdef inline size_t find_change(
 ) noexcept nogil:
     """Where, from `start` to `end`, the texture of the first bytes gives way to that of the last.
 
-    The range is at least 2 * SPAN long.
+    The range is at least SPAN long.
     """
     cdef Texture before, after
     cdef size_t learned = min((end - start) // 2, <size_t>4 * SPAN)
