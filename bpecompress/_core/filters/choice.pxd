@@ -16,6 +16,7 @@ cdef struct Choice:
 cdef int choose_for_records(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Choice* choice
 ) except -1 nogil
+cdef void keep_only_layout(Filter* filter) noexcept nogil
 cdef Py_ssize_t guess_added_size(
     Scratch* scratch, const Filter* filter, const uint8_t* raw, size_t size
 ) except -1 nogil

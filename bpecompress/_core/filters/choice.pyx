@@ -95,6 +95,14 @@ cdef inline void set_way(Filter* filter, size_t field, size_t way) noexcept nogi
     filter.fields[field] = filter.fields[field] & ~(LEFT | ABOVE) | BITS_OF_WAY[way]
 
 
+cdef void keep_only_layout(Filter* filter) noexcept nogil:
+    """Make a filter for numbers change nothing. Its fields still say where values lie."""
+    cdef size_t i
+    set_kind(filter, NUMBERS)
+    for i in range(filter.field_count):
+        set_way(filter, i, UNCHANGED)
+
+
 cdef uint64_t price_way(Sample* sample, Filter* filter, size_t way, uint64_t* costs) noexcept nogil:
     """Set every field to this way, and list the entropy of each one's planes. Returns the sum."""
     cdef uint32_t prices[256]
@@ -201,11 +209,11 @@ cdef Py_ssize_t encode_sample(
 ) except -1 nogil:
     """The run's size, in bytes, going by what the encoder makes of the sample."""
     cdef Mark mark = scratch.top
-    cdef size_t i, size = sample.count * filter.record_size
+    cdef size_t size = sample.count * filter.record_size
     cdef Effort effort = level[0]
     cdef Filter dealing = filter[0]  # The sample has its differences taken already.
-    for i in range(dealing.field_count):
-        set_way(&dealing, i, UNCHANGED)
+    keep_only_layout(&dealing)
+    set_kind(&dealing, filter.kind)
     effort.filter = &dealing
     fill_sample(sample, filter)
     size = encode_mixed_codes(scratch, &effort, sample.records, size, sample.planes, size) or size

@@ -15,12 +15,15 @@ from bpecompress._core.filters.sampling cimport hash_of, scatter
 cdef enum:
     ECHO_STEP = 256
     ECHO_SIZE = 64  # Bytes that must be the same.
+    LONG_ECHO_SIZE = 256
+    PATTERN = 24  # The common short periods divide it.
     ECHO_SPACING = 8 << 10  # Each probe stands for this many bytes.
 
 
 cdef struct Echo:
     uint32_t at
     uint32_t source
+    bint is_long  # It is too long for two builds of the same function, whose calls would differ.
 
 
 cdef inline uint64_t fingerprint(const uint8_t* at) noexcept nogil:
@@ -39,7 +42,7 @@ cdef inline Py_ssize_t find_echoes(
     cdef uint32_t key
     cdef Echo echo
     for probe in range(size // ECHO_SPACING):
-        start = probe * ECHO_SPACING + scatter(probe, ECHO_SPACING - ECHO_STEP - ECHO_SIZE)
+        start = probe * ECHO_SPACING + scatter(probe, ECHO_SPACING - ECHO_STEP - LONG_ECHO_SIZE)
         while indexed < start:
             key = hash_of(fingerprint(raw + indexed), bits + 8)
             latest[key >> 8], tags[key >> 8] = indexed, key
@@ -49,9 +52,10 @@ cdef inline Py_ssize_t find_echoes(
             key = hash_of(fingerprint(raw + at), bits + 8)
             if tags[key >> 8] == <uint8_t>key and latest[key >> 8] > echo.source:
                 if memcmp(raw + at, raw + latest[key >> 8], ECHO_SIZE) == 0:
-                    echo = Echo(at, latest[key >> 8])
+                    echo.at, echo.source = at, latest[key >> 8]
         # A run of zeros or a short pattern needs no history.
-        if echo.source and memcmp(raw + echo.at, raw + echo.at + 24, ECHO_SIZE - 24):
+        if echo.source and memcmp(raw + echo.at, raw + echo.at + PATTERN, ECHO_SIZE - PATTERN):
+            echo.is_long = memcmp(raw + echo.at, raw + echo.source, LONG_ECHO_SIZE) == 0
             out[count] = echo
             count += 1
     scratch.top = mark

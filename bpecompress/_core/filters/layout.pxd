@@ -14,6 +14,7 @@ from bpecompress._core.filters.sampling cimport scatter
 cdef enum:
     SHAPES = 2 * HIGH_FIRST  # A field's width and byte order, as in the low bits of its byte.
     PROBE_RECORDS = 4  # Neighbours that a probe reads: two to predict from, and two to predict.
+    CLEAR_GAIN = 24  # Narrower or mixed fields must save one bit in this many.
     NEVER = 1 << 22  # More than any record costs.
     # One probe is taken for this many of the sample's records, within the bounds.
     RECORDS_A_PROBE = 32
@@ -50,19 +51,22 @@ cdef inline uint32_t alike_fields(
     const Prices* prices, Filter* filter, size_t* phase
 ) noexcept nogil:
     """Fill the record with fields of one shape, and return their price."""
-    cdef size_t size = filter.record_size, width, start, i
-    cdef uint32_t price, lowest = <uint32_t>-1
+    cdef size_t size = filter.record_size, width, start, order, i
+    cdef uint32_t price, lowest = <uint32_t>-1, to_beat = lowest
     cdef uint8_t shape
-    for shape in range(SHAPES):
-        width = field_width(shape)
-        for start in range(0 if size % width else width):
-            price = 0
-            for i in range(size // width):
-                price += prices.of[start + i * width][shape]
-            price += price // 128 if start else 0  # It takes a cut to start there.
-            if price < lowest:
-                lowest, phase[0], filter.field_count = price, start, size // width
-                memset(filter.fields, shape, filter.field_count)
+    for width in range(<size_t>MAX_FIELD_WIDTH, 0, -1):
+        for order in range(0 if size % width else 2):
+            shape = width - 1 + order * HIGH_FIRST
+            for start in range(width):
+                price = 0
+                for i in range(size // width):
+                    price += prices.of[start + i * width][shape]
+                price += price // 128 if start else 0  # It takes a cut to start there.
+                if price < to_beat:
+                    to_beat = lowest = price
+                    phase[0], filter.field_count = start, size // width
+                    memset(filter.fields, shape, filter.field_count)
+        to_beat = lowest - lowest // CLEAR_GAIN
     return lowest
 
 
@@ -149,7 +153,7 @@ cdef inline size_t find_fields(
                 price += price_field(raw + start, probes, probe_count, stride, shape)
             prices.of[start][shape] = price
     lowest = alike_fields(&prices, filter, &phase)
-    lowest -= lowest // 32  # Fields that are all alike decode faster.
+    lowest -= lowest // CLEAR_GAIN  # Fields that are all alike decode faster.
     # Some field starts within any MAX_FIELD_WIDTH bytes.
     for start in range(min(stride, <size_t>MAX_FIELD_WIDTH)):
         price = mixed_fields(&prices, &mixed, start)

@@ -11,14 +11,17 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.scratch cimport (
     Mark, Workspace, borrow_workspace, return_workspace, take
 )
-from bpecompress._core.filters.choice cimport Choice, choose_for_records, guess_added_size
+from bpecompress._core.filters.choice cimport (
+    Choice, choose_for_records, guess_added_size, keep_only_layout
+)
 from bpecompress._core.filters.echoes cimport ECHO_SPACING, Echo, find_echoes
 from bpecompress._core.filters.filter cimport (
     ARM_CODE, MAX_FILTER_SIZE, NO_FILTER, X86_CODE, set_filter, write_filter
 )
-from bpecompress._core.filters.looks cimport ARM, RECORDS, SPAN, X86, Look
+from bpecompress._core.filters.looks cimport ARM, OTHER, RECORDS, SPAN, X86, Look
 from bpecompress._core.filters.survey cimport (
-    CHUNK, Survey, chunk_start, end_of_run, find_change, glance_at_chunks, window_start
+    CHUNK, Survey, chunk_from, chunk_start, end_of_run, end_of_text, find_change, glance_at_chunks,
+    window_start
 )
 from bpecompress._core.filters.targets cimport guess_code_saving
 from bpecompress._core.settings cimport Level
@@ -31,7 +34,9 @@ cdef enum:
     HISTORY_SHARE = 64
     # Arrays of this size each gain from their own tables, even if their filter is the same.
     OWN_TABLES = 256 << 10
-    SHORT_RUN = 8 * CHUNK
+    SPOILED = 512  # A filter for code costs other content about one byte in this many.
+    FEW_RECORDS = 4096
+    MANY_CHUNKS = 8
     # The ratios that are taken for granted where no sample is priced.
     USUAL_RATIO = 4
     CODE_RATIO = 2
@@ -50,6 +55,10 @@ cdef struct Plan:
 
 cdef inline size_t size_of(const Stretch* stretch) noexcept nogil:
     return stretch.end - stretch.start
+
+
+cdef inline size_t filtered_size(const Stretch* stretch) noexcept nogil:
+    return stretch.choice.plain_size - stretch.choice.saving
 
 
 cdef inline bint is_plain(const Stretch* stretch) noexcept nogil:
@@ -119,25 +128,26 @@ cdef int choose_filter(
 cdef int list_runs(
     Plan* plan, Scratch* scratch, const Effort* effort, Survey* survey
 ) except -1 nogil:
-    cdef size_t i, chunk = 0, start, end, start_of_last = 0
-    cdef Stretch* last = plan.stretches
+    cdef size_t i, chunk = 0, start, end
+    cdef bint is_short, was_short = False
     cdef Look* looks = <Look*>take(scratch, survey.chunk_count * sizeof(Look))
+    cdef Look look
     glance_at_chunks(survey)
     while chunk < survey.chunk_count:
         start = chunk_start(survey, chunk)
-        chunk = end_of_run(survey, chunk, looks + plan.count)
+        chunk = end_of_run(survey, chunk, &look)
         end = chunk_start(survey, chunk)
         # Where records of one size keep changing their texture, they are judged together.
-        if not (
-            plan.count and end - start < SHORT_RUN and start - start_of_last < SHORT_RUN
-            and looks[plan.count].sort == looks[plan.count - 1].sort == RECORDS
-            and looks[plan.count].lag == looks[plan.count - 1].lag
-        ):
-            last = plan.stretches + plan.count
-            last.start = start
+        is_short = look.sort == RECORDS and end - start < max(look.lag * FEW_RECORDS, 2 * CHUNK)
+        if not (is_short and was_short and look.lag == looks[plan.count - 1].lag):
+            plan.stretches[plan.count].start, looks[plan.count] = start, look
             plan.count += 1
-        last.end, start_of_last = end, start
+        plan.stretches[plan.count - 1].end, was_short = end, is_short
     for i in range(plan.count):
+        # One chunk among many seldom repays the time that it takes to judge.
+        if size_of(plan.stretches + i) < 2 * CHUNK and survey.chunk_count > MANY_CHUNKS:
+            if looks[i].sort == RECORDS and not effort.wide_codes.parses:
+                looks[i].sort = OTHER
         choose_filter(plan.stretches + i, scratch, effort, survey.raw, looks[i])
     return 0
 
@@ -172,7 +182,11 @@ cdef bint lend_filter(
     if size_of(taker) > min(size_of(lender), <size_t>OWN_TABLES):
         return False
     cdef size_t start = first_record(lender, taker.start)
-    cdef size_t own = taker.choice.plain_size - taker.choice.saving
+    cdef Filter layout = filter[0]
+    if is_plain(taker):  # Its size may have been taken for granted.
+        keep_only_layout(&layout)
+        taker.choice.plain_size = guess_added_size(scratch, &layout, raw + start, taker.end - start)
+    cdef size_t own = filtered_size(taker)
     cdef size_t lent = guess_added_size(scratch, filter, raw + start, taker.end - start)
     if filter.lane_count == 1:
         own += size_of(taker) // HISTORY_SHARE
@@ -224,35 +238,93 @@ cdef size_t stretch_at(const Plan* plan, size_t at) noexcept nogil:
     return i
 
 
-cdef bint rejoin_copies(Plan* plan, const Echo* echoes, size_t echo_count) noexcept nogil:
-    """Join the stretches that lose most by parting copies from originals, if the plan loses."""
-    # By the stretches of the original and of the copy, what the copy costs if it is not a repeat.
-    cdef uint32_t losses[MOST_PLANNED][MOST_PLANNED]
-    cdef size_t i, first, last, distance, best_first = 0, best_last = 0
-    cdef Py_ssize_t gain, best = 0
+# What a plan loses, in bytes, on copies that can no longer be repeats.
+cdef struct Losses:
+    uint32_t parted[MOST_PLANNED][MOST_PLANNED]  # By the stretches of the original and the copy.
+    uint32_t broken[MOST_PLANNED]  # By the stretch whose filter makes the two differ.
+
+
+cdef void count_losses(
+    Losses* losses, const Plan* plan, const Echo* echoes, size_t echo_count
+) noexcept nogil:
+    cdef size_t i, first, last, cost
     cdef const Stretch* here
-    memset(losses, 0, plan.count * sizeof(losses[0]))
+    memset(losses, 0, sizeof(Losses))
     for i in range(echo_count):
         first, last = stretch_at(plan, echoes[i].source), stretch_at(plan, echoes[i].at)
-        here, distance = plan.stretches + last, echoes[i].at - echoes[i].source
-        # Absolute targets differ between two copies of a program, and so do shifted records.
-        if first != last or is_code(here) or distance % here.choice.filter.record_size:
-            losses[first][last] += (
-                <uint64_t>ECHO_SPACING * (here.choice.plain_size - here.choice.saving)
-                // size_of(here) // (2 if first == last and is_code(here) else 1)
-            )
+        here = plan.stretches + last
+        cost = <uint64_t>ECHO_SPACING * filtered_size(here) // size_of(here)
+        if first != last:
+            losses.parted[first][last] += cost
+        # Absolute targets differ between two copies of a program, though the rest still repeats.
+        if is_code(here) and echoes[i].is_long:
+            losses.broken[last] += cost // 2
+        elif first == last and (echoes[i].at - echoes[i].source) % here.choice.filter.record_size:
+            losses.broken[last] += cost
+
+
+cdef bint rejoin_copies(Plan* plan, const Losses* losses) noexcept nogil:
+    """Join the stretches that gain most by it, if any do.
+
+    They give up their filters, unless the one for their code still pays when it covers them all.
+    """
+    cdef size_t i, first, last, best_first = 0, best_last = 0
+    cdef Py_ssize_t net, gain, code_gain, best = 0
+    cdef Stretch* here
+    cdef Stretch* code
+    cdef Stretch* kept = NULL
     for first in range(plan.count):
-        gain = 0
+        gain, code_gain, code = 0, 0, NULL
         for last in range(first, plan.count):
-            for i in range(first, last + 1):
-                gain += losses[i][last]
-            gain -= plan.stretches[last].choice.saving
-            if gain > best:
-                best, best_first, best_last = gain, first, last
-    if best:
-        drop_filter(plan.stretches + best_first)
-        join(plan, best_first, best_last)
-    return best > 0
+            here = plan.stretches + last
+            for i in range(first, last):
+                gain += losses.parted[i][last]
+            net = here.choice.saving - losses.broken[last]
+            gain -= net
+            if code == NULL and is_code(here):
+                code = here
+            if code and filtered_alike(code, here):
+                code_gain += net
+            else:
+                code_gain -= size_of(here) // SPOILED
+            if gain + max(code_gain, 0) > best:
+                best, best_first, best_last = gain + max(code_gain, 0), first, last
+                kept = code if code_gain > 0 else NULL
+    if best == 0:
+        return False
+    here = plan.stretches + best_first
+    if kept != here:
+        drop_filter(here)
+        if kept:
+            here.choice.filter, here.choice.phase = kept.choice.filter, kept.choice.phase
+    join(plan, best_first, best_last)
+    return True
+
+
+cdef int keep_copies_together(Plan* plan, Scratch* scratch, const Survey* survey) except -1 nogil:
+    cdef Losses* losses = <Losses*>take(scratch, sizeof(Losses))
+    cdef Echo* echoes = <Echo*>take(scratch, survey.size // ECHO_SPACING * sizeof(Echo))
+    cdef size_t echo_count = find_echoes(scratch, survey.raw, survey.size, echoes)
+    while echo_count:
+        count_losses(losses, plan, echoes, echo_count)
+        if not rejoin_copies(plan, losses):
+            break
+        join_alike(plan)
+    return 0
+
+
+cdef void part_text_from_binary(Plan* plan, const Survey* survey) noexcept nogil:
+    """Neither has a filter, but each does better with its own table."""
+    cdef Stretch* here
+    cdef size_t i, chunk
+    for i in reversed(range(plan.count)):
+        here = plan.stretches + i
+        if is_plain(here) and plan.count + 1 < MOST_PLANNED:
+            chunk = end_of_text(survey, chunk_from(survey, here.start), chunk_from(survey, here.end))
+            if chunk:
+                memmove(here + 1, here, (plan.count - i) * sizeof(Stretch))
+                here.end = (here + 1).start = chunk_start(survey, chunk)
+                plan.count += 1
 
 
 cdef void place_cuts(Plan* plan, const Survey* survey) noexcept nogil:
@@ -261,13 +333,16 @@ cdef void place_cuts(Plan* plan, const Survey* survey) noexcept nogil:
     cdef size_t i, chunk, cut
     for i in range(1, plan.count):
         here = plan.stretches + i
-        chunk = (<uint64_t>here.start * survey.chunk_count + survey.size - 1) // survey.size
+        chunk = chunk_from(survey, here.start)
         cut = find_change(
             survey.raw, max(window_start(survey, chunk - 1), (here - 1).start),
             window_start(survey, chunk) + SPAN, (here - 1).choice.filter.record_size,
             here.choice.filter.record_size,
         )
         (here - 1).end = here.start = first_record(here, max(cut, (here - 1).start + 1))
+    for i in reversed(range(1, plan.count - 1)):
+        if size_of(plan.stretches + i) < SPAN:  # Its neighbours have taken nearly all of it.
+            join(plan, i - 1, i)
 
 
 cdef Py_ssize_t plan_blocks(
@@ -282,21 +357,18 @@ cdef Py_ssize_t plan_blocks(
     if size < SPAN or effort.wide_codes == NULL:
         return 1
     cdef Mark mark = scratch.top
-    cdef size_t i, echo_count, count = 0, chunk_count = max(size // CHUNK, 1)
+    cdef size_t i, count = 0, chunk_count = max(size // CHUNK, 1)
     cdef Look* looks = <Look*>take(scratch, chunk_count * sizeof(Look))
     cdef Survey survey = Survey(raw, size, chunk_count, looks)
     cdef Plan plan = Plan(<Stretch*>take(scratch, chunk_count * sizeof(Stretch)), 0)
-    cdef Echo* echoes
     list_runs(&plan, scratch, effort, &survey)
     join_alike(&plan)
     spread_filters(&plan, scratch, raw)
     while drop_weakest(&plan):
         join_alike(&plan)
     if plan.count > 1 or not is_plain(plan.stretches):
-        echoes = <Echo*>take(scratch, size // ECHO_SPACING * sizeof(Echo))
-        echo_count = find_echoes(scratch, raw, size, echoes)
-        while rejoin_copies(&plan, echoes, echo_count):
-            join_alike(&plan)
+        keep_copies_together(&plan, scratch, &survey)
+    part_text_from_binary(&plan, &survey)
     out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
     place_cuts(&plan, &survey)
     count = out[0].size > 0

@@ -7,7 +7,7 @@ from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed
 from bpecompress._core.filters.fields cimport zigzag
 from bpecompress._core.filters.filter cimport MAX_RECORD_SIZE
 from bpecompress._core.filters.looks cimport (
-    BLANK, OTHER, RECORDS, SPAN, Look, find_record_size, glance
+    BLANK, OTHER, RECORDS, SPAN, TEXT, Look, find_record_size, glance
 )
 from bpecompress._core.filters.sampling cimport scatter
 
@@ -15,6 +15,8 @@ from bpecompress._core.filters.sampling cimport scatter
 cdef enum:
     CHUNK = 16 << 10
     PATIENCE = 4  # A run goes on if it resumes after fewer chunks than this.
+    LEAST_SIDE = 8  # Chunks of text, or of binary, that are worth a block of their own.
+    STRAY_SHARE = 4  # One in this many of them may be of the other kind.
     STEP_CLASSES = 9  # The bit lengths of a byte.
     # Records are of another kind if the run's texture costs them this much more for each byte.
     MISFIT = BIT // 3
@@ -85,6 +87,11 @@ cdef inline size_t chunk_start(const Survey* survey, size_t chunk) noexcept nogi
     return <int64_t>survey.size * chunk // survey.chunk_count
 
 
+cdef inline size_t chunk_from(const Survey* survey, size_t start) noexcept nogil:
+    """The inverse of `chunk_start`."""
+    return (<int64_t>start * survey.chunk_count + survey.size - 1) // survey.size
+
+
 cdef inline size_t window_start(const Survey* survey, size_t chunk) noexcept nogil:
     cdef size_t start = chunk_start(survey, chunk)
     return start + scatter(chunk, chunk_start(survey, chunk + 1) - start - SPAN)
@@ -133,6 +140,25 @@ cdef inline size_t end_of_run(Survey* survey, size_t chunk, Look* run) noexcept 
             end = chunk + 1
         chunk += 1
     return end
+
+
+cdef inline size_t end_of_text(const Survey* survey, size_t first, size_t end) noexcept nogil:
+    """The chunk that parts those from `first` to `end` into text and binary, in either order.
+
+    Gives 0 unless both sides are long and nearly pure, since like content must stay together.
+    """
+    cdef size_t chunk, before, after, strays, text_before = 0, text = 0, best = 0
+    cdef size_t fewest = end
+    for chunk in range(first, end):
+        text += survey.looks[chunk].sort == TEXT
+    for chunk in range(first, end):
+        before, after = chunk - first, end - chunk
+        strays = before - text_before + (text - text_before)  # If the text comes first.
+        strays = min(strays, before + after - strays)
+        if LEAST_SIDE <= min(before, after) > STRAY_SHARE * strays and strays < fewest:
+            best, fewest = chunk, strays
+        text_before += survey.looks[chunk].sort == TEXT
+    return best
 
 
 cdef inline void price_texture(Texture* texture) noexcept nogil:
