@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from benchmarks.numbers import arrays
-from bpecompress._core.filters.plan import describe_plan
+from bpecompress._core.planning.plan import describe_plan
 from bpecompress._frames.levels import LEVELS
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.filters import ARM_CODE, NO_FILTER, X86_CODE, read_filter
@@ -47,7 +47,7 @@ def x86_program(size, linked=True):
     functions = rng.sample(range(size), 60)
     while len(code) < size:
         for _ in range(rng.randrange(1, 6)):
-            code += bytes([0x48, rng.choice(b"\x89\x8b"), rng.randrange(0x40, 0x80), len(code) % 99])
+            code += bytes([0x48, rng.choice(b"\x89\x8b"), rng.randrange(64, 128), len(code) % 99])
         code += struct.pack("<Bi", 0xE8, (rng.choice(functions) - len(code) - 5) * linked)
     return bytes(code)
 

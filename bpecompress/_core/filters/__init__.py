@@ -1,1 +1,1 @@
-"""Filters, which turn numbers and machine code into bytes that recur, and the choice of one."""
+"""Filters, which turn numbers and machine code into bytes that recur."""

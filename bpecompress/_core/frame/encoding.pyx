@@ -9,7 +9,7 @@ from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
 from bpecompress._core.base.tuning cimport P
-from bpecompress._core.filters.plan cimport MOST_PLANNED, Planned, plan_blocks
+from bpecompress._core.planning.plan cimport MOST_PLANNED, Planned, plan_blocks
 from bpecompress._core.frame.blocks cimport encode_payload, seal
 from bpecompress._core.frame.headers cimport BYTE_CODES, MAX_HEADER_SIZE, MIXED_CODES, STORED
 from bpecompress._core.settings cimport Effort

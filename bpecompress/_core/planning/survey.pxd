@@ -6,10 +6,10 @@ from libc.string cimport memset
 from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed
 from bpecompress._core.filters.fields cimport zigzag
 from bpecompress._core.filters.filter cimport MAX_RECORD_SIZE
-from bpecompress._core.filters.looks cimport (
+from bpecompress._core.planning.looks cimport (
     BLANK, OTHER, RECORDS, SPAN, TEXT, Look, find_record_size, glance
 )
-from bpecompress._core.filters.sampling cimport scatter
+from bpecompress._core.planning.sampling cimport scatter
 
 
 cdef enum:

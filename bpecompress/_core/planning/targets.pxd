@@ -9,7 +9,7 @@ from bpecompress._core.filters.filter cimport ARM_CODE
 from bpecompress._core.filters.machine_code cimport (
     X86_LONGEST, is_arm_call, is_within_reach, x86_operand_at
 )
-from bpecompress._core.filters.sampling cimport hash_of, slice_start
+from bpecompress._core.planning.sampling cimport hash_of, slice_start
 from bpecompress._core.simd.filter_kernels cimport OPCODE_RUN, OPCODE_SLACK, list_opcodes
 
 

@@ -5,17 +5,17 @@ from libc.string cimport memcmp
 
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.filters.estimates cimport entropy_cost, lane_cost, vocabulary_cost
 from bpecompress._core.filters.fields cimport ABOVE, LEFT, field_width
 from bpecompress._core.filters.filter cimport (
     MAX_RECORD_SIZE, NO_FILTER, NUMBER_PLANES, NUMBERS, set_filter, set_kind, subtract_records
 )
-from bpecompress._core.filters.layout cimport find_fields
-from bpecompress._core.filters.looks cimport SPAN, find_record_size
 from bpecompress._core.filters.planes cimport deal_planes
-from bpecompress._core.filters.rows cimport find_row
-from bpecompress._core.filters.sampling cimport slice_start
 from bpecompress._core.mixed_codes.encoder cimport encode_mixed_codes
+from bpecompress._core.planning.estimates cimport entropy_cost, lane_cost, vocabulary_cost
+from bpecompress._core.planning.layout cimport find_fields
+from bpecompress._core.planning.looks cimport SPAN, find_record_size
+from bpecompress._core.planning.rows cimport find_row
+from bpecompress._core.planning.sampling cimport slice_start
 
 
 cdef enum:
@@ -242,7 +242,8 @@ cdef int put_to_trial(
 ) except -1 nogil:
     """Lower the saving to what the encoder bears out, on a few long slices."""
     cdef Sample sample
-    cdef size_t trial_size = min(max(size // SAMPLED_SHARE, <size_t>LEAST_TRIAL), <size_t>MOST_TRIAL)
+    cdef size_t trial_size = max(size // SAMPLED_SHARE, <size_t>LEAST_TRIAL)
+    trial_size = min(trial_size, <size_t>MOST_TRIAL)
     open_sample(&sample, scratch, raw, size, layout.record_size, trial_size, 4 * LEAST_SLICE)
     cdef uint64_t plain = encode_sample(scratch, effort, &sample, layout)
     cdef uint64_t saving = plain - min(plain, <size_t>encode_sample(

@@ -5,8 +5,8 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from bpecompress._core.base.scratch cimport Mark, Scratch, take, take_zeroed
 from bpecompress._core.filters.fields cimport HIGH_FIRST, field_width, load_number
 from bpecompress._core.filters.filter cimport Filter
-from bpecompress._core.filters.layout cimport bits_of
-from bpecompress._core.filters.sampling cimport scatter
+from bpecompress._core.planning.layout cimport bits_of
+from bpecompress._core.planning.sampling cimport scatter
 
 
 cdef enum:

@@ -4,26 +4,29 @@ A survey divides the content into runs that look alike, and each run gets the fi
 favours. Then runs are joined again wherever a cut would cost more than the filters save.
 """
 
-from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcmp, memmove, memset
+from libc.string cimport memmove
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.scratch cimport (
     Mark, Workspace, borrow_workspace, return_workspace, take
 )
-from bpecompress._core.filters.choice cimport (
-    Choice, choose_for_records, guess_added_size, keep_only_layout
-)
-from bpecompress._core.filters.echoes cimport ECHO_SPACING, Echo, find_echoes
 from bpecompress._core.filters.filter cimport (
     ARM_CODE, MAX_FILTER_SIZE, NO_FILTER, X86_CODE, set_filter, write_filter
 )
-from bpecompress._core.filters.looks cimport ARM, OTHER, RECORDS, SPAN, X86, Look
-from bpecompress._core.filters.survey cimport (
+from bpecompress._core.planning.choice cimport (
+    Choice, choose_for_records, guess_added_size, keep_only_layout
+)
+from bpecompress._core.planning.copies cimport keep_copies_together
+from bpecompress._core.planning.looks cimport ARM, OTHER, RECORDS, SPAN, X86, Look
+from bpecompress._core.planning.stretches cimport (
+    OWN_TABLES, Plan, Stretch, drop_filter, filtered_size, first_record, is_code, is_plain, join,
+    join_alike, size_of
+)
+from bpecompress._core.planning.survey cimport (
     CHUNK, Survey, chunk_from, chunk_start, end_of_run, end_of_text, find_change, glance_at_chunks,
     window_start
 )
-from bpecompress._core.filters.targets cimport guess_code_saving
+from bpecompress._core.planning.targets cimport guess_code_saving
 from bpecompress._core.settings cimport Level
 
 
@@ -32,76 +35,11 @@ cdef enum:
     # A cut amid like content also costs one byte in this many of the smaller side, in rules that
     # are written twice and short repeats that are lost.
     HISTORY_SHARE = 64
-    # Arrays of this size each gain from their own tables, even if their filter is the same.
-    OWN_TABLES = 256 << 10
-    SPOILED = 512  # A filter for code costs other content about one byte in this many.
-    FEW_RECORDS = 4096
+    FEW_RECORDS = 4096  # A run of fewer is short.
     MANY_CHUNKS = 8
     # The ratios that are taken for granted where no sample is priced.
     USUAL_RATIO = 4
     CODE_RATIO = 2
-
-
-cdef struct Stretch:
-    size_t start
-    size_t end
-    Choice choice  # Its phase is counted from the start of the content.
-
-
-cdef struct Plan:
-    Stretch* stretches
-    size_t count
-
-
-cdef inline size_t size_of(const Stretch* stretch) noexcept nogil:
-    return stretch.end - stretch.start
-
-
-cdef inline size_t filtered_size(const Stretch* stretch) noexcept nogil:
-    return stretch.choice.plain_size - stretch.choice.saving
-
-
-cdef inline bint is_plain(const Stretch* stretch) noexcept nogil:
-    return stretch.choice.filter.kind == NO_FILTER
-
-
-cdef inline bint is_code(const Stretch* stretch) noexcept nogil:
-    return stretch.choice.filter.kind == X86_CODE or stretch.choice.filter.kind == ARM_CODE
-
-
-cdef inline size_t first_record(const Stretch* stretch, size_t at) noexcept nogil:
-    """The first position from `at` on that is in step with the stretch's records."""
-    cdef size_t size = stretch.choice.filter.record_size
-    return at + (stretch.choice.phase % size + size - at % size) % size
-
-
-cdef void drop_filter(Stretch* stretch) noexcept nogil:
-    set_filter(&stretch.choice.filter, NO_FILTER, 1)
-    stretch.choice.saving = 0
-
-
-cdef bint filtered_alike(const Stretch* a, const Stretch* b) noexcept nogil:
-    cdef const Filter* first = &a.choice.filter
-    cdef const Filter* second = &b.choice.filter
-    return (
-        first.kind == second.kind and first.record_size == second.record_size
-        and first.row == second.row and first.field_count == second.field_count
-        and a.choice.phase % first.record_size == b.choice.phase % first.record_size
-        and memcmp(first.fields, second.fields, first.field_count) == 0
-    )
-
-
-cdef void join(Plan* plan, size_t first, size_t last) noexcept nogil:
-    """Make one stretch of those from `first` to `last`, with the filter of the first."""
-    cdef Stretch* joined = plan.stretches + first
-    cdef size_t i
-    for i in range(first + 1, last + 1):
-        joined.choice.plain_size += plan.stretches[i].choice.plain_size
-        if filtered_alike(joined, plan.stretches + i):
-            joined.choice.saving += plan.stretches[i].choice.saving
-    joined.end = plan.stretches[last].end
-    memmove(joined + 1, plan.stretches + last + 1, (plan.count - last - 1) * sizeof(Stretch))
-    plan.count -= last - first
 
 
 cdef int choose_filter(
@@ -150,26 +88,6 @@ cdef int list_runs(
                 looks[i].sort = OTHER
         choose_filter(plan.stretches + i, scratch, effort, survey.raw, looks[i])
     return 0
-
-
-cdef void join_alike(Plan* plan) noexcept nogil:
-    """Join neighbours with the same filter, and code across a gap, which its filter spares."""
-    cdef size_t i = 0
-    cdef Stretch* here
-    while i + 1 < plan.count:
-        here = plan.stretches + i
-        if filtered_alike(here, here + 1) and (
-            is_plain(here) or is_code(here) or min(size_of(here), size_of(here + 1)) < OWN_TABLES
-        ):
-            join(plan, i, i + 1)
-        elif (
-            i + 2 < plan.count and is_code(here) and is_plain(here + 1)
-            and filtered_alike(here, here + 2)
-            and size_of(here + 1) < size_of(here) + size_of(here + 2)
-        ):
-            join(plan, i, i + 2)
-        else:
-            i += 1
 
 
 cdef bint lend_filter(
@@ -231,88 +149,6 @@ cdef bint drop_weakest(Plan* plan) noexcept nogil:
     return True
 
 
-cdef size_t stretch_at(const Plan* plan, size_t at) noexcept nogil:
-    cdef size_t i = 0
-    while plan.stretches[i].end <= at:
-        i += 1
-    return i
-
-
-# What a plan loses, in bytes, on copies that can no longer be repeats.
-cdef struct Losses:
-    uint32_t parted[MOST_PLANNED][MOST_PLANNED]  # By the stretches of the original and the copy.
-    uint32_t broken[MOST_PLANNED]  # By the stretch whose filter makes the two differ.
-
-
-cdef void count_losses(
-    Losses* losses, const Plan* plan, const Echo* echoes, size_t echo_count
-) noexcept nogil:
-    cdef size_t i, first, last, cost
-    cdef const Stretch* here
-    memset(losses, 0, sizeof(Losses))
-    for i in range(echo_count):
-        first, last = stretch_at(plan, echoes[i].source), stretch_at(plan, echoes[i].at)
-        here = plan.stretches + last
-        cost = <uint64_t>ECHO_SPACING * filtered_size(here) // size_of(here)
-        if first != last:
-            losses.parted[first][last] += cost
-        # Absolute targets differ between two copies of a program, though the rest still repeats.
-        if is_code(here) and echoes[i].is_long:
-            losses.broken[last] += cost // 2
-        elif first == last and (echoes[i].at - echoes[i].source) % here.choice.filter.record_size:
-            losses.broken[last] += cost
-
-
-cdef bint rejoin_copies(Plan* plan, const Losses* losses) noexcept nogil:
-    """Join the stretches that gain most by it, if any do.
-
-    They give up their filters, unless the one for their code still pays when it covers them all.
-    """
-    cdef size_t i, first, last, best_first = 0, best_last = 0
-    cdef Py_ssize_t net, gain, code_gain, best = 0
-    cdef Stretch* here
-    cdef Stretch* code
-    cdef Stretch* kept = NULL
-    for first in range(plan.count):
-        gain, code_gain, code = 0, 0, NULL
-        for last in range(first, plan.count):
-            here = plan.stretches + last
-            for i in range(first, last):
-                gain += losses.parted[i][last]
-            net = here.choice.saving - losses.broken[last]
-            gain -= net
-            if code == NULL and is_code(here):
-                code = here
-            if code and filtered_alike(code, here):
-                code_gain += net
-            else:
-                code_gain -= size_of(here) // SPOILED
-            if gain + max(code_gain, 0) > best:
-                best, best_first, best_last = gain + max(code_gain, 0), first, last
-                kept = code if code_gain > 0 else NULL
-    if best == 0:
-        return False
-    here = plan.stretches + best_first
-    if kept != here:
-        drop_filter(here)
-        if kept:
-            here.choice.filter, here.choice.phase = kept.choice.filter, kept.choice.phase
-    join(plan, best_first, best_last)
-    return True
-
-
-cdef int keep_copies_together(Plan* plan, Scratch* scratch, const Survey* survey) except -1 nogil:
-    cdef Losses* losses = <Losses*>take(scratch, sizeof(Losses))
-    cdef Echo* echoes = <Echo*>take(scratch, survey.size // ECHO_SPACING * sizeof(Echo))
-    cdef size_t echo_count = find_echoes(scratch, survey.raw, survey.size, echoes)
-    while echo_count:
-        count_losses(losses, plan, echoes, echo_count)
-        if not rejoin_copies(plan, losses):
-            break
-        join_alike(plan)
-    return 0
-
-
 cdef void part_text_from_binary(Plan* plan, const Survey* survey) noexcept nogil:
     """Neither has a filter, but each does better with its own table."""
     cdef Stretch* here
@@ -320,7 +156,9 @@ cdef void part_text_from_binary(Plan* plan, const Survey* survey) noexcept nogil
     for i in reversed(range(plan.count)):
         here = plan.stretches + i
         if is_plain(here) and plan.count + 1 < MOST_PLANNED:
-            chunk = end_of_text(survey, chunk_from(survey, here.start), chunk_from(survey, here.end))
+            chunk = end_of_text(
+                survey, chunk_from(survey, here.start), chunk_from(survey, here.end)
+            )
             if chunk:
                 memmove(here + 1, here, (plan.count - i) * sizeof(Stretch))
                 here.end = (here + 1).start = chunk_start(survey, chunk)
@@ -367,7 +205,7 @@ cdef Py_ssize_t plan_blocks(
     while drop_weakest(&plan):
         join_alike(&plan)
     if plan.count > 1 or not is_plain(plan.stretches):
-        keep_copies_together(&plan, scratch, &survey)
+        keep_copies_together(&plan, scratch, raw, size)
     part_text_from_binary(&plan, &survey)
     out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
     place_cuts(&plan, &survey)

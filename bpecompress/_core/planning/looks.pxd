@@ -8,7 +8,7 @@ from bpecompress._core.base.cursor cimport load32
 from bpecompress._core.base.logarithms cimport BIT, log2_fixed
 from bpecompress._core.filters.filter cimport MAX_RECORD_SIZE
 from bpecompress._core.filters.machine_code cimport X86_LONGEST, is_within_reach
-from bpecompress._core.filters.sampling cimport scatter
+from bpecompress._core.planning.sampling cimport scatter
 from bpecompress._core.simd.filter_kernels cimport X86_CALL
 
 

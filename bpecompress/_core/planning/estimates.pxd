@@ -9,7 +9,7 @@ from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed, n_lo
 from bpecompress._core.base.scratch cimport Mark, Scratch, take, take_zeroed
 from bpecompress._core.filters.fields cimport MAX_FIELD_WIDTH, field_width, load_number
 from bpecompress._core.filters.filter cimport Filter
-from bpecompress._core.filters.sampling cimport hash_of
+from bpecompress._core.planning.sampling cimport hash_of
 
 
 cdef enum:

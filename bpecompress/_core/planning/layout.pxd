@@ -8,7 +8,7 @@ from bpecompress._core.filters.fields cimport (
     HIGH_FIRST, MAX_FIELD_WIDTH, field_width, load_number, zigzag
 )
 from bpecompress._core.filters.filter cimport MAX_RECORD_SIZE, Filter, set_filter
-from bpecompress._core.filters.sampling cimport scatter
+from bpecompress._core.planning.sampling cimport scatter
 
 
 cdef enum:

@@ -9,7 +9,7 @@ from libc.string cimport memcmp
 from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, Scratch, take_zeroed
-from bpecompress._core.filters.sampling cimport hash_of, scatter
+from bpecompress._core.planning.sampling cimport hash_of, scatter
 
 
 cdef enum:

@@ -1,0 +1,1 @@
+"""Where blocks are cut, and which filter each gets."""
