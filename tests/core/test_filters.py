@@ -11,6 +11,7 @@ from bpecompress._core.filters.filter import run_filter
 from bpecompress._format import varint
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.filters import read_filter
+from tests.processes import run_python
 
 X86, ARM = b"\3", b"\4"
 BIG, LEFT, ABOVE = 8, 16, 32
@@ -99,6 +100,17 @@ def test_machine_code_with_overlapping_and_cut_instructions(description, alphabe
 
 @pytest.mark.parametrize(
     "description",
+    [X86, ARM, numbers([1 | LEFT]), numbers([LEFT | ABOVE] * 3, 30), numbers([7 | LEFT, 2, 1])],
+)
+def test_nothing_beyond_the_input_is_read(guarded, description):
+    for size in *range(1, 40), 4096, 8192, 9001:
+        data = bytes(random.Random(size).choices(b"\xe8\x8b\x05\0\x94", k=size))
+        filtered = run_filter(description, guarded(data), 999)
+        assert run_filter(description, guarded(filtered), 999, undo=True) == data
+
+
+@pytest.mark.parametrize(
+    "description",
     [
         *["", "05", "FF", "01", "01 02", "02 02 01", "02 02 01 00"],
         *["01 00 01", "01 01 00 00", "01 01 81 80 80 08 00", "01 01 01 40", "02 03 01 01 01"],
@@ -109,3 +121,16 @@ def test_a_bad_description_is_refused(description):
         run_filter(bytes.fromhex(description), b"data", 1)
     with pytest.raises(CorruptDataError):
         read_filter(Cursor(bytes.fromhex(description)))
+
+
+def test_the_portable_kernels_agree_with_the_reference_too(monkeypatch):
+    monkeypatch.setenv("BPECOMPRESS_PORTABLE", "1")
+    run_python("""
+        from bpecompress._core.simd.kernels import KERNELS
+        from tests.core import test_filters as t
+
+        assert KERNELS == "portable"
+        t.test_machine_code_with_overlapping_and_cut_instructions(t.X86, "E8 8B 8D 05 00 FF 90")
+        for width in 1, 2, 4, 8:
+            t.test_arrays_of_every_width_order_and_lag(width, t.LEFT | t.ABOVE)
+    """)

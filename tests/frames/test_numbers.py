@@ -140,16 +140,26 @@ def test_values_that_recur_whole_get_no_planes():
         assert {filter_.lane_count for _, filter_ in plan(data.tobytes())} == {1}
 
 
+def test_numbers_come_out_near_their_entropy_at_every_level():
+    """A step of the times has 4.3 bits of entropy, and one of the walk has 10.3."""
+    for level in range(4, 10):
+        assert size_of(TIMES, level) < 60_000 * 5.2 / 8
+        assert size_of(WALK, level) < 60_000 * 11 / 8
+
+
 def test_text_gets_no_filter():
     table = "".join(f"{row:08} {row * 37 % 1000:6.2f}\n" for row in range(20_000)).encode()
     assert kinds(PROSE) == kinds(table) == kinds("漢字とかな。".encode() * 9999) == [NO_FILTER]
+
+
+SOURCES = [*ARRAYS.values(), PROSE, bytes(99_999), x86_program(99_999), arm_program(99_999)]
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from(range(len(ARRAYS) + 4)),
+            st.sampled_from(range(len(SOURCES))),
             st.integers(0, 9),
             st.integers(1020, 1030) | st.integers(10, 90_000),
         ),
@@ -161,9 +171,6 @@ def test_any_mixture_comes_back(parts):
     data = b"".join(SOURCES[source][start : start + size] for source, start, size in parts)
     plan(data)
     size_of(data, level=4)
-
-
-SOURCES = [*ARRAYS.values(), PROSE, bytes(99_999), x86_program(99_999), arm_program(99_999)]
 
 
 def test_more_arrays_than_a_plan_has_blocks():

@@ -1,6 +1,10 @@
 """The filters' loops that have a vector form. As in `kernels.pyx`, each gives whole vectors to its
 AVX2 twin if the CPU has one, and does the rest in portable code."""
 
+from libc.stdint cimport uint64_t
+
+from bpecompress._core.base.cursor cimport load64, store64
+from bpecompress._core.base.hints cimport lowest_bit
 from bpecompress._core.filters.fields cimport ABOVE, HIGH_FIRST, LEFT, field_width, restore_numbers
 
 from bpecompress._core.simd.kernels import KERNELS
@@ -26,14 +30,25 @@ cdef size_t list_opcodes(const uint8_t* code, size_t count, uint16_t* out) noexc
 
     The byte after the last position must be readable.
     """
+    cdef uint8_t marks[OPCODE_RUN + 8]
     cdef size_t i, listed = 0, done = count - count % OPCODE_VECTOR if use_avx2 else 0
+    cdef uint64_t eight
     if done:
         listed = avx2_list_opcodes(code, done, out) - out
-    for i in range(done, count):
-        out[listed] = i
-        listed += (code[i] == X86_CALL) | (
+    for i in range(done, count):  # Apart from the listing, so that compilers make vectors of it.
+        marks[i] = (code[i] == X86_CALL) | (
             ((code[i] == 0x8B) | (code[i] == 0x8D)) & (code[i + 1] & 0xC7 == 0x05)
         )
+    store64(marks + count, 0)
+    while done < count:
+        eight = load64(marks + done)
+        while True:  # The first entry is written even if there is none, which spares a branch.
+            out[listed] = done + lowest_bit(eight | <uint64_t>1 << 63) // 8
+            listed += eight != 0
+            eight &= eight - 1
+            if eight == 0:
+                break
+        done += 8
     return listed
 
 
