@@ -1,4 +1,6 @@
+import _thread
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,20 @@ def here(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def started_threads(monkeypatch):
+    """The threads that pools start. They use `_thread`, so `threading` would not count them."""
+    threads = []
+
+    def start(function, args):
+        threads.append(threading.Thread(target=function, args=args, daemon=True))
+        threads[-1].start()
+        return threads[-1].ident
+
+    monkeypatch.setattr(_thread, "start_new_thread", start)
+    return threads
 
 
 OPTIONAL = {"hub": "download published tokenizers", "slow": "take gigabytes or many minutes"}

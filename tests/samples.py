@@ -2,11 +2,14 @@
 
 import base64
 import functools
+import itertools
+import operator
 import random
 import struct
 
 LEVELS = list(range(1, 10))
-BLOCK = 512 << 10  # At the default level.
+BLOCK = 512 << 10  # At levels 1 to 3.
+DEFAULT_BLOCK = 4 << 20
 
 
 @functools.cache
@@ -58,6 +61,30 @@ def prefixes(size):
     """Every prefix of a string, which asks for the deepest chain of rules."""
     unit = noise(600)
     return b"".join(unit[: n % 600] for n in range(2, size // 50 + 30))[:size]
+
+
+def web_log(size):
+    """Long fields that each come back now and then, between short ones that vary."""
+    rng = random.Random(3)
+    clients = [
+        f"Client/{rng.randrange(90)}.1 (OS {rng.randrange(20)}; arm64) Kit/{rng.randrange(700)}"
+        for _ in range(50)
+    ]
+    lines = (
+        f"172.16.{n // 60 % 250}.{n // 6 % 250} [03/Mar/2021:{n // 3600:02}:{n // 60 % 60:02}:"
+        f'{n % 60:02}] "GET /catalogue/page?number={rng.randrange(400)} HTTP/2" 200 '
+        f'{rng.randrange(8000)} "{clients[n // 6 % 50]}"\n'
+        for n in range(size // 100 + 1)
+    )
+    return "".join(lines).encode()[:size]
+
+
+def held_readings(size):
+    """A series of doubles that falls slowly, and more often than not stays where it was."""
+    rng = random.Random(4)
+    steps = (rng.random() / 9000 * (rng.random() < 0.4) for _ in range(size // 8))
+    values = itertools.accumulate(steps, operator.sub, initial=80.0)
+    return b"".join(struct.pack("<d", value) for value in values)[:size]
 
 
 KINDS = {

@@ -27,7 +27,7 @@ def test_each_reads_the_other_on_each_kind(kind):
 
 def test_both_write_the_same_framing():
     for data in (b"", b"abc", samples.noise(5000)):
-        assert reference.compress(data) == bpe.compress(data)
+        assert reference.compress(data) == bpe.compress(data, 3)
 
 
 def test_several_blocks_get_an_index():

@@ -6,7 +6,7 @@ from bpecompress._core.settings import ByteSettings, Level, RepeatSettings, Wide
 
 KIB = 1 << 10
 MIB = 1 << 20
-DEFAULT_LEVEL = 3
+DEFAULT_LEVEL = 6
 
 
 def _by_level(table: str) -> dict[int, dict[str, int]]:

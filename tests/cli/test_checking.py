@@ -11,13 +11,13 @@ import pytest
 import bpecompress
 from tests import cases, samples
 from tests.handmade import block, frame, hash32, segment
-from tests.samples import BLOCK
+from tests.samples import BLOCK, DEFAULT_BLOCK
 
 DATA = samples.noise(4 * BLOCK)
 
 
 def damaged(data, *offsets):
-    packed = bytearray(bpecompress.compress(data))
+    packed = bytearray(bpecompress.compress(data, 3))
     for offset in offsets:
         packed[offset] ^= 1
     return bytes(packed)
@@ -74,8 +74,16 @@ def test_recover_keeps_offsets_and_the_source(bpe, offset):
     assert bpe("--recover", input=packed, status=1).stdout == expected
 
 
+def test_recover_at_the_default_level(bpe):
+    data = (samples.prose(BLOCK) * 9)[: DEFAULT_BLOCK + 9999]
+    packed = bytearray(bpe(input=data).stdout)
+    packed[999] ^= 1
+    saved = bpe("--recover", input=packed, status=1).stdout
+    assert saved == bytes(DEFAULT_BLOCK) + data[DEFAULT_BLOCK:]
+
+
 def test_recover_says_when_a_gap_is_unknown(bpe):
-    done = bpe("--recover", input=bpecompress.compress(DATA)[: BLOCK + 30], status=1)
+    done = bpe("--recover", input=bpecompress.compress(DATA, 3)[: BLOCK + 30], status=1)
     assert done.stdout == DATA[:BLOCK] and "unknown length" in done.stderr
 
 

@@ -18,7 +18,7 @@ import bpecompress as bpe
 from bpecompress._files import locks
 from tests import samples
 from tests.processes import run_python
-from tests.samples import BLOCK
+from tests.samples import BLOCK, DEFAULT_BLOCK
 
 pytestmark = pytest.mark.usefixtures("here")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, signals and limits")
@@ -60,7 +60,7 @@ def unfinished(lines, level=3):
 
 
 @pytest.mark.parametrize("error", [KeyError, KeyboardInterrupt, SystemExit(1)])
-@pytest.mark.parametrize("size", [0, 9, 3 * BLOCK])
+@pytest.mark.parametrize("size", [0, 9, DEFAULT_BLOCK + BLOCK])
 @pytest.mark.parametrize("mode", ["wb", "wt", "ab", "at"])
 def test_after_an_exception_all_that_was_written_is_in_the_file(mode, size, error):
     LOG.write_bytes(OLD)

@@ -1,8 +1,6 @@
-import _thread
 import io
 import os
 import random
-import threading
 
 import pytest
 from hypothesis import given
@@ -194,19 +192,11 @@ def test_a_long_line_has_the_limit_too(encoding, read):
         file.seek(0)
 
 
-def test_threads_end_with_the_file(monkeypatch):
-    threads = []
-
-    def start(function, args):
-        threads.append(threading.Thread(target=function, args=args, daemon=True))
-        threads[-1].start()
-        return threads[-1].ident
-
-    monkeypatch.setattr(_thread, "start_new_thread", start)
+def test_threads_end_with_the_file(started_threads):
     with bpe.open(io.BytesIO(bpe.compress(bytes(9 * BLOCK), 3)), threads=2) as file:
         file.read(4 * BLOCK)
-        assert [thread.is_alive() for thread in threads] == [True, True]
-    for thread in threads:
+        assert [thread.is_alive() for thread in started_threads] == [True, True]
+    for thread in started_threads:
         thread.join(30)
         assert not thread.is_alive()
     with pytest.raises(ValueError, match="closed"):

@@ -15,7 +15,7 @@ import pytest
 import bpecompress as bpe
 from tests import samples
 from tests.processes import run_python
-from tests.samples import BLOCK
+from tests.samples import BLOCK, DEFAULT_BLOCK
 
 pytestmark = pytest.mark.usefixtures("here")
 PATH = Path("a.bpe")
@@ -127,7 +127,9 @@ def test_closing_lets_go_of_the_inner_file(mode):
     gc.disable()
     try:
         with bpe.open(inner, mode, threads=2) as file:
-            file.read() if mode == "rb" else file.write("a" if mode == "wt" else bytes(3 * BLOCK))
+            file.read() if mode == "rb" else file.write(
+                "a" if mode == "wt" else bytes(3 * DEFAULT_BLOCK)
+            )
             del inner
         assert watched() is None and file.closed
     finally:

@@ -61,8 +61,8 @@ def test_unsupported(decode, name):
 
 SMALL = {
     "stored": bpe.compress(samples.noise(40)),
-    "byte codes": bpe.compress(samples.prose(400)),
-    "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256))),
+    "byte codes": bpe.compress(samples.prose(400), 3),
+    "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256)), 3),
     "wide codes": cases.GOOD["wide-example"][0],
     "mixed codes": bpe.compress(bytes(300) + b"abracadabra" * 99 + samples.prose(700), 9),
     "open block": cases.GOOD["open-example"][0],

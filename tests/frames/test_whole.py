@@ -19,7 +19,7 @@ import bpecompress as bpe
 from tests import samples, strategies
 from tests.handmade import block, frame, segment
 from tests.processes import run_python
-from tests.samples import BLOCK, LEVELS
+from tests.samples import BLOCK, DEFAULT_BLOCK, LEVELS
 
 
 @given(strategies.any_data, st.sampled_from(LEVELS))
@@ -35,10 +35,11 @@ def test_round_trip_of_each_kind_and_size(kind, level):
         assert bpe.decompress(bpe.compress(data[:size], level)) == data[:size]
 
 
-@pytest.mark.parametrize("size", [BLOCK - 1, BLOCK, BLOCK + 1, 3 * BLOCK])
-def test_block_boundaries(size):
-    data = samples.prose(3 * BLOCK)[:size]
-    assert bpe.decompress(bpe.compress(data)) == data
+@pytest.mark.parametrize(("level", "block_size"), [(3, BLOCK), (6, DEFAULT_BLOCK)])
+@pytest.mark.parametrize(("blocks", "more"), [(1, -1), (1, 0), (1, 1), (3, 0)])
+def test_block_boundaries(level, block_size, blocks, more):
+    data = (samples.prose(3 * BLOCK) * 8)[: blocks * block_size + more]
+    assert bpe.decompress(bpe.compress(data, level)) == data
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -71,13 +72,15 @@ def test_zeros_shrink_500_fold(level):
 
 
 @pytest.mark.parametrize("threads", [0, 2, 5])
-def test_threads_change_nothing_and_do_not_linger(threads):
+def test_threads_change_nothing_and_do_not_linger(threads, started_threads):
     data = samples.mixture(7 * BLOCK)
-    before = threading.active_count()
-    packed = bpe.compress(data, threads=threads)
-    assert packed == bpe.compress(data)
+    packed = bpe.compress(data, 3, threads=threads)
+    assert packed == bpe.compress(data, 3)
     assert bpe.decompress(packed, threads=threads) == data
-    assert threading.active_count() == before
+    assert started_threads or threads == 0  # There may be only one core.
+    for thread in started_threads:
+        thread.join(30)
+        assert not thread.is_alive()
 
 
 def test_threads_report_the_first_error():
@@ -90,7 +93,7 @@ def test_threads_report_the_first_error():
 def test_threads_work_after_fork():
     script = """
         import os, bpecompress as bpe
-        data = os.urandom(99) * 30_000
+        data = os.urandom(99) * 100_000
         packed = bpe.compress(data, threads=2)
         if os.fork() == 0:
             os._exit(bpe.compress(data, threads=2) != packed)

@@ -1,5 +1,6 @@
 """What levels 4 to 9 promise beyond a round trip."""
 
+import io
 import signal
 import subprocess
 import sys
@@ -24,14 +25,22 @@ def test_each_level_is_smaller_than_the_last():
 @pytest.mark.parametrize("size", [30, 300, 3000, 300_000])
 def test_no_level_loses_to_level_3_on_a_small_file(kind, size):
     data = samples.KINDS[kind](size)
-    assert max(len(bpe.compress(data, level)) for level in range(4, 10)) <= len(bpe.compress(data))
+    sizes = [len(bpe.compress(data, level)) for level in range(3, 10)]
+    assert max(sizes) == sizes[0]
 
 
-def test_threads_change_nothing():
-    data = samples.mixture(5 << 20)
-    packed = bpe.compress(data, 4, threads=3)
-    assert packed == bpe.compress(data, 4)
+@pytest.mark.parametrize("level", range(4, 10))
+def test_threads_and_the_split_into_writes_change_nothing(level):
+    """Zeros fill most of the first block, so that there are two at little cost."""
+    varied = samples.mixture(300_000)
+    data = varied + bytes(LEVELS[level].block_size - 450_000) + varied
+    packed = bpe.compress(data, level)
+    assert bpe.compress(data, level, threads=3) == packed
     assert bpe.decompress(packed, threads=3) == data
+    for threads, step in (1, 7919), (2, 3_000_001):
+        with bpe.open(sink := io.BytesIO(), "wb", level=level, threads=threads) as file:
+            file.writelines(data[start : start + step] for start in range(0, len(data), step))
+        assert sink.getvalue() == packed
 
 
 def count_tables(packed):

@@ -12,8 +12,8 @@ from bpecompress.cli.terminal import say
 _DESCRIPTION = "Compress FILE to FILE.bpe, or back. With no FILE, or -, work as a filter."
 _EPILOG = """\
 levels:
-  -1 -2 -3   Gage's byte codes: quick to write (default: -3)
-  -4 ... -9  wide codes: much smaller, as quick to read, slower to write
+  -1 -2 -3   Gage's method with nothing added: quick to write
+  -4 ... -9  rules, repeats and filters: much smaller, slower to write (default: -6)
 
 exit status: 0 success, 1 a file failed or is damaged, 2 wrong usage,
 or death by a signal (SIGPIPE for a closed pipe)"""
