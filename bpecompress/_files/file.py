@@ -102,12 +102,12 @@ class BPEFile(io.BufferedIOBase):
                 if writer:
                     writer.finish(complete)
             except BaseException as error:
-                if writer:
-                    writer.rescue(complete)
+                is_saved = writer and writer.rescue(complete)
                 # A failure to save must not hide the exception that is leaving a `with` block.
                 if complete or not isinstance(error, Exception):
                     raise
-                warnings.warn(f"not all that was written was saved: {error}", RuntimeWarning, 3)
+                if not is_saved:
+                    warnings.warn(f"not all that was written was saved: {error}", RuntimeWarning, 3)
             finally:
                 self._reader, self._writer, self._inbox = None, None, BPEFile._inbox
                 try:

@@ -130,14 +130,23 @@ class ContentWriter:
         if complete and self._ending is _Ending.NEVER:
             raise OSError("an earlier write failed, so the file is left incomplete")
 
-    def rescue(self, complete: bool) -> None:
-        """For when `finish` raised. The cause may have passed, and there is no later chance."""
+    def rescue(self, complete: bool) -> bool:
+        """For when `finish` raised. The cause may have passed, and there is no later chance.
+
+        Returns whether all is saved now.
+        """
         try:
-            self.finish(complete)
+            try:
+                self.finish(complete)
+            except MemoryError:
+                self._frames.stop_encoding()
+                self.finish(complete)
         except Exception:
             if self._ending is _Ending.ALWAYS:
                 with suppress(OSError, BPEError):
                     self._sink.mend_own_end()
+            return False
+        return True
 
     def release(self) -> None:
         """End the threads, and give up the turn."""

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from bpecompress._core.frame.encoding import EncodedBlock, encode_blocks
 from bpecompress._core.frame.builder import FrameBuilder
+from bpecompress._core.frame.encoding import EncodedBlock, encode_blocks, store_blocks
 from bpecompress._format import Bytes
 from bpecompress._frames.levels import level_settings
 from bpecompress._frames.threads import OrderedPool, refuse
@@ -33,6 +33,7 @@ class FrameWriter:
         self._backlog = deque([(0, bytearray())])
         self._was_interrupted = False  # True during a call, and after one that raised.
         self._was_flushed = False  # Whether a flush has ended content in this frame.
+        self._only_stores = False
 
     @property
     def position(self) -> int:
@@ -75,7 +76,8 @@ class FrameWriter:
         """
         self._begin_call()
         size = len(self._backlog[-1][1])
-        if self._was_flushed and 0 < size <= _MOST_FOR_PIECES and self.builder.version > 1:
+        may_add_pieces = self._was_flushed and self.builder.version > 1 and not self._only_stores
+        if may_add_pieces and 0 < size <= _MOST_FOR_PIECES:
             self._pool.drain()
             self.builder.add_pieces(self._end_stretch())
             self._send_added()
@@ -93,6 +95,10 @@ class FrameWriter:
         self.builder.end_frame()
         self.builder.send(self._send)
         self._pool.rest()
+
+    def stop_encoding(self) -> None:
+        """Store content as it is from now on, which needs far less memory than encoding it."""
+        self._only_stores = True
 
     def close(self) -> None:
         """Release the threads. Without `finish`, the frame stays visibly incomplete."""
@@ -114,6 +120,8 @@ class FrameWriter:
         return stretch
 
     def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
+        if self._only_stores:
+            return partial(store_blocks, raw)
         return partial(encode_blocks, raw, self._level, self._pool.checkpoint)
 
     def _add_blocks(self, blocks: list[EncodedBlock]) -> None:

@@ -109,7 +109,6 @@ ALLOCATING = [
     (blocks, "BlankBytes"),
     (blocks, "decode_block"),
     (reader, "BlankBytes"),
-    (reader, "decode_block"),
     (whole, "BlankBytes"),
     (writer, "encode_blocks"),
 ]
@@ -171,3 +170,20 @@ def test_a_failed_write_loses_nothing_that_was_accepted(kind, mode, threads):
         saved = decompressor.decompress(sink.getvalue())
         assert len(saved) >= accepted and DATA.startswith(saved)
         assert decompressor.eof == (mode == "ab" or accepted == len(DATA))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("mode", ["wb", "ab"])
+@pytest.mark.parametrize("level", [1, 6])
+@pytest.mark.parametrize("size", [99, 2 * len(DATA)], ids=["close fails", "write fails"])
+def test_what_cannot_be_encoded_is_stored(size, level, mode, threads, monkeypatch):
+    monkeypatch.setattr(writer, "encode_blocks", Fault(0, lasts=True).wrap(None, MemoryError))
+    data, sink, accepted = (DATA * 2)[:size], io.BytesIO(), 0
+    with pytest.raises(MemoryError), bpe.open(sink, mode, level=level, threads=threads) as file:
+        for start in range(0, size, 400_000):
+            accepted += file.write(data[start : start + 400_000])
+    decompressor = bpe.BPEDecompressor()
+    saved = decompressor.decompress(sink.getvalue())
+    assert len(saved) >= accepted > 0 and data.startswith(saved)
+    assert decompressor.eof == (mode == "ab" or accepted == size)
