@@ -150,3 +150,9 @@ def test_start_up_loads_nothing_heavy(action):
     heavy = {"rich", "concurrent", "json", "tempfile", "dataclasses"}
     heavy |= {"bpecompress.tokenizers", "bpecompress._recovery"}
     assert not heavy & set(run_python(script).split())
+
+
+def test_the_default_is_level_6(bpe):
+    data = samples.prose(20_000)
+    assert bpe(input=data).stdout == bpecompress.compress(data, 6)
+    assert b"(default: -6)" in bpe("--help").stdout

@@ -191,3 +191,9 @@ def test_dask_on_two_worker_processes(here):
         )
     assert b"".join(part for _, part in ranges) == data
     assert len({pid for pid, _ in ranges} - {os.getpid()}) == 2
+
+
+def test_the_codecs_default_to_level_6():
+    codec = {"name": "bpecompress", "configuration": {}}
+    array = zarr.create_array({}, shape=(9,), dtype="i4", compressors=codec)
+    assert array.compressors[0].level == numcodecs.get_codec({"id": "bpecompress"}).level == 6
