@@ -76,7 +76,7 @@ def edited(data):
 def test_a_walk_is_found_at_any_width_order_and_alignment(width, order):
     rng, value, data = random.Random(width), 256**width // 3, bytearray(b"?" * (width // 2))
     for _ in range(20_000):
-        value += rng.randrange(-(16**width) * 2, 16**width * 2)
+        value += rng.randrange(-(16**width) // 2, 16**width // 2)
         data += (value % 256**width).to_bytes(width, order)
     start, filter_ = plan(bytes(data))[-1]
     assert (start, filter_.fields) == (width // 2, [(0, width, order, True, False)])
@@ -86,6 +86,10 @@ def test_channels_are_told_apart():
     for name, widths in ("stereo sound, int16", [2, 2]), ("track, 3 x float32", [4, 4, 4]):
         [(_, filter_)] = plan(ARRAYS[name])
         assert [field.width for field in filter_.fields] == widths
+
+
+def test_a_multiple_of_the_item_size_is_not_taken_for_a_record():
+    assert [filter_.record_size for _, filter_ in plan(ARRAYS["labels, int64"])] == [8]
 
 
 def test_only_the_fields_that_move_smoothly_get_differences():

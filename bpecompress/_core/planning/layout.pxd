@@ -110,16 +110,19 @@ cdef inline uint32_t price_channels(
 cdef inline void fewest_channels(
     Filter* filter, const uint8_t* raw, const size_t* probes, size_t probe_count
 ) noexcept nogil:
-    """Shorten a record of alike fields if nearer numbers predict as well. The low bytes of evenly
-    spaced numbers have a period, which passes for the record's size."""
+    """Start the filter afresh with a shorter record, if nearer numbers predict as well.
+
+    A multiple of the true size can win by chance, or because evenly spaced numbers have a period
+    in their low bytes.
+    """
     cdef size_t channels, count = filter.field_count
     cdef uint32_t limit = price_channels(filter, raw, probes, probe_count, count)
-    limit += count * probe_count // 2
+    # The more channels, the fewer probes each has had, and the more they must gain to be believed.
+    limit += count * probe_count * min(count, 6) // 4
     for channels in range(1, count):
         if count % channels == 0:
             if price_channels(filter, raw, probes, probe_count, channels) <= limit:
                 set_filter(filter, filter.kind, filter.record_size // count * channels)
-                filter.field_count = channels
                 return
 
 
@@ -132,7 +135,6 @@ cdef inline size_t find_fields(
     """
     cdef Prices prices
     cdef Filter mixed = filter[0]
-    cdef bint alike = True
     cdef size_t probes[MOST_PROBES]
     cdef size_t i, start, width, phase = 0, stride = filter.record_size
     cdef uint32_t price, lowest
@@ -153,12 +155,14 @@ cdef inline size_t find_fields(
                 price += price_field(raw + start, probes, probe_count, stride, shape)
             prices.of[start][shape] = price
     lowest = alike_fields(&prices, filter, &phase)
+    if filter.field_count > 1:
+        fewest_channels(filter, raw + phase, probes, probe_count)
+        if filter.record_size < stride:
+            return find_fields(filter, raw, size, sample_size)
     lowest -= lowest // CLEAR_GAIN  # Fields that are all alike decode faster.
     # Some field starts within any MAX_FIELD_WIDTH bytes.
     for start in range(min(stride, <size_t>MAX_FIELD_WIDTH)):
         price = mixed_fields(&prices, &mixed, start)
         if price < lowest:
-            lowest, phase, filter[0], alike = price - price // 128, start, mixed, False
-    if alike and filter.field_count > 1:
-        fewest_channels(filter, raw + phase, probes, probe_count)
-    return phase % filter.record_size
+            lowest, phase, filter[0] = price - price // 128, start, mixed
+    return phase
