@@ -12,8 +12,6 @@ from tests.independent import decoder as independent
 
 
 def from_the_specification(packed):
-    if b"\x89BPE\2" in packed:
-        pytest.skip("the independent decoder knows only version 1")
     try:
         return independent.decode_file(bytes(packed))
     except independent.Corrupt as error:
