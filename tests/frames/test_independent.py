@@ -27,8 +27,9 @@ def records():
 
 
 def grid():
-    columns = random.Random(0).choices(range(30_000), k=150)
-    return b"".join(struct.pack("<H", row + column) for row in walk(150) for column in columns)
+    columns = [37 * n for n in walk(200, 1)]
+    cells = [5 * row + column for row in walk(150) for column in columns]
+    return struct.pack(f"<{len(cells)}i", *cells)
 
 
 def x86():
