@@ -50,11 +50,11 @@ def filtered(raw, filter_, *parts):
     return mixed(raw, b"".join(map(stored_part, parts)), filter_=filter_)
 
 
-def tree(width, buckets):
-    """A tree of this many buckets, each as wide as it can be."""
-    if buckets == 1:
-        return "0"
-    return "1" + tree(width - 1, buckets // 2) + tree(width - 1, buckets - buckets // 2)
+def full_tree(width, low=0):
+    """A tree that forks wherever it can."""
+    if width == 0 or low >= 8 << width:
+        return ""
+    return "1" + full_tree(width - 1, low) + full_tree(width - 1, low + (1 << width - 1))
 
 
 def pieces(*given, **fields):
@@ -93,7 +93,7 @@ GOOD = {
         stored_part(PIECE),
         coded_part(b"abc", b"", [(0, 4, 0)], tables=b""),
     ),
-    "mixed-most-buckets": (with_shapes(1, tree(17, 128) * 3 + "1" + "1"), b"aaaa"),
+    "mixed-most-buckets": (with_shapes(1, full_tree(17) * 2 + full_tree(24) + "1" + "1"), b"aaaa"),
     "mixed-flood": both(
         mixed,
         b"a" * 1024 * 99,
@@ -154,10 +154,9 @@ BAD = {
     "mixed-too-many-repeats": (one_part(b"aaa", b"a", b"a", [(1, 0, 0)] * 2), "many repeats"),
     "mixed-bits-left-over": (one_part(b"aa", b"a", b"aa", [], more=b"\0"), "do not end"),
     "mixed-too-many-shapes": (with_shapes(3, TREES + "11" * 3), "many shapes"),
-    "mixed-too-many-buckets": (with_shapes(1, tree(17, 129) + "00" + "11"), "128 buckets"),
     "mixed-shape-past-the-buckets": (with_shapes(1, TREES + "00110" + "1"), "last bucket"),
     "mixed-step-too-long": (with_shapes(1, TREES + "0" * 22 + "1" + "0" * 22 + "1"), "last bucket"),
-    "mixed-shape-too-wide": (with_shapes(1, "100" + "0" + "0" + "11"), "56 extra bits"),
+    "mixed-shape-too-wide": (with_shapes(1, "100" + "0" + "0" + "11"), "32 extra bits"),
     "mixed-shape-padding": (with_shapes(1, TREES + "11" + "1"), "padding"),
     "mixed-empty-class-of-shapes": (
         one_part(

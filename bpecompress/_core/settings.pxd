@@ -42,8 +42,6 @@ cdef struct RepeatEffort:
     size_t fill
     # Misses before the search takes larger steps, where a byte costs 2 bits in rules.
     size_t patience
-    # Whether a sample is encoded both ways where it is unclear if rules or repeats do better.
-    bint makes_trials
     # Nodes that are tried for each place, to give the shortest path its candidates. With 0 it gets
     # only what the greedy pass found.
     size_t depth
@@ -88,6 +86,7 @@ cdef struct Effort:
     const ByteEffort* byte_codes
     const RepeatEffort* repeats
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
+    const Effort* quicker  # The level below, if some data is to be tried with it too.
     const Filter* filter  # It is chosen for each block, and only mixed codes use it.
 
 
@@ -97,4 +96,5 @@ cdef class Level:
     cdef readonly ByteSettings byte_codes
     cdef readonly WideSettings wide_codes
     cdef readonly RepeatSettings repeats
+    cdef Level quicker
     cdef Effort effort

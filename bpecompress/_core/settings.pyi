@@ -15,5 +15,10 @@ class Level:
     @property
     def wide_codes(self) -> WideSettings | None: ...
     def __init__(
-        self, block_size: int, byte_codes: ByteSettings, wide_codes: WideSettings | None = None, repeats: RepeatSettings | None = None
+        self,
+        block_size: int,
+        byte_codes: ByteSettings,
+        wide_codes: WideSettings | None = None,
+        repeats: RepeatSettings | None = None,
+        quicker: Level | None = None,
     ) -> None: ...

@@ -39,7 +39,7 @@ cdef class Level:
 
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
-        RepeatSettings repeats=None,
+        RepeatSettings repeats=None, Level quicker=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
@@ -50,3 +50,5 @@ cdef class Level:
         self.effort.byte_codes = &byte_codes.effort
         if wide_codes is not None:
             self.effort.wide_codes, self.effort.repeats = &wide_codes.effort, &repeats.effort
+        if quicker is not None:
+            self.quicker, self.effort.quicker = quicker, &quicker.effort

@@ -21,35 +21,37 @@ level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent 
     3        4096       1         600        16384          48                0           800
 """)
 _WIDE_CODES = _by_level("""
-level  sampling  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus  parses
-    4        32        0            500               40           12           150           6       0
-    5        32        1            500               40           10           150           4       0
-    6        32        1            300               20            5            80           3       0
-    7         8        1            200               10            3            40           1       1
-    8         1        1            150                5            2            20           1       1
-    9         1        1            120                0            2            12           1       2
+level  sampling  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus
+    4        32        0            500               40           12           150           6
+    5        32        1            500               40           12           150           6
+    6        32        1            300               20            6            80           6
+    7        32        1            200               10            3            40           2
+    8        32        1            150                5            3            24           1
+    9        32        1            120                0            2            12           1
 """)
 _REPEATS = _by_level("""
-level  row_bits  ways  probes  fill  patience  makes_trials  depth
-    4        15     2       0     7         8             1      0
-    5        16     2       1     5        16             1      0
-    6        16     4       2     3        24             1      0
-    7        18     4       8     1       256             1      0
-    8        18     4       8     1       256             1      6
-    9        18     4       8     1       256             1     24
+level  row_bits  ways  probes  fill  patience  parses  depth
+    4        15     2       0     7         8       0      0
+    5        16     2       1     5         8       0      0
+    6        16     4       2     3        12       0      0
+    7        18     4       8     1       256       1      0
+    8        18     4       8     1       256       1      6
+    9        18     4       8     1       256       2     16
 """)
 # A byte-code block is hashed right after it is decoded, and at 512 KiB it is still in L2.
-_BLOCK_SIZES = {1: 512 * KIB, 2: 512 * KIB, 3: 512 * KIB, 8: 8 * MIB, 9: 16 * MIB}
+_BYTE_BLOCK_SIZE = 512 * KIB
+_MIXED_BLOCK_SIZES = {4: 4 * MIB, 5: 4 * MIB, 6: 4 * MIB, 7: 4 * MIB, 8: 8 * MIB, 9: 16 * MIB}
 
-LEVELS = {
-    level: Level(
-        _BLOCK_SIZES.get(level, 4 * MIB),
-        ByteSettings(**_BYTE_CODES[min(level, 3)]),
-        WideSettings(**_WIDE_CODES[level]) if level in _WIDE_CODES else None,
-        RepeatSettings(**_REPEATS[level]) if level in _REPEATS else None,
+LEVELS = {level: Level(_BYTE_BLOCK_SIZE, ByteSettings(**row)) for level, row in _BYTE_CODES.items()}
+for _level, _block_size in _MIXED_BLOCK_SIZES.items():
+    _parses = _REPEATS[_level].pop("parses")
+    LEVELS[_level] = Level(
+        _block_size,
+        LEVELS[3].byte_codes,
+        WideSettings(**_WIDE_CODES[_level], parses=_parses),
+        RepeatSettings(**_REPEATS[_level]),
+        quicker=LEVELS[_level - 1] if _parses else None,
     )
-    for level in range(1, 10)
-}
 
 
 def level_settings(level: int) -> Level:

@@ -4,8 +4,7 @@ from math import prod
 from typing import NamedTuple
 
 from bpecompress.reference.constants import (
-    MAX_BUCKETS,
-    MAX_EXTRA_BITS,
+    MAX_GAP_AND_LENGTH_BITS,
     MAX_SHAPES,
     MAX_STEP_BITS,
     PIECE_BITS,
@@ -110,7 +109,7 @@ def read_repeat_table(cursor: Cursor, lane_size: int) -> list[list[Shape]]:
     if shape_count == 0:
         return shapes
     bits = Bits(cursor, "shapes")
-    gaps, lengths, reaches = trees = [read_tree(cursor, bits, 0, width) for width in RANGE_BITS]
+    gaps, lengths, reaches = trees = [read_tree(bits, 0, width) for width in RANGE_BITS]
     number = -1
     for _ in range(shape_count):
         zeros = count_zeros(bits, MAX_STEP_BITS + 1)
@@ -121,19 +120,18 @@ def read_repeat_table(cursor: Cursor, lane_size: int) -> list[list[Shape]]:
         gap, length = divmod(rest, len(lengths))
         shape = gaps[gap], lengths[length], reaches[reach]
         cursor.require(
-            sum(bucket.width for bucket in shape) <= MAX_EXTRA_BITS, "a shape is too wide"
+            shape[0].width + shape[1].width <= MAX_GAP_AND_LENGTH_BITS, "a shape is too wide"
         )
         shapes[3 - count_zeros(bits, 3)].append(shape)
     bits.finish()
     return shapes
 
 
-def read_tree(cursor: Cursor, bits: Bits, lowest: int, width: int) -> list[Bucket]:
-    if width == 0 or not bits.take(1):
+def read_tree(bits: Bits, lowest: int, width: int) -> list[Bucket]:
+    if width == 0 or lowest >= 8 * 2**width or not bits.take(1):
         return [Bucket(lowest, width)]
-    buckets = read_tree(cursor, bits, lowest, width - 1)
-    buckets += read_tree(cursor, bits, lowest + 2 ** (width - 1), width - 1)
-    cursor.require(len(buckets) <= MAX_BUCKETS, "a tree has too many buckets")
+    buckets = read_tree(bits, lowest, width - 1)
+    buckets += read_tree(bits, lowest + 2 ** (width - 1), width - 1)
     return buckets
 
 

@@ -41,8 +41,9 @@ def test_a_loop_fills_its_room_and_never_passes_it(probe, guarded, kind, loop):
         chosen = spans if "span" in loop else None
         if not probe.expand_noting_ends(source, len(codes), slots, chosen, pool, out, ends):
             return None
-        assert list(ends.cast("I")) == [0, *accumulate(len(symbols[code]) for code in codes)]
-        return ends.cast("I")[-1]
+        sizes = [(end - ends.cast("I")[0]) % 2**32 for end in ends.cast("I")]
+        assert sizes == [0, *accumulate(len(symbols[code]) for code in codes)]
+        return sizes[-1]
 
     for count in COUNTS:
         codes = rng.choices(range(len(symbols)), k=count)

@@ -172,12 +172,13 @@ def test_class_bytes_that_another_thread_changes_give_no_unchecked_rank(probe):
         thread.join()
 
 
-def test_all_of_this_with_the_portable_kernels():
+@pytest.mark.parametrize("switch", ["BPECOMPRESS_PORTABLE", "BPECOMPRESS_NO_AVX512"])
+def test_all_of_this_with_the_portable_or_narrower_kernels(switch):
     script = """
-        import sys, pytest
+        import os, sys, pytest
         from bpecompress._core.simd.kernels import KERNELS
-        assert KERNELS == "portable"
+        assert KERNELS == "portable" or "BPECOMPRESS_NO_AVX512" in os.environ
         sys.stdout = sys.stderr
         sys.exit(pytest.main([*sys.argv[1:], "-k", "not portable", "-p", "no:cacheprovider"]))
     """
-    run_python(script, __file__, "tests/core/test_edges.py", BPECOMPRESS_PORTABLE="1")
+    run_python(script, __file__, "tests/core/test_edges.py", **{switch: "1"})

@@ -111,10 +111,11 @@ def test_portable_kernels_give_the_same_bytes():
         print(KERNELS)
         import tests.fingerprint
     """
-    (first, *portable), (second, *vector) = (
-        run_python(script, BPECOMPRESS_PORTABLE=setting).split() for setting in "10"
-    )
-    assert (first, second) == ("portable", "avx2") and portable == vector
+    first, *portable = run_python(script, BPECOMPRESS_PORTABLE="1").split()
+    assert first == "portable"
+    for without_avx512 in {"1", "" if "avx512_vbmi2" in cpu.read_text() else "1"}:
+        settings = {"BPECOMPRESS_PORTABLE": "0", "BPECOMPRESS_NO_AVX512": without_avx512}
+        assert run_python(script, **settings).split() == ["avx2", *portable]
 
 
 @pytest.mark.parametrize(

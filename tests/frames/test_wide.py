@@ -26,7 +26,8 @@ def test_each_level_is_smaller_than_the_last():
 def test_no_level_loses_to_level_3_on_a_small_file(kind, size):
     data = samples.KINDS[kind](size)
     sizes = [len(bpe.compress(data, level)) for level in range(3, 10)]
-    assert max(sizes) == sizes[0]
+    # So that a cut costs little, version 2 stores noise in blocks of 128 KiB.
+    assert max(sizes) <= sizes[0] + (size >> 17) * 40
 
 
 @pytest.mark.parametrize("level", range(4, 10))

@@ -17,11 +17,10 @@ def _buckets(bits, width):
     buckets, pending = [], [(0, width)]
     while pending:
         low, width = pending.pop()
-        if width and bits.take(1):
+        if width and low < 8 << width and bits.take(1):
             pending += [(low + 2 ** (width - 1), width - 1), (low, width - 1)]
         else:
             buckets.append((low, width))
-            need(len(buckets) <= 128, "too many buckets")
     return buckets
 
 
@@ -45,7 +44,7 @@ def _repeat_table(source, lane_size):
         rest, reach = divmod(number, len(reaches))
         gap, length = divmod(rest, len(lengths))
         shape = gaps[gap], lengths[length], reaches[reach]
-        need(sum(width for _, width in shape) <= 56, "shape is too wide")
+        need(sum(width for _, width in shape[:2]) <= 32, "shape is too wide")
         table[3 - _zeros(bits, 3)].append(shape)
     need(not bits.take(-bits.at % 8), "bits are left after the shapes")
     source.take(bits.at // 8)

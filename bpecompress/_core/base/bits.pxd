@@ -54,3 +54,16 @@ cdef inline void put_bits(BitWriter* writer, uint64_t value, uint32_t count) noe
 
 cdef inline uint8_t* end_of_bits(const BitWriter* writer) noexcept nogil:
     return writer.out + (writer.pending_count > 0)
+
+
+cdef enum:
+    MASK_BITS = 64
+
+
+cdef inline uint64_t gather_flags(const uint8_t* flags) noexcept nogil:
+    """Pack MASK_BITS bytes that are 0 or 1 into a mask. A product sums eight in its top byte."""
+    cdef uint64_t mask = 0
+    cdef size_t i
+    for i in range(<size_t>MASK_BITS // 8):
+        mask |= load64(flags + 8 * i) * 0x0102040810204080ULL >> 56 << 8 * i
+    return mask

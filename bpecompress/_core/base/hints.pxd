@@ -45,6 +45,7 @@ cdef extern from * nogil:
     #define advise_huge_pages(start, size) ((void)0)
     #endif
     """
+    const uint32_t GOLDEN "0x9E3779B1U"  # 2**32 divided by the golden ratio, and made a prime.
     const bint UNDER_SANITIZER
     bint usually(bint condition)
     bint rarely(bint condition)

@@ -8,18 +8,20 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
-from bpecompress._core.base.tuning cimport P
-from bpecompress._core.planning.plan cimport MOST_PLANNED, Planned, plan_blocks
 from bpecompress._core.frame.blocks cimport encode_payload, seal
 from bpecompress._core.frame.headers cimport BYTE_CODES, MAX_HEADER_SIZE, MIXED_CODES, STORED
+from bpecompress._core.planning.plan cimport MOST_PLANNED, Planned, plan_blocks
 from bpecompress._core.settings cimport Effort
 
 
 cdef enum:
-    # In version 2, a kind without pieces holds at most this much, which is then all that a cut costs.
+    # In version 2, a kind without pieces holds at most this much, which is then all that a cut
+    # costs.
     LARGEST_UNCUT = 1 << 17
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
+    POOR_RATIO = 1
+    VERY_REPETITIVE = 48
     PROBE_SIZE = 1 << 13
     BYTES_FOR_EACH_PROBE = 1 << 19
 
@@ -50,9 +52,9 @@ cdef bint byte_codes_may_win(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, size_t to_beat
 ) except -1 nogil:
     """They have a new table every few kilobytes, so they can win where the data keeps changing."""
-    if to_beat <= <size_t>P("SMALLP", SMALL_PAYLOAD):
+    if to_beat <= SMALL_PAYLOAD:
         return size <= LARGEST_UNCUT
-    if size < 4 * PROBE_SIZE or P("NOBYTE", 0):
+    if size < 4 * PROBE_SIZE:
         return False
     cdef Mark mark = scratch.top
     cdef uint8_t* out = <uint8_t*>take(scratch, PROBE_SIZE)
@@ -100,16 +102,32 @@ cdef list encode_uncut(
     ]
 
 
+cdef Py_ssize_t size_of_blocks(list blocks) except -1:
+    """Without one header, so that it compares with a single payload."""
+    return sum([len(block.payload) + MAX_HEADER_SIZE for block in blocks]) - MAX_HEADER_SIZE
+
+
 cdef list encode_stretch(Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size):
     """As a rule, this gives one block of mixed codes."""
     cdef EncodedBlock block = encode_as(MIXED_CODES, scratch, effort, raw, size)
-    cdef size_t to_beat = len(block.payload)
+    cdef Effort quicker
+    # A slow level's choices can lose to a quicker one's at either extreme: where a few long repeats
+    # are all there is, and where rules hardly pay.
+    cdef size_t ratio = size // len(block.payload)
+    if effort.quicker and block.kind != STORED and not POOR_RATIO < ratio < VERY_REPETITIVE:
+        quicker = effort.quicker[0]
+        while ratio < VERY_REPETITIVE and quicker.quicker:
+            quicker = quicker.quicker[0]
+        quicker.filter = effort.filter
+        rival = encode_stretch(scratch, &quicker, raw, size)
+        return rival if size_of_blocks(rival) < len(block.payload) else [block]
+    cdef Py_ssize_t to_beat = len(block.payload)
     cdef bint may_win
     with nogil:
         may_win = byte_codes_may_win(scratch, effort, raw, size, to_beat)
     if may_win:
         others = encode_uncut(BYTE_CODES, scratch, effort, raw, size)
-        if sum([len(other.payload) for other in others]) + MAX_HEADER_SIZE * (len(others) - 1) <= to_beat:
+        if size_of_blocks(others) <= to_beat:
             return others
     if block.kind == STORED and size > LARGEST_UNCUT:
         return encode_uncut(STORED, scratch, effort, raw, size)

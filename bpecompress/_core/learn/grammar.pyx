@@ -70,10 +70,11 @@ cdef void count_uses(Grammar* grammar) noexcept nogil:
 cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil:
     """Undo the rules that cost more than they save, and that no other rule needs."""
     cdef Mark mark = scratch.top
-    cdef size_t symbol, i, count = grammar.symbol_count
+    cdef size_t symbol, i, count = grammar.symbol_count, length = grammar.length
     cdef uint8_t* fates = <uint8_t*>take(scratch, BREAK + 1)
     cdef uint16_t* number = <uint16_t*>take(scratch, (BREAK + 1) * sizeof(uint16_t))
     cdef Rule* rules = <Rule*>take(scratch, count * sizeof(Rule))
+    cdef const uint16_t* sequence = grammar.sequence
     cdef uint16_t* out = grammar.spare
     cdef uint32_t uses
     count_uses(grammar)
@@ -87,9 +88,10 @@ cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil:
             uses, grammar.pass_number = grammar.uses[symbol], grammar.passes[symbol]
             add_rule(grammar, Rule(number[rules[symbol].left], number[rules[symbol].right]))
             grammar.uses[number[symbol]] = uses
-    for i in range(grammar.length):
-        out = append_kept(out, grammar.sequence[i], rules, fates, number)
-    adopt_spare(grammar, out - grammar.spare)
+    if grammar.symbol_count < count:
+        for i in range(length):
+            out = append_kept(out, sequence[i], rules, fates, number)
+        adopt_spare(grammar, out - grammar.spare)
     scratch.top = mark
     return 0
 

@@ -1,5 +1,6 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
+from bpecompress._core.base.hints cimport GOLDEN
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.learn.grammar cimport Grammar
@@ -50,7 +51,7 @@ cdef inline uint32_t find_slot(
 ) noexcept nogil:
     """The child's slot, or the free one where it belongs. The first 256 hold the literals."""
     cdef uint32_t edge = parent << 8 | byte
-    cdef uint32_t slot = LITERALS + (<uint64_t>(edge * 0x9E3779B1U) * (slots - LITERALS) >> 32)
+    cdef uint32_t slot = LITERALS + (<uint64_t>(edge * GOLDEN) * (slots - LITERALS) >> 32)
     while nodes[slot].edge != edge and nodes[slot].edge != NO_EDGE:
         slot = slot + 1 if slot + 1 < slots else LITERALS
     return slot

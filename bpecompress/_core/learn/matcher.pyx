@@ -11,12 +11,13 @@ from bpecompress._core.base.cursor cimport Reader, open_reader
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.base.tuning cimport P
 from bpecompress._core.learn.grammar cimport BREAK, code_cost, rule_cost
 from bpecompress._core.symbols.spelling cimport spell_rules, start_spellings
 
 
 cdef enum:
+    # Each code is charged this much more. Fewer, longer symbols leave better pairs to merge.
+    CODE_BONUS = BIT
     WINDOW = 2 * MAX_SYMBOL_SIZE  # A power of two that reaches back past any symbol.
 
 
@@ -91,13 +92,11 @@ cdef int match_grammar(Matcher* matcher, Scratch* scratch, const Grammar* gramma
     )
     cdef uint16_t* costs = <uint16_t*>take(scratch, count * sizeof(uint16_t))
     cdef int64_t widest = rule_cost(count) - BIT  # However rare a symbol, it gets no longer code.
-    cdef int64_t cost, spread = P("SPREAD", 0), bonus = P("PB", 0) * BIT // 16
+    cdef int64_t cost
     cdef size_t code_count = grammar.length - grammar.uses[BREAK]
     for symbol in range(count):
-        cost = min(code_cost(grammar.uses[symbol], code_count), widest)
-        if symbol >= LITERALS:
-            cost += rule_cost(count) * spread // 100 // (grammar.uses[symbol] + 1)
-        costs[symbol] = (cost + bonus) * COST_UNIT // BIT
+        cost = min(code_cost(grammar.uses[symbol], code_count), widest) + CODE_BONUS
+        costs[symbol] = cost * COST_UNIT // BIT
     return build_matcher(matcher, scratch, &spellings, count, costs)
 
 

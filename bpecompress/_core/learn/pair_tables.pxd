@@ -4,12 +4,9 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from bpecompress._core.base.cursor cimport PY_BIG_ENDIAN, load32
-from bpecompress._core.base.hints cimport prefetch
+from bpecompress._core.base.hints cimport GOLDEN, prefetch
 from bpecompress._core.base.logarithms cimport bit_length
 
-
-cdef extern from *:
-    const uint32_t GOLDEN "0x9E3779B1U"  # 2**32 divided by the golden ratio, and made a prime.
 
 cdef enum:
     BUCKET = 8  # Pairs in a bucket, which then fills one cache line.

@@ -11,25 +11,34 @@ from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.scratch cimport Mark, blank_table, take
 from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
 from bpecompress._core.learn.learner cimport learn
-from bpecompress._core.base.tuning cimport P
 from bpecompress._core.symbols.spelling cimport Rule
 
 
 cdef extern from *:
-    const uint64_t MIXER "0x9E3779B97F4A7C15ULL"  # It is odd, so no two keys have the same product.
+    const uint64_t MIXER "0x9E3779B97F4A7C15ULL"  # It is odd, so all products differ.
 
-# A key's hash has 64 bits. The top SLOT_BITS name its slot, which holds the others. That leaves room
-# in the slot for the symbol, and for a bit that tells the keys of 8 bytes from the shorter ones.
+# A key's hash has 64 bits. The top SLOT_BITS name its slot, which holds the others. That leaves
+# room in the slot for the symbol, and for a bit that tells the keys of 8 bytes from the shorter
+# ones.
 cdef enum:
     SLOT_BITS = 15
     MOST_MATCHED_SYMBOLS = 1 << SLOT_BITS - 1
     IS_FULL = MOST_MATCHED_SYMBOLS
-    CURSORS = 4  # A step waits for the one before it, so this many parts of the text go in turn.
+    CURSORS = 4  # A step waits for the one before it, so this many stretches take turns.
     SHARE = 1 << 13
 
 cdef enum:
     SAMPLE_STRIPE = 512
-    LEAST_STRIPES = 16  # A smaller sample gives too few rules to be worth taking.
+    # A smaller sample gives too few rules to be worth taking. It must be larger if learning will
+    # not resume and add to them.
+    LEAST_SAMPLE = 1 << 13
+    LEAST_SOLE_SAMPLE = 1 << 16
+    # How the sample is learned. It is the same at every level, so that a higher one starts from the
+    # same rules: which of several equally good splits of a word wins is a matter of chance.
+    SAMPLE_STEP_PERMILLE = 200
+    SAMPLE_OVERLAP_PERCENT = 5
+    SAMPLE_CODE_BONUS = 2
+    LEAST_SAMPLED_COUNT = 4
 
 
 cdef inline uint64_t hash_of(uint64_t word, size_t size) noexcept nogil:
@@ -59,7 +68,9 @@ cdef inline size_t step(
     return at + sizes[within[room]]
 
 
-cdef size_t spell(const uint64_t* table, const uint8_t* sizes, Text text, uint16_t* out) noexcept nogil:
+cdef size_t spell(
+    const uint64_t* table, const uint8_t* sizes, Text text, uint16_t* out
+) noexcept nogil:
     """Each cursor writes to its own share of `out`. Returns the length once those are joined."""
     cdef size_t places[CURSORS]
     cdef size_t ends[CURSORS]
@@ -81,7 +92,9 @@ cdef size_t spell(const uint64_t* table, const uint8_t* sizes, Text text, uint16
             for _ in range(safe):
                 for i in range(<size_t>CURSORS):
                     at = places[i]
-                    places[i] = step(table, sizes, &text, at, text.room[at], out + length + i * share + done)
+                    places[i] = step(
+                        table, sizes, &text, at, text.room[at], out + length + i * share + done
+                    )
                 done += 1
         chunk = length
         for i in range(<size_t>CURSORS):
@@ -93,10 +106,13 @@ cdef size_t spell(const uint64_t* table, const uint8_t* sizes, Text text, uint16
     return length
 
 
-cdef int spell_by_longest_match(Grammar* grammar, Scratch* scratch, const Text* text) except -1 nogil:
-    """The grammar's symbols have at most LONGEST_MATCH bytes, and its uses are those of a sample."""
+cdef int spell_by_longest_match(
+    Grammar* grammar, Scratch* scratch, const Text* text
+) except -1 nogil:
+    """No symbol may be longer than LONGEST_MATCH. The uses are those of a sample."""
     cdef Mark mark = scratch.top
-    cdef size_t symbol, slot, count = min(grammar.symbol_count, <size_t>MOST_MATCHED_SYMBOLS)
+    cdef size_t symbol, slot, holder
+    cdef size_t count = min(grammar.symbol_count, <size_t>MOST_MATCHED_SYMBOLS)
     cdef uint64_t* table = <uint64_t*>blank_table(scratch)
     cdef uint64_t* words = <uint64_t*>take(scratch, count * sizeof(uint64_t))
     cdef uint16_t* slots = <uint16_t*>take(scratch, count * sizeof(uint16_t))
@@ -112,7 +128,8 @@ cdef int spell_by_longest_match(Grammar* grammar, Scratch* scratch, const Text* 
         hash_ = hash_of(words[symbol], sizes[symbol])
         slot = slots[symbol] = hash_ >> 64 - SLOT_BITS
         # Of two symbols with one slot, the more used one is kept.
-        if table[slot] == 0 or grammar.uses[symbol] > grammar.uses[table[slot] % MOST_MATCHED_SYMBOLS]:
+        holder = table[slot] % MOST_MATCHED_SYMBOLS
+        if holder == 0 or grammar.uses[symbol] > grammar.uses[holder]:
             table[slot] = rest_of(hash_, sizes[symbol]) | symbol
 
     adopt_spare(grammar, spell(table, sizes, text[0], grammar.spare))
@@ -122,7 +139,9 @@ cdef int spell_by_longest_match(Grammar* grammar, Scratch* scratch, const Text* 
     return 0
 
 
-cdef inline void copy_literals(uint16_t* out, const Text* text, size_t start, size_t size) noexcept nogil:
+cdef inline void copy_literals(
+    uint16_t* out, const Text* text, size_t start, size_t size
+) noexcept nogil:
     cdef const uint8_t* data = text.data + start
     cdef const uint8_t* room = text.room + start
     cdef size_t i
@@ -139,21 +158,28 @@ cdef bint learn_from_sample(
     Grammar* grammar, Scratch* scratch, const Text* text, const WideEffort* effort
 ) except -1 nogil:
     """Returns false, and does nothing, if the effort takes no sample or the text is too short."""
-    cdef size_t sampling = min(effort.sampling, text.size // (LEAST_STRIPES * SAMPLE_STRIPE))
+    cdef size_t least = <size_t>LEAST_SAMPLE if effort.resumes else <size_t>LEAST_SOLE_SAMPLE
+    cdef size_t sampling = min(effort.sampling, text.size // least)
     if sampling < 2:
         return False
-    cdef size_t stripe, stripes = text.size // (sampling * SAMPLE_STRIPE), max_size = grammar.max_size
+    cdef size_t stripe, stripes = text.size // (sampling * SAMPLE_STRIPE)
+    cdef size_t max_size = grammar.max_size
     cdef uint16_t* out = grammar.spare
     for stripe in range(stripes):
         copy_literals(out, text, stripe * sampling * SAMPLE_STRIPE, SAMPLE_STRIPE)
         out[SAMPLE_STRIPE - 1] = BREAK
         out += SAMPLE_STRIPE
     adopt_spare(grammar, out - grammar.spare)
-    cdef WideEffort rough = effort[0]
-    rough.step_permille, rough.overlap_percent = P("SSP", 400), P("SOP", 25)
-    rough.least_count, rough.least_saving = P("SLC", 4), P("SLS", 0)
+    cdef WideEffort for_sample = effort[0]
+    for_sample.step_permille, for_sample.overlap_percent = SAMPLE_STEP_PERMILLE, SAMPLE_OVERLAP_PERCENT
+    for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
+    for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
     grammar.max_size = LONGEST_MATCH
-    learn(grammar, scratch, &rough)
+    learn(grammar, scratch, &for_sample)
     grammar.max_size = max_size
-    spell_by_longest_match(grammar, scratch, text)
+    if 16 * grammar.length > 15 * stripes * SAMPLE_STRIPE:  # So few rules are not worth a search.
+        grammar.symbol_count, grammar.spelled_size = LITERALS, 0
+        spell_text_in_literals(grammar, text)
+    else:
+        spell_by_longest_match(grammar, scratch, text)
     return True

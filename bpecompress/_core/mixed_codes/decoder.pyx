@@ -45,7 +45,7 @@ cdef struct Codes:
 
 cdef inline const char* append_symbols(Lane* lane, Codes* codes, size_t count) noexcept nogil:
     if count > codes.count:
-        return "a repeat starts before its block, or after the last code"
+        return "a repeat comes after the last code"
     cdef uint8_t* end = expand_ranks(
         &lane.book, codes.ranks, count, lane.out.next, lane.out.end, codes.by_halves
     )

@@ -9,10 +9,10 @@ from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.filters.filter cimport MAX_FILTER_SIZE, apply_filter, write_filter
 from bpecompress._core.learn.grammar cimport BREAK
 from bpecompress._core.mixed_codes.lane cimport parse_lane
-from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.mixed_codes.layout cimport (
     Layout, whole_lane_size, lay_out, part_size, piece_start
 )
+from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.repeats.repeat cimport FIELDS, LEAST_LENGTH, MAX_EXTRA_BITS, Repeat
 from bpecompress._core.repeats.shape_writer cimport (
     WrittenShapes, bucket_of, number_of, shape_of, write_shapes
@@ -144,19 +144,25 @@ cdef bint code_lane(
     cdef uint8_t* out = parts.data
     cdef const uint8_t* raw = parse.lane
     cdef size_t piece, size, coded, tables = writer.table.size + writer.shapes.size
+    cdef size_t room = parse.size + layout.piece_count
+    cdef bint has_repeats, is_noise, is_coded
     for piece in range(layout.piece_count):
         size = part_size(layout, number, piece)
-        coded = write_part(part, &writer) - part if size else 0
-        if (out - parts.data) + MOST_SIZE_FIELD + tables + min(coded, size) > parse.size:
-            return False
-        if coded < size:
-            out = write_varint(out, tables + coded)
-            if tables:
-                out = write_bytes(out, writer.table.data, writer.table.size)
-                out = write_bytes(out, writer.shapes.data, writer.shapes.size)
-            out, tables = write_bytes(out, part, coded), 0
-        elif size:
-            out = write_stored_part(out, raw, size)
+        if size:
+            # A part with a repeat is never stored, since the later ones count on its distances.
+            has_repeats, is_noise = writer.repeats.length != 0, writer.repeats.reach != 0
+            coded = write_part(part, &writer) - part
+            is_coded = has_repeats or not is_noise and coded < size
+            if (out - parts.data) + MOST_SIZE_FIELD + (tables + coded if is_coded else size) > room:
+                return False
+            if not is_coded:
+                out = write_stored_part(out, raw, size)
+            else:
+                out = write_varint(out, tables + coded)
+                if tables:
+                    out = write_bytes(out, writer.table.data, writer.table.size)
+                    out = write_bytes(out, writer.shapes.data, writer.shapes.size)
+                out, tables = write_bytes(out, part, coded), 0
         parts.ends[piece + 1], raw = out - parts.data, raw + size
     return True
 

@@ -9,11 +9,17 @@ from bpecompress._core.learn.sampling cimport LONGEST_MATCH, TEXT_SLACK, Text
 from bpecompress._core.mixed_codes.parse cimport Parse
 
 
-cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) except -1 nogil:
-    """The gaps must be in bytes."""
-    cdef size_t i, gap, size = 0, done = 0, at = 0
+cdef inline size_t size_of_gaps(const Parse* parse) noexcept nogil:
+    """With the BREAK after each one that is not empty."""
+    cdef size_t i, size = 0
     for i in range(parse.repeat_count):
         size += parse.repeats[i].gap + (parse.repeats[i].gap > 0)
+    return size
+
+
+cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) except -1 nogil:
+    """The gaps must be in bytes."""
+    cdef size_t i, gap, size = size_of_gaps(parse), done = 0, at = 0, part_end = parse.part_size
     cdef uint8_t* data = <uint8_t*>take(scratch, size + TEXT_SLACK)
     cdef uint8_t* room = <uint8_t*>take(scratch, LONGEST_MATCH + size) + LONGEST_MATCH
     cdef uint8_t countdown[LONGEST_MATCH]
@@ -27,6 +33,8 @@ cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) ex
         else:
             memcpy(data + done, parse.lane + at, gap)
         at, done = at + gap + parse.repeats[i].length, done + gap + (gap > 0)
+        if parse.repeats[i].length == 0:
+            at, part_end = part_end, part_end + parse.part_size
     # Going backwards, the countdown of a short gap is overwritten where it covers earlier ones.
     for i in reversed(range(parse.repeat_count)):
         memcpy(room + done - LONGEST_MATCH, countdown, LONGEST_MATCH)

@@ -1,191 +1,209 @@
-"""Decides how a lane is spelled: which repeats it takes, and which rules serve the rest.
+"""Decides how a lane is spelled: which repeats it takes, and which rules serve the rest."""
 
-Rules win where strings recur evenly, as in prose, and repeats win where they recur in bursts, as in
-programs. One number says which it is: what a byte of a repeat would have cost in rules.
-"""
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memcpy, memset
-from libc.stdio cimport printf, fflush, stdout
-
-from bpecompress._core.base.limits cimport MAX_SYMBOL_SIZE
-from bpecompress._core.base.logarithms cimport BIT, n_log2_n
+from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
+from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.base.tuning cimport P
-from bpecompress._core.learn.grammar cimport prune, start_grammar
+from bpecompress._core.learn.grammar cimport prune, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.learn.sampling cimport Text, learn_from_sample, spell_text_in_literals
-from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes, gather_gaps
+from bpecompress._core.mixed_codes.character cimport (
+    LEAST_COST, MOST_COST, Character, read_character, total_entropy
+)
+from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes, gather_gaps, size_of_gaps
+from bpecompress._core.mixed_codes.noise cimport set_noise_aside
 from bpecompress._core.mixed_codes.path cimport take_shortest_path
 from bpecompress._core.repeats.candidates cimport Candidate, list_as_candidates, search_candidates
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
-from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, RECENT, Repeat
+from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat
 from bpecompress._core.repeats.shape_writer cimport WrittenShapes, write_shapes
 from bpecompress._core.settings cimport WideEffort
+from bpecompress._core.symbols.expansion cimport SLOT_TEXT
 from bpecompress._core.wide_codes.table_writer cimport WrittenTable, write_table
 
 
 cdef enum:
     FULL_EFFORT_SIZE = 1 << 20
-    WINDOWS = 4  # A lane's sample is this many stretches.
+    # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
+    LEAST_COUNT = 3
+    LEAST_SAVING = 8
+    # A lane's sample is a third of it, up to MOST_SAMPLE bytes, in WINDOWS stretches.
     LEAST_SAMPLED = 1 << 15
-    NEAR = 256
-    # Costs of a byte, in UNITs.
-    LEAST_COST = 6
-    PROBING_COST = 56
-    MOST_COST = 64
-    NOISE_COST = 8 * UNIT
-
-
-# What a sample says about a lane.
-cdef struct Character:
-    size_t byte_cost
-    size_t entropy  # Of the bytes that no repeat covers, in UNITs.
-    bint is_in_doubt
+    MOST_SAMPLE = 3 << 14
+    WINDOWS = 4
+    # This byte cost finds nearly every repeat that can pay. It serves for the sample, and for a
+    # lane that is too short to have one, where rules have little to learn from.
+    GENEROUS_COST = 56
+    SHORT_RULES_COST = 20  # Without long rules, repeats must serve for all long strings.
+    TRIAL_PERCENT = 96
+    TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
 
 cdef WideEffort effort_for(const WideEffort* full, size_t size, size_t entropy) noexcept nogil:
     """In a short sequence few pairs reach the thresholds, so they are lowered in proportion."""
     cdef WideEffort effort = full[0]
-    effort.step_permille = P("SP", effort.step_permille)
-    effort.overlap_percent = P("OP", effort.overlap_percent)
     size = min(size, <size_t>FULL_EFFORT_SIZE)
-    effort.least_count = max(P("LC", full.least_count) * size // FULL_EFFORT_SIZE, <size_t>P("LLC", 3))
-    effort.least_saving = P("LS", full.least_saving) * size // FULL_EFFORT_SIZE + P("LLS", 8)
-    effort.code_bonus = P("CB", full.code_bonus) * size // FULL_EFFORT_SIZE
-    if entropy > 7 * UNIT:  # The bonus alone would pay for every pair of bytes.
-        effort.code_bonus = 0
-    effort.sampling, effort.resumes = P("SAM", full.sampling), P("RES", full.resumes)
+    if size < FULL_EFFORT_SIZE:
+        effort.least_count = max(full.least_count * size // FULL_EFFORT_SIZE, <size_t>LEAST_COUNT)
+    effort.least_saving = max(full.least_saving * size // FULL_EFFORT_SIZE, <size_t>LEAST_SAVING)
+    # Among bytes that are nearly random, the bonus alone would pay for every pair.
+    effort.code_bonus = 0 if entropy > 7 * UNIT else full.code_bonus * size // FULL_EFFORT_SIZE
     return effort
 
 
 cdef int take_repeats(
-    Parse* parse, Scratch* scratch, const Effort* level, size_t byte_cost
+    Parse* parse, Scratch* scratch, const Effort* level, size_t byte_cost, bint are_rare
 ) except -1 nogil:
-    cdef size_t part_count = parse.size // parse.part_size + 1
-    parse.repeats = <Repeat*>take(scratch, (parse.size // LEAST_LENGTH + part_count) * sizeof(Repeat))
+    cdef size_t most = parse.size // LEAST_LENGTH + parse.size // parse.part_size + 1
+    parse.repeats = <Repeat*>take(scratch, most * sizeof(Repeat))
     parse.repeat_count = find_repeats(
-        scratch, level.repeats, parse.lane, parse.size, parse.part_size, byte_cost, parse.repeats
+        scratch, level.repeats, parse.lane, parse.size, parse.part_size, byte_cost, are_rare,
+        parse.repeats,
     )
     return 0
 
 
 cdef int learn_gaps(
-    Parse* parse, Scratch* scratch, const WideEffort* full, size_t entropy, WideEffort* effort
+    Parse* parse, Scratch* scratch, const WideEffort* full, const Character* character
 ) except -1 nogil:
-    """Give the gaps rules, and count them in codes. `effort` is set to what suits their size."""
-    cdef size_t most_length = parse.size + parse.size // parse.part_size + 1
-    start_grammar(&parse.grammar, scratch, parse.size, most_length, MAX_SYMBOL_SIZE)
+    """Give the gaps rules. They stay counted in bytes."""
+    # A symbol that fits a slot decodes faster, and repeats serve for the longer strings. But where
+    # few repeats are taken, long symbols must.
+    cdef bint keeps_to_slots = not full.parses and character.byte_cost > LEAST_COST
+    start_grammar(
+        &parse.grammar, scratch, parse.size, parse.size + parse.size // parse.part_size + 1,
+        <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
+    )
     cdef Mark mark = scratch.top
     cdef Text text
     gather_gaps(&text, scratch, parse)
-    effort[0] = effort_for(full, text.size, entropy)
-    cdef bint is_sampled = learn_from_sample(&parse.grammar, scratch, &text, effort)
+    cdef WideEffort effort = effort_for(full, text.size, character.entropy)
+    cdef bint is_sampled = learn_from_sample(&parse.grammar, scratch, &text, &effort)
     if not is_sampled:
         spell_text_in_literals(&parse.grammar, &text)
     scratch.top = mark
-    # If the frequent rules hardly shorten it, there are no rare ones either.
-    if not is_sampled or effort.resumes and 32 * parse.grammar.length < 31 * text.size:
-        learn(&parse.grammar, scratch, effort)
-    else:
-        prune(&parse.grammar, scratch)
-    count_gaps_in_codes(parse)
-    return 0
-
-
-cdef Character read_character(const Parse* sample) noexcept nogil:
-    """From the repeats that a generous search finds. The weights were fitted to 40 kinds of file."""
-    cdef uint32_t counts[256]
-    cdef size_t i, j, recent = 0, near = 0, total = 0, unmatched = 0
-    cdef const uint8_t* at = sample.lane
-    cdef Repeat repeat
-    memset(counts, 0, sizeof(counts))
-    for i in range(sample.repeat_count):
-        repeat = sample.repeats[i]
-        for j in range(repeat.gap):
-            counts[at[j]] += 1
-        at, unmatched = at + repeat.gap + repeat.length, unmatched + repeat.gap
-        if repeat.length:
-            total, recent = total + 1, recent + (repeat.reach < RECENT)
-            near += RECENT <= repeat.reach < NEAR
-    cdef int64_t bits = n_log2_n(unmatched)
-    for i in range(256):
-        bits -= n_log2_n(counts[i])
-    cdef Character character
-    character.entropy = max(bits, 0) * UNIT // BIT // (unmatched + 1)
-    cdef size_t cost = (P("WN", 13) * near * character.entropy // UNIT + P("WR", 70) * recent) // (total + 1)
-    character.byte_cost = min(max(cost, <size_t>LEAST_COST), <size_t>MOST_COST)
-    character.is_in_doubt = 6 * recent > total
-    if 16 * unmatched > 15 * sample.size:  # There is too little to go by, and rules will do little too.
-        character.byte_cost, character.is_in_doubt = max(character.entropy // 2, <size_t>LEAST_COST), False
-    if P("DBG", 0):
-        printf("[n %d r %d H %d c %d]", <int>(100 * near // (total + 1)), <int>(100 * recent // (total + 1)), <int>character.entropy, <int>character.byte_cost)
-    return character
+    # If the sample gave no rules, there are no rare ones either.
+    if not is_sampled or effort.resumes and parse.grammar.symbol_count > LITERALS:
+        return learn(&parse.grammar, scratch, &effort)
+    return prune(&parse.grammar, scratch)
 
 
 cdef Py_ssize_t try_cost(
-    Parse* sample, Scratch* scratch, const Effort* level, size_t byte_cost
+    Parse* sample, Scratch* scratch, const Effort* level, Character character, size_t byte_cost
 ) except -1 nogil:
-    """The bits that the sample takes. The whole lane shares the tables, so they count less."""
+    """The bits that the sample takes with this cost."""
     cdef Mark mark = scratch.top
-    cdef WideEffort effort
     cdef WrittenTable table
     cdef WrittenShapes shapes
-    take_repeats(sample, scratch, level, byte_cost)
-    learn_gaps(sample, scratch, level.wide_codes, 0, &effort)
+    character.byte_cost = byte_cost
+    take_repeats(sample, scratch, level, byte_cost, False)
+    learn_gaps(sample, scratch, level.wide_codes, &character)
+    count_gaps_in_codes(sample)
     write_table(&table, scratch, &sample.grammar, 0)
     write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
     scratch.top = mark
-    return table.code_bits + shapes.repeat_bits + P("TW", 5) * (table.size + shapes.size)
+    return table.code_bits + shapes.repeat_bits + TABLE_BITS_A_BYTE * (table.size + shapes.size)
 
 
-cdef int study(Character* character, const Parse* parse, Scratch* scratch, const Effort* level) except -1 nogil:
-    if parse.size < LEAST_SAMPLED:  # Rules need more data than this to do well.
-        character[0] = Character(P("SBC", 56), 0, False)
+cdef int study(
+    Character* character, const Parse* parse, Scratch* scratch, const Effort* level
+) except -1 nogil:
+    if parse.size < LEAST_SAMPLED:
+        character[0] = Character(GENEROUS_COST, 0, False)
         return 0
     cdef Mark mark = scratch.top
-    cdef size_t i, window = min(parse.size // P("FRAC", 3), <size_t>P("WIN", 65536)) // WINDOWS
+    cdef size_t i, start, window = min(parse.size // 3, <size_t>MOST_SAMPLE) // WINDOWS
     cdef uint8_t* windows = <uint8_t*>take(scratch, WINDOWS * window)
     cdef Parse sample
     for i in range(<size_t>WINDOWS):
-        memcpy(windows + i * window, parse.lane + (parse.size - window) * (2 * i + 1) // (2 * WINDOWS), window)
+        start = (parse.size - window) * (2 * i + 1) // (2 * WINDOWS)
+        memcpy(windows + i * window, parse.lane + start, window)
     sample.lane, sample.size, sample.part_size = windows, WINDOWS * window, window
-    take_repeats(&sample, scratch, level, PROBING_COST)
+    take_repeats(&sample, scratch, level, GENEROUS_COST, False)
     character[0] = read_character(&sample)
-    cdef size_t low = P("LOW", 8)
-    cdef Py_ssize_t a, b
-    if level.repeats.makes_trials and character.is_in_doubt and character.byte_cost > low:
-        a, b = try_cost(&sample, scratch, level, low), try_cost(&sample, scratch, level, character.byte_cost)
-        if P("DBG", 0):
-            printf("{%d}", <int>(100 * a // b))
-        if a * 1000 < b * <Py_ssize_t>(P("MARGIN", 1010) - character.byte_cost):
-            character.byte_cost = low
-    fflush(stdout)
+    cdef size_t by_rules, by_repeats, cost = character.byte_cost
+    if not level.wide_codes.resumes:
+        character.byte_cost = max(cost, <size_t>SHORT_RULES_COST)
+    elif cost > LEAST_COST and not character.has_few_repeats:
+        # Regular records look bursty too, and there rules can still win by far.
+        by_rules = try_cost(&sample, scratch, level, character[0], LEAST_COST)
+        by_repeats = try_cost(&sample, scratch, level, character[0], cost)
+        # A sample lacks the far repeats, so rules must win by a margin.
+        if 100 * by_rules < TRIAL_PERCENT * by_repeats:
+            character.byte_cost = LEAST_COST
     scratch.top = mark
     return 0
+
+
+cdef bint rules_disappoint(
+    const Parse* parse, Scratch* scratch, const Effort* level, Character* character
+) except -1 nogil:
+    """Whether rules did so much worse than the sample promised that more repeats should be taken.
+
+    That happens where strings recur too seldom to show in a sample. It then corrects `character`.
+    """
+    cdef size_t size = size_of_gaps(parse), count = parse.grammar.symbol_count
+    cdef int64_t table = (count - LITERALS) * rule_cost(count)
+    cdef int64_t bits = total_entropy(parse.grammar.uses, count) + table
+    cdef size_t cost = min(<size_t>(bits * UNIT // BIT) // (size + 1), <size_t>MOST_COST)
+    # The sign is a byte that costs far more than was assumed, or a table that is much of the whole.
+    if cost < 2 * character.byte_cost or cost < 6 * character.byte_cost and 3 * table < bits:
+        return False
+    cdef Mark mark = scratch.top
+    cdef Parse other = parse[0]
+    take_repeats(&other, scratch, level, cost, False)
+    cdef bint gains = 4 * size_of_gaps(&other) < 3 * size
+    scratch.top = mark
+    if gains:
+        character.byte_cost = cost
+    return gains
+
+
+cdef int refine(
+    Parse* parse, Scratch* scratch, const Effort* level, const Character* character
+) except -1 nogil:
+    """Take shortest paths, and learn between them. The gaps are in bytes, and end up in codes."""
+    cdef WideEffort effort = effort_for(level.wide_codes, size_of_gaps(parse), character.entropy)
+    cdef const Candidate* candidates
+    cdef size_t number
+    # Where rules do nearly everything, a full search would triple the time for a percent or two.
+    if level.repeats.depth and character.byte_cost > LEAST_COST and not character.has_few_repeats:
+        candidates = search_candidates(
+            scratch, parse.lane, parse.size, parse.part_size, level.repeats.depth
+        )
+    else:
+        candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count, parse.part_size)
+    for number in range(effort.parses):
+        if number:
+            learn(&parse.grammar, scratch, &effort)
+        count_gaps_in_codes(parse)
+        take_shortest_path(parse, scratch, candidates)
+    return prune(&parse.grammar, scratch)
 
 
 cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* level) except -1 nogil:
     """`lane`, `size` and `part_size` must be set. The rest lives in `scratch`.
 
-    Returns false if the lane is noise, and should be stored.
+    Returns false if the whole lane is noise, and should be stored.
     """
     cdef Character character
-    cdef WideEffort effort
-    cdef const Candidate* candidates = NULL
-    cdef size_t number, parses = P("NP", level.wide_codes.parses), depth = P("DEPTH", level.repeats.depth)
+    cdef Mark mark = scratch.top
+    cdef size_t is_retry
     study(&character, parse, scratch, level)
-    take_repeats(parse, scratch, level, P("BC", character.byte_cost))
-    if parses and depth:
-        candidates = search_candidates(scratch, parse.lane, parse.size, parse.part_size, depth)
-    elif parses:
-        candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count)
-    learn_gaps(parse, scratch, level.wide_codes, character.entropy, &effort)
-    for number in range(parses):
-        take_shortest_path(parse, scratch, candidates)
-        if number + 1 < parses:
-            learn(&parse.grammar, scratch, &effort)
-        else:
-            prune(&parse.grammar, scratch)
-        count_gaps_in_codes(parse)
+    for is_retry in range(2):
+        scratch.top = mark
+        take_repeats(parse, scratch, level, character.byte_cost, character.has_few_repeats)
+        if character.has_few_repeats and 8 * size_of_gaps(parse) < 7 * parse.size:
+            character.has_few_repeats, scratch.top = False, mark  # The sample missed them.
+            take_repeats(parse, scratch, level, character.byte_cost, False)
+        if not set_noise_aside(parse):
+            return False
+        learn_gaps(parse, scratch, level.wide_codes, &character)
+        if is_retry or not rules_disappoint(parse, scratch, level, &character):
+            break
+    if level.wide_codes.parses:
+        refine(parse, scratch, level, &character)
+    count_gaps_in_codes(parse)
     return True

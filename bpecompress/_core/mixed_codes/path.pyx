@@ -4,45 +4,45 @@ Prices come from how the lane is spelled at present. Each place keeps only the c
 arrive there, with the gap and the recent distances that this way leaves.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove, memset
 
+from bpecompress._core.base.bits cimport low_bits
 from bpecompress._core.base.cursor cimport load16
-from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.base.hints cimport select
+from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take
-from bpecompress._core.base.tuning cimport P
 from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
 from bpecompress._core.learn.matcher cimport (
     COST_UNIT, MOST_CHOICES, Choice, Matcher, follow, match_grammar
 )
-from bpecompress._core.repeats.candidates cimport (
-    AMPLE_LENGTH, distance_of, length_of, start_of
-)
+from bpecompress._core.repeats.candidates cimport AMPLE_LENGTH, distance_of, length_of, start_of
 from bpecompress._core.repeats.repeat cimport (
-    LEAST_LENGTH, REACH_BITS, RECENT, Recent, Repeat, common_length, first_recent, follow_reach,
-    reach_for,
+    LEAST_LENGTH, REACH_BITS, RECENT, Recent, Repeat, cell_of, cell_width, common_length,
+    first_recent, follow_reach, reach_for,
 )
-from bpecompress._core.repeats.shape_writer cimport cell_of, cell_width
 
 
 cdef enum:
     PRICED_GAPS = 32  # Longer gaps all cost the same for one more code.
     REACH_GROUPS = RECENT + REACH_BITS - 1
     NEARNESSES = 4  # Lengths are priced apart for recent, near, middle and far distances.
+    SHORT_LENGTHS = 16  # The greedy pass takes hardly any of these, so they get a head start.
     LENGTH_CELLS = 48  # Enough for AMPLE_LENGTH.
     # A repeat is cut short by at most this many bytes. Cutting more seldom helps, since what comes
     # after it could as well start later.
-    MOST_CUT = 24
+    MOST_CUT = 12
     MOST_ACTIVE = 12
-    UNREACHED = 1 << 30
+    SLOWNESS = 32  # A place takes as long as this many symbols do in a pass of the learner.
+    REPEAT_BONUS = 3 * COST_UNIT  # A repeat takes longer to decode than a code, and must save this.
 
 
 # In COST_UNITs.
 cdef struct Prices:
     int32_t longer_gap[PRICED_GAPS]  # For one more code after so many.
     int32_t reach[REACH_GROUPS]  # With the price of an empty gap, which comes next.
-    int32_t length[NEARNESSES][AMPLE_LENGTH + 1]
+    uint64_t length[NEARNESSES][AMPLE_LENGTH + 1]  # As ways.
 
 
 cdef inline size_t group_of(uint32_t reach) noexcept nogil:
@@ -54,16 +54,18 @@ cdef inline size_t nearness_of(uint32_t reach) noexcept nogil:
 
 
 cdef inline int32_t price(size_t count, size_t total, size_t extra_bits) noexcept nogil:
-    return (<int64_t>log2_fixed(total) - log2_fixed(count) + <int64_t>extra_bits * BIT) * COST_UNIT // BIT
+    cdef int64_t bits = <int64_t>log2_fixed(total) - log2_fixed(count) + <int64_t>extra_bits * BIT
+    return bits * COST_UNIT // BIT
 
 
 cdef void price_repeats(Prices* prices, const Parse* parse) noexcept nogil:
-    """Every count starts above zero, so that what the present spelling lacks can still be chosen."""
+    """Every count starts above zero, so that what is not used yet can still be chosen."""
     cdef uint32_t gaps[PRICED_GAPS + 1]
     cdef uint32_t reaches[REACH_GROUPS]
     cdef uint32_t lengths[NEARNESSES][LENGTH_CELLS]
     cdef uint32_t totals[NEARNESSES]
-    cdef size_t i, near, number, total = 0, beyond = 0
+    cdef size_t i, near, number, count, total = 0, beyond = 0
+    cdef int32_t cost
     cdef Repeat repeat
     memset(gaps, 0, sizeof(gaps))
     memset(reaches, 0, sizeof(reaches))
@@ -79,22 +81,22 @@ cdef void price_repeats(Prices* prices, const Parse* parse) noexcept nogil:
             lengths[near][cell_of(min(repeat.length, <uint32_t>AMPLE_LENGTH) - LEAST_LENGTH)] += 1
             totals[near] += 1
             total += 1
-    cdef size_t floor = 1 + total * P("FLOOR", 2) // 1000
+    cdef size_t floor = 1 + total // 512
     for i in range(<size_t>PRICED_GAPS - 1):
         prices.longer_gap[i] = price(gaps[i + 1] + 1, gaps[i] + 1, 0)
     prices.longer_gap[PRICED_GAPS - 1] = price(beyond + 1, beyond + gaps[PRICED_GAPS] + 1, 0)
-    cdef int32_t start = price(gaps[0] + 1, parse.repeat_count + PRICED_GAPS, 0) + P("RB", 0)
+    cdef int32_t start = price(gaps[0] + 1, parse.repeat_count + PRICED_GAPS, 0) + REPEAT_BONUS
     for i in range(<size_t>REACH_GROUPS):
         prices.reach[i] = start + price(
             reaches[i] + floor, total + REACH_GROUPS * floor, i - min(i, <size_t>RECENT - 1)
         )
     for near in range(<size_t>NEARNESSES):
-        floor = 1 + totals[near] * P("LFLOOR", 8) // 1000
+        floor = 1 + totals[near] // 48
+        total = totals[near] + SHORT_LENGTHS * floor + LENGTH_CELLS
         for number in range(<size_t>AMPLE_LENGTH + 1 - LEAST_LENGTH):
-            prices.length[near][LEAST_LENGTH + number] = price(
-                lengths[near][cell_of(number)] + (floor if number < 16 else 1), totals[near] + 16 * floor + LENGTH_CELLS,
-                cell_width(number),
-            )
+            count = lengths[near][cell_of(number)] + (floor if number < SHORT_LENGTHS else 1)
+            cost = price(count, total, cell_width(number))
+            prices.length[near][LEAST_LENGTH + number] = way(cost, LEAST_LENGTH + number, IS_REPEAT)
 
 
 # The last step of the cheapest way to a place.
@@ -103,10 +105,22 @@ cdef struct Step:
     uint32_t choice  # A symbol, or IS_REPEAT plus a reach.
 
 cdef enum:
-    IS_REPEAT = 1 << 30
+    IS_REPEAT = 1 << REACH_BITS
+    # A way to arrive somewhere is one number that sorts by cost, and holds its last step too. The
+    # cost of a part in literals alone fits in the bits that are left.
+    CHOICE_BITS = REACH_BITS + 1
+    STEP_BITS = CHOICE_BITS + 13
+    # One more code in a gap may have a negative price, so costs start this far above zero.
+    FIRST_COST = 64 * COST_UNIT
+
+
+cdef inline uint64_t way(int64_t cost, size_t size, size_t choice) noexcept nogil:
+    return <uint64_t>cost << STEP_BITS | (MAX_SYMBOL_SIZE - size) << CHOICE_BITS | choice
 
 
 cdef struct State:
+    int32_t cost
+    int32_t cost_with_code  # With the price of making the gap longer.
     uint32_t gap
     Recent recent
 
@@ -122,7 +136,7 @@ cdef struct Path:
     Prices prices
     Matcher matcher
     const Candidate* candidates
-    int32_t* costs
+    uint64_t* ways  # The cheapest so far.
     Step* steps
     State* states
     # Each reaches further than the one before, from further away.
@@ -161,19 +175,21 @@ cdef inline void update_active(Path* path, size_t start, size_t at) noexcept nog
     while start_of(path.candidates[0]) <= start + at:
         packed, path.candidates = path.candidates[0], path.candidates + 1
         if start_of(packed) + length_of(packed) >= start + at + LEAST_LENGTH:
-            activate(path, Active(distance_of(packed), start_of(packed) + length_of(packed) - start))
+            activate(
+                path, Active(distance_of(packed), start_of(packed) + length_of(packed) - start)
+            )
 
 
 cdef inline void offer_repeat(
     Path* path, size_t at, uint32_t reach, size_t shortest, size_t longest
 ) noexcept nogil:
-    cdef const int32_t* prices = path.prices.length[nearness_of(reach)]
-    cdef int32_t cost, before = path.costs[at] + path.prices.reach[group_of(reach)]
+    cdef const uint64_t* prices = path.prices.length[nearness_of(reach)]
+    cdef uint64_t* ways = path.ways + at
+    cdef uint64_t before = path.states[at].cost + path.prices.reach[group_of(reach)]
     cdef size_t length
+    before = before << STEP_BITS | reach
     for length in range(max(shortest, longest - min(longest, <size_t>MOST_CUT)), longest + 1):
-        cost = before + prices[length]
-        if cost < path.costs[at + length]:
-            path.costs[at + length], path.steps[at + length] = cost, Step(length, IS_REPEAT + reach)
+        ways[length] = min(ways[length], before + prices[length])
 
 
 cdef inline size_t offer_repeats(
@@ -208,52 +224,64 @@ cdef size_t take_ample(
     Path* path, const uint8_t* part, size_t size, size_t at, size_t distance
 ) noexcept nogil:
     cdef size_t length = common_length(part + at, part + at - distance, part + size)
-    path.costs[at + length] = path.costs[at]
+    path.ways[at + length] = way(path.states[at].cost, 0, 0)
     path.steps[at + length] = Step(length, IS_REPEAT + reach_for(&path.states[at].recent, distance))
     return length
 
 
-cdef inline void offer_symbol(Path* path, size_t end, size_t symbol, Choice choice) noexcept nogil:
-    cdef size_t start = end - choice.size
-    cdef int32_t cost = path.costs[start] + choice.cost + path.prices.longer_gap[
-        min(path.states[start].gap, <uint32_t>PRICED_GAPS - 1)
-    ]
-    if cost < path.costs[end]:
-        path.costs[end], path.steps[end] = cost, Step(choice.size, symbol)
+cdef inline Step arrive(Path* path, size_t at, uint8_t byte, size_t symbol) noexcept nogil:
+    """Add the symbols that end with `byte`, from `symbol` on, to the repeats that end at `at`."""
+    cdef const Choice* choices = path.matcher.choices
+    cdef const State* states = path.states
+    cdef uint64_t best = way(states[at - 1].cost_with_code + choices[byte].cost, 1, byte)
+    cdef Choice choice
+    cdef size_t _
+    for _ in range(<size_t>MOST_CHOICES):
+        if symbol < LITERALS:
+            break
+        choice = choices[symbol]
+        best = min(
+            best, way(states[at - choice.size].cost_with_code + choice.cost, choice.size, symbol)
+        )
+        symbol = choice.shorter
+    best = path.ways[at] = min(best, path.ways[at])
+    cdef uint32_t size = MAX_SYMBOL_SIZE - low_bits(best >> CHOICE_BITS, STEP_BITS - CHOICE_BITS)
+    return Step(size, low_bits(best, CHOICE_BITS))
+
+
+cdef inline void settle(Path* path, size_t at) noexcept nogil:
+    """Work out the state that the last step leaves."""
+    cdef Step step = path.steps[at]
+    cdef State state = path.states[at - step.size]
+    cdef bint is_repeat = step.choice >= IS_REPEAT
+    state.gap = select(is_repeat, 0, min(state.gap + 1, <uint32_t>PRICED_GAPS - 1))
+    follow_reach(&state.recent, select(is_repeat, step.choice - IS_REPEAT, 0))
+    state.cost = path.ways[at] >> STEP_BITS
+    state.cost_with_code = state.cost + path.prices.longer_gap[state.gap]
+    path.states[at] = state
 
 
 cdef void find_path(Path* path, const uint8_t* part, size_t start, size_t size) noexcept nogil:
-    """Fill in the steps. `states[0]` is what the previous part left."""
+    """Fill in the steps. `states[0]` has the recent distances that the previous part left."""
     cdef const Matcher* matcher = &path.matcher
-    cdef size_t _, symbol, skipped, at = 0
+    cdef size_t skipped, at = 0
     cdef uint32_t node = 0
     cdef bint is_fresh = True  # No symbol may reach back past here, since nothing arrives there.
-    cdef Step step
-    for at in range(1, size + 1):
-        path.costs[at] = UNREACHED
-    path.costs[0], path.steps[0], path.states[0].gap, path.active_count, at = 0, Step(0, 0), 0, 0, 0
+    memset(path.ways, 0xFF, (size + 1) * sizeof(uint64_t))
+    path.steps[0], path.active_count, path.states[0].gap = Step(0, 0), 0, 0
+    path.states[0].cost = path.states[0].cost_with_code = FIRST_COST
     while at < size:
         update_active(path, start, at)
         skipped = offer_repeats(path, part, start, size, at)
         if skipped:
             at, is_fresh = at + skipped, True
         else:
-            node = part[at] if is_fresh else follow(matcher.nodes, matcher.node_slots, node, part[at])
-            symbol, is_fresh = matcher.nodes[node].symbol, False
-            for _ in range(<size_t>MOST_CHOICES):
-                if symbol < LITERALS:
-                    break
-                offer_symbol(path, at + 1, symbol, matcher.choices[symbol])
-                symbol = matcher.choices[symbol].shorter
-            offer_symbol(path, at + 1, part[at], matcher.choices[part[at]])
-            at += 1
-        step = path.steps[at]
-        path.states[at] = path.states[at - step.size]
-        if step.choice < IS_REPEAT:
-            path.states[at].gap += 1
-        else:
-            path.states[at].gap = 0
-            follow_reach(&path.states[at].recent, step.choice - IS_REPEAT)
+            node = part[at] if is_fresh else follow(
+                matcher.nodes, matcher.node_slots, node, part[at]
+            )
+            path.steps[at + 1] = arrive(path, at + 1, part[at], matcher.nodes[node].symbol)
+            at, is_fresh = at + 1, False
+        settle(path, at)
 
 
 cdef uint16_t* append_path(Path* path, size_t size, Parse* parse, uint16_t* out) noexcept nogil:
@@ -280,24 +308,36 @@ cdef uint16_t* append_path(Path* path, size_t size, Parse* parse, uint16_t* out)
     return out + gap + (gap > 0)
 
 
-cdef int take_shortest_path(Parse* parse, Scratch* scratch, const Candidate* candidates) except -1 nogil:
+cdef int take_shortest_path(
+    Parse* parse, Scratch* scratch, const Candidate* candidates
+) except -1 nogil:
     """The gaps must be in codes, and stay so. The grammar must be pruned afterwards."""
     cdef Mark mark = scratch.top
     cdef Path* path = <Path*>take(scratch, sizeof(Path))
-    cdef size_t size, start = 0, places = parse.part_size + 1
+    cdef size_t size, start, places = parse.part_size + 1
     cdef uint16_t* out = parse.grammar.spare
     price_repeats(&path.prices, parse)
     match_grammar(&path.matcher, scratch, &parse.grammar)
-    path.costs = <int32_t*>take(scratch, places * sizeof(int32_t))
+    path.ways = <uint64_t*>take(scratch, places * sizeof(uint64_t))
     path.steps = <Step*>take(scratch, places * sizeof(Step))
     path.states = <State*>take(scratch, places * sizeof(State))
+    cdef bint* is_stored = <bint*>take(scratch, (parse.size // parse.part_size + 1) * sizeof(bint))
+    cdef size_t i, part = 0
+    for i in range(parse.repeat_count):
+        if parse.repeats[i].length == 0:
+            is_stored[part], part = parse.repeats[i].reach, part + 1
     path.candidates, path.states[0].recent, parse.repeat_count = candidates, first_recent(), 0
-    while start < parse.size:
+    for i in range(part):
+        start = i * parse.part_size
         size = min(parse.size - start, parse.part_size)
+        if is_stored[i]:
+            parse.repeats[parse.repeat_count] = Repeat(0, 0, True)
+            parse.repeat_count += 1
+            continue
         find_path(path, parse.lane + start, start, size)
         out = append_path(path, size, parse, out)
-        path.states[0], start = path.states[size], start + size
-        checkpoint(scratch, 8 * size)
+        path.states[0] = path.states[size]
+        checkpoint(scratch, SLOWNESS * size)
     adopt_spare(&parse.grammar, out - parse.grammar.spare)
     scratch.top = mark
     return 0

@@ -20,11 +20,11 @@ from bpecompress._core.planning.copies cimport keep_copies_together
 from bpecompress._core.planning.looks cimport ARM, OTHER, RECORDS, SPAN, X86, Look
 from bpecompress._core.planning.stretches cimport (
     OWN_TABLES, Plan, Stretch, drop_filter, filtered_size, first_record, is_code, is_plain, join,
-    join_alike, size_of
+    join_alike, size_of,
 )
 from bpecompress._core.planning.survey cimport (
     CHUNK, Survey, chunk_from, chunk_start, end_of_run, end_of_text, find_change, glance_at_chunks,
-    window_start
+    window_start,
 )
 from bpecompress._core.planning.targets cimport guess_code_saving
 from bpecompress._core.settings cimport Level

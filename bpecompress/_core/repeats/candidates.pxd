@@ -38,4 +38,6 @@ cdef inline size_t length_of(Candidate packed) noexcept nogil:
 cdef Candidate* search_candidates(
     Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth
 ) except NULL nogil
-cdef Candidate* list_as_candidates(Scratch* scratch, const Repeat* repeats, size_t count) except NULL nogil
+cdef Candidate* list_as_candidates(
+    Scratch* scratch, const Repeat* repeats, size_t count, size_t part_size
+) except NULL nogil

@@ -11,7 +11,6 @@ from bpecompress._core.base.cursor cimport load32
 from bpecompress._core.base.hints cimport prefetch
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
-from bpecompress._core.base.tuning cimport P
 from bpecompress._core.learn.pair_tables cimport home
 from bpecompress._core.repeats.repeat cimport (
     MAX_DISTANCE, Recent, common_length, first_recent, follow_reach
@@ -51,7 +50,7 @@ cdef struct Found:
 
 
 cdef inline size_t insert(const Forest* forest, size_t at, Found* found) noexcept nogil:
-    """Make `at` the root of its tree. Returns how many repeats it found, each longer than the last."""
+    """Make `at` the root of its tree. Returns how many repeats it found, shortest first."""
     cdef const uint8_t* here = forest.lane + at
     cdef size_t most = min(forest.size - at, <size_t>AMPLE_LENGTH)
     cdef uint32_t* root = &forest.roots[home(load32(here), forest.root_shift)]
@@ -98,7 +97,7 @@ cdef inline bint could_pay(Found found) noexcept nogil:
 cdef Candidate* search_candidates(
     Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth
 ) except NULL nogil:
-    """`depth` is how many nodes are tried for each place. No candidate crosses the end of a part."""
+    """`depth` is how many nodes are tried for each place. No candidate crosses a part's end."""
     cdef Candidate* listed = <Candidate*>take(scratch, (size + MOST_FOUND + 1) * sizeof(Candidate))
     cdef Mark mark = scratch.top
     cdef Forest forest
@@ -144,16 +143,22 @@ cdef Candidate* search_candidates(
     return listed
 
 
-cdef Candidate* list_as_candidates(Scratch* scratch, const Repeat* repeats, size_t count) except NULL nogil:
+cdef Candidate* list_as_candidates(
+    Scratch* scratch, const Repeat* repeats, size_t count, size_t part_size
+) except NULL nogil:
     """Only those that the greedy pass took. Their gaps are in bytes."""
     cdef Candidate* listed = <Candidate*>take(scratch, (count + 1) * sizeof(Candidate))
     cdef Recent recent = first_recent()
-    cdef size_t i, total = 0, at = 0
+    cdef size_t i, total = 0, at = 0, parts = 0
     for i in range(count):
         at += repeats[i].gap
         if repeats[i].length:
-            listed[total] = candidate(at, follow_reach(&recent, repeats[i].reach), repeats[i].length)
-            total += 1
-        at += repeats[i].length
+            listed[total] = candidate(
+                at, follow_reach(&recent, repeats[i].reach), repeats[i].length
+            )
+            total, at = total + 1, at + repeats[i].length
+        else:
+            parts += 1
+            at = parts * part_size
     listed[total] = NO_CANDIDATE
     return listed

@@ -25,7 +25,7 @@ cdef struct Repeats:
     BitReader* bits
 
 
-# The symbols of one part's codes, back to back. The first i of them have `ends[i]` bytes.
+# The symbols of one part's codes, back to back. The first i have `ends[i] - ends[0]` bytes.
 cdef struct Gaps:
     const uint8_t* text
     const uint32_t* ends

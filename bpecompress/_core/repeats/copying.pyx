@@ -3,11 +3,14 @@
 Each function returns what is wrong with the input, or NULL.
 """
 
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from bpecompress._core.base.hints cimport prefetch, rarely
-from bpecompress._core.repeats.repeat cimport Repeat, follow_reach
-from bpecompress._core.repeats.shape_reader cimport take_repeat
+from bpecompress._core.base.bits cimport MASK_BITS, gather_flags, peek_bits
+from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.base.hints cimport lowest_bit, rarely
+from bpecompress._core.repeats.repeat cimport RECENT, Repeat, follow_reach
+from bpecompress._core.repeats.shape_reader cimport repeat_from
 from bpecompress._core.simd.targets cimport is_newer_cpu, move_32_bytes
 
 from bpecompress._core.simd.kernels import KERNELS
@@ -21,22 +24,17 @@ cdef bint uses_newer_cpu = KERNELS != "portable" and is_newer_cpu()
 
 
 cdef enum:
-    RUN = 128  # Repeats that are read, and their sources fetched, before any is copied.
+    RUN = 256  # Repeats that are read before any is copied.
     STEP = 32  # One load or store moves this many bytes.
-    GAP_HEAD = STEP  # So much is copied whatever the size, which spares most copies a branch.
-    HEAD = 2 * STEP
+    GAP_HEAD = 2 * STEP  # So much is copied whatever the size, which spares most copies a branch.
+    # A repeat's head is one step, or two if more than one repeat in this many needs them.
+    WIDE_HEAD_SHARE = 5
     STRIDE = 2 * STEP  # What is left after the head goes in strides.
     LONG = 512  # From this length on, the system's `memcpy` is the faster.
     MARGIN = STRIDE  # The most that a gap or a repeat writes past its end.
 
 cdef const char* TOO_LONG = "a part's codes and repeats give too much"
 cdef const char* TOO_FAR = "a repeat starts before its block"
-
-
-cdef struct Copy:
-    uint32_t gap  # In bytes.
-    uint32_t length
-    uint32_t distance
 
 
 cdef inline void copy_steps(uint8_t* out, const uint8_t* source, size_t size) noexcept nogil:
@@ -80,6 +78,22 @@ cdef inline void copy_near(uint8_t* out, size_t length, size_t distance) noexcep
     copy_rest(out, out - distance, done, length)
 
 
+cdef inline void copy_with_margin(
+    uint8_t* out, size_t length, size_t distance, size_t head
+) noexcept nogil:
+    cdef bint overlaps_in_a_step = distance < STEP and distance < length
+    if not rarely(overlaps_in_a_step):
+        copy_steps(out, out - distance, head)
+        if not rarely(length > head):
+            return
+    if length >= LONG:
+        copy_exactly(out, length, distance)
+    elif overlaps_in_a_step:
+        copy_near(out, length, distance)
+    else:
+        copy_rest(out, out - distance, head, length)
+
+
 cdef const char* copy_repeat(Output* out, size_t length, size_t distance) noexcept nogil:
     if length > <size_t>(out.end - out.next):
         return TOO_LONG
@@ -90,103 +104,132 @@ cdef const char* copy_repeat(Output* out, size_t length, size_t distance) noexce
     return NULL
 
 
-cdef const char* append_gap(Output* out, const uint8_t* text, size_t size) noexcept nogil:
+cdef const char* append_gap(Output* out, Gaps* gaps, size_t code_count) noexcept nogil:
+    cdef size_t size = <uint32_t>(gaps.ends[code_count] - gaps.ends[0])
     if size > <size_t>(out.end - out.next):
         return TOO_LONG
-    out.next = <uint8_t*>memcpy(out.next, text, size) + size
+    out.next = <uint8_t*>memcpy(out.next, gaps.text, size) + size
+    gaps.text, gaps.ends = gaps.text + size, gaps.ends + code_count
     return NULL
 
 
-# How far the planning has come.
-cdef struct Place:
-    size_t repeats
-    size_t codes
+# A run of repeats, field by field, so that the compiler can handle several at a time.
+cdef struct Run:
+    uint32_t buckets[RUN]
+    uint32_t first_bits[RUN]
+    uint32_t reach_bits[RUN]
+    uint32_t gaps[RUN]
+    uint32_t lengths[RUN]
+    uint32_t distances[RUN]  # At first these are the reaches.
+    # The recent distances before repeat i are history[i + 2], history[i + 1] and history[i].
+    uint32_t history[RECENT + RUN]
+    uint8_t is_recent[RUN + MASK_BITS]  # Zeros after the last flag fill up the last mask.
 
 
-cdef inline size_t plan_run(
-    Copy* plan, size_t count, Output* out, const Repeats* repeats, const Gaps* gaps, Place* place
+cdef inline void fetch_bits(
+    Run* run, const Shape* shapes, const uint16_t* ranks, size_t count, BitReader* source,
+    bint is_far_from_end,
 ) noexcept nogil:
-    """Returns where the copies end in the lane, or 0 if a gap or a distance is too large."""
-    cdef BitReader bits = repeats.bits[0]
-    cdef Recent recent = out.recent
-    cdef const uint16_t* ranks = repeats.ranks + place.repeats
-    cdef const Shape* shapes = repeats.shapes
+    cdef BitReader bits = source[0]
+    cdef const Shape* shape
+    cdef uint64_t word
+    cdef size_t i
+    for i in range(count):
+        shape = &shapes[ranks[i]]
+        if is_far_from_end:
+            word = load64(bits.data + bits.position // 8) >> bits.position % 8
+        else:
+            word = peek_bits(&bits)
+        run.buckets[i], run.first_bits[i] = shape.buckets, word
+        run.reach_bits[i] = word >> shape.bits_before_reach
+        bits.position += shape.extra_bits
+    source.position = bits.position
+
+
+cdef inline void find_distances(Run* run, size_t count, Recent* recent) noexcept nogil:
+    """Most reaches are distances already, so only the others are visited."""
+    cdef size_t i, word
+    cdef uint64_t mask
+    cdef uint32_t* history
+    cdef Recent held
+    run.history[2], run.history[1], run.history[0] = recent.first, recent.second, recent.third
+    for i in range(count):
+        run.is_recent[i] = run.distances[i] < RECENT
+        run.distances[i] -= RECENT - 1
+        run.history[RECENT + i] = run.distances[i]
+    memset(run.is_recent + count, 0, MASK_BITS)
+    for word in range((count + MASK_BITS - 1) // MASK_BITS):
+        mask = gather_flags(run.is_recent + MASK_BITS * word)
+        while mask:
+            i, mask = MASK_BITS * word + lowest_bit(mask), mask & (mask - 1)
+            history = run.history + i
+            held.first, held.second, held.third = history[2], history[1], history[0]
+            run.distances[i] = follow_reach(&held, run.distances[i] + (RECENT - 1))
+            history[3], history[2], history[1] = held.first, held.second, held.third
+    history = run.history + count
+    recent.first, recent.second, recent.third = history[2], history[1], history[0]
+
+
+cdef inline size_t copy_run(
+    const Run* run, size_t count, Output* output, Gaps* gaps, size_t head
+) noexcept nogil:
+    """Returns how many it made: it stops at one that is invalid, or lacks a MARGIN."""
     cdef const uint32_t* ends = gaps.ends
-    cdef const uint8_t* lane = out.start
-    cdef size_t i, codes = place.codes, code_count = gaps.code_count, at = out.next - out.start
-    cdef uint32_t distance, gap, before = ends[codes]
-    cdef Repeat repeat
-    for i in range(count):
-        repeat = take_repeat(&bits, &shapes[ranks[i]])
-        codes += repeat.gap
-        if rarely(codes > code_count):
-            return 0
-        gap, before = ends[codes] - before, ends[codes]
-        distance = follow_reach(&recent, repeat.reach)
-        at += gap
-        if rarely(distance > at):
-            return 0
-        prefetch(lane + at - distance)
-        at += repeat.length
-        plan[i].gap, plan[i].length, plan[i].distance = gap, repeat.length, distance
-    repeats.bits.position, out.recent = bits.position, recent
-    place.repeats, place.codes = place.repeats + count, codes
-    return at
-
-
-cdef inline void copy_run(
-    const Copy* plan, size_t count, uint8_t* out, const uint8_t* text
-) noexcept nogil:
-    """There must be a MARGIN after the last of them."""
-    cdef size_t i, gap, length, distance
-    for i in range(count):
-        gap, length, distance = plan[i].gap, plan[i].length, plan[i].distance
+    cdef const uint8_t* text = gaps.text
+    cdef const uint8_t* start = output.start
+    cdef uint8_t* out = output.next
+    cdef uint8_t* end = output.end
+    cdef size_t i = 0, gap, length, distance
+    while i < count:
+        gap = <uint32_t>(ends[run.gaps[i]] - ends[0])
+        length, distance = run.lengths[i], run.distances[i]
+        if rarely(gap + length + MARGIN > <size_t>(end - out) or distance > out - start + gap):
+            break
         copy_steps(out, text, GAP_HEAD)
         if rarely(gap > GAP_HEAD):
             copy_rest(out, text, GAP_HEAD, gap)
-        out, text = out + gap, text + gap
-        if rarely(distance < min(length, <size_t>STEP)):
-            if length < LONG:
-                copy_near(out, length, distance)
-            else:
-                copy_exactly(out, length, distance)
-        else:
-            copy_steps(out, out - distance, HEAD)
-            if length > HEAD:
-                if length < LONG:
-                    copy_rest(out, out - distance, HEAD, length)
-                else:
-                    copy_exactly(out, length, distance)
+        out, text, ends, i = out + gap, text + gap, ends + run.gaps[i], i + 1
+        copy_with_margin(out, length, distance, head)
         out += length
+    output.next, gaps.text, gaps.ends = out, text, ends
+    return i
 
 
-cdef inline const char* weave_runs(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil:
-    cdef Copy plan[RUN]
-    cdef Place place = Place(0, 0)
-    cdef const uint8_t* text
-    cdef size_t i, count, loose, end, loose_end, lane_size = out.end - out.start
-    while place.repeats < repeats.count:
-        count, text = min(repeats.count - place.repeats, <size_t>RUN), gaps.text + gaps.ends[place.codes]
-        end = plan_run(plan, count, out, repeats, gaps, &place)
-        if end == 0:
-            return "a repeat starts before its block, or after the last code"
-        if end > lane_size:
-            return TOO_LONG
-        loose, loose_end = count, end
-        while loose and loose_end + MARGIN > lane_size:
-            loose -= 1
-            loose_end -= plan[loose].gap + plan[loose].length
-        copy_run(plan, loose, out.next, text)
-        out.next, text = out.start + loose_end, gaps.text + gaps.ends[place.codes]
-        for i in range(loose, count):
-            text -= plan[i].gap
-        for i in range(loose, count):
-            append_gap(out, text, plan[i].gap)
-            copy_repeat(out, plan[i].length, plan[i].distance)
-            text += plan[i].gap
-    return append_gap(
-        out, gaps.text + gaps.ends[place.codes], gaps.ends[gaps.code_count] - gaps.ends[place.codes]
-    )
+cdef inline const char* weave_runs(Output* out, const Repeats* repeats, Gaps gaps) noexcept nogil:
+    cdef Run run
+    cdef Repeat repeat
+    cdef const char* fault
+    cdef BitReader* bits = repeats.bits
+    cdef size_t i, count, done = 0
+    cdef uint32_t codes, long_ones
+    while done < repeats.count:
+        count = min(repeats.count - done, <size_t>RUN)
+        if bits.position // 8 + 8 * (count + 1) <= bits.size:
+            fetch_bits(&run, repeats.shapes, repeats.ranks + done, count, bits, True)
+        else:
+            fetch_bits(&run, repeats.shapes, repeats.ranks + done, count, bits, False)
+        codes = long_ones = 0
+        for i in range(count):
+            repeat = repeat_from(run.buckets[i], run.first_bits[i], run.reach_bits[i])
+            run.gaps[i], run.lengths[i], run.distances[i] = repeat.gap, repeat.length, repeat.reach
+            codes += repeat.gap
+            long_ones += <int>repeat.length > STEP
+        if codes > gaps.code_count:
+            return "a repeat comes after the last code"
+        gaps.code_count -= codes
+        find_distances(&run, count, &out.recent)
+        if long_ones * WIDE_HEAD_SHARE > count:
+            i = copy_run(&run, count, out, &gaps, 2 * STEP)
+        else:
+            i = copy_run(&run, count, out, &gaps, STEP)
+        for i in range(i, count):
+            fault = append_gap(out, &gaps, run.gaps[i])
+            if not fault:
+                fault = copy_repeat(out, run.lengths[i], run.distances[i])
+            if fault:
+                return fault
+        done += count
+    return append_gap(out, &gaps, gaps.code_count)
 
 
 cdef struct Job:
@@ -198,7 +241,7 @@ cdef struct Job:
 
 cdef int weave_job "weave_job"(void* pointer) noexcept nogil:
     cdef Job* job = <Job*>pointer
-    job.fault = weave_runs(job.out, job.repeats, job.gaps)
+    job.fault = weave_runs(job.out, job.repeats, job.gaps[0])
     return 0
 
 

@@ -12,5 +12,5 @@ cdef enum:
 
 cdef Py_ssize_t find_repeats(
     Scratch* scratch, const RepeatEffort* effort, const uint8_t* lane, size_t size,
-    size_t part_size, size_t byte_cost, Repeat* out,
+    size_t part_size, size_t byte_cost, bint are_rare, Repeat* out,
 ) except -1 nogil

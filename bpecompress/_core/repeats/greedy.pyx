@@ -10,7 +10,6 @@ from bpecompress._core.base.cursor cimport load32, load64
 from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, prefetch, rarely, select
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, take_zeroed
-from bpecompress._core.base.tuning cimport P
 from bpecompress._core.repeats.repeat cimport (
     MAX_DISTANCE, Recent, common_length, first_recent, follow_reach, reach_for
 )
@@ -25,7 +24,15 @@ cdef extern from *:
 cdef enum:
     MOST_KEY_SIZE = 16
     TAG_BITS = 8
+    MOST_REMEMBERED = 64  # Places within one repeat.
+    ROWS_AHEAD = 3  # The rows of this many places after a repeat are fetched early.
     MOST_STEP = 24  # Where nothing repeats, the search steps over this many bytes at most.
+    # A repeat is charged these bits, besides those of a new distance. They are more than it takes,
+    # since it also ends a run of rules and is slower to decode.
+    NEW_COST = 12 * UNIT
+    RECENT_COST = 16 * UNIT
+    WORTH_ANOTHER = 20 * UNIT
+    KEY_WORTH = 20 * UNIT  # A key has as many bytes as would cost this much in rules.
 
 
 # The last four places with one hash, each as `place << TAG_BITS | tag`. From the newest, they are
@@ -44,8 +51,6 @@ cdef struct Finder:
     size_t key_size
     uint64_t way_mask
     int64_t byte_cost
-    int64_t new_cost
-    int64_t recent_cost
     # The repeat that is being sought lies between these.
     size_t anchor
     size_t end
@@ -116,15 +121,26 @@ cdef inline size_t common_length_before(
     return length
 
 
+cdef inline bint may_reach_further(
+    const Finder* finder, const Found* best, size_t distance
+) noexcept nogil:
+    """One comparison at the end of the best so far rules out most of the others."""
+    if best.gain == 0 or best.end == finder.end:
+        return True
+    return repeats_at(finder.lane, best.end + 1 - SHORTEST_TAKEN, distance)
+
+
 cdef inline void consider_row(
     const Finder* finder, Found* best, size_t at, Row row, uint64_t ways
 ) noexcept nogil:
     cdef size_t way, distance
     while ways:
         way, ways = lowest_bit(ways) // 16, ways & (ways - 1)
-        distance = at - (<uint32_t>((row.odd if way & 1 else row.even) >> 16 * (way & 2)) >> TAG_BITS)
-        if distance - 1 < MAX_DISTANCE:
-            consider(finder, best, at, distance, finder.new_cost + UNIT * bit_length(distance))
+        distance = at - (
+            <uint32_t>((row.odd if way & 1 else row.even) >> 16 * (way & 2)) >> TAG_BITS
+        )
+        if distance - 1 < MAX_DISTANCE and may_reach_further(finder, best, distance):
+            consider(finder, best, at, distance, NEW_COST + UNIT * bit_length(distance))
 
 
 cdef inline bint repeats_at(const uint8_t* lane, size_t at, size_t distance) noexcept nogil:
@@ -135,7 +151,7 @@ cdef inline void consider_recent(
     const Finder* finder, Found* best, size_t at, size_t distance
 ) noexcept nogil:
     if repeats_at(finder.lane, at, distance):
-        consider(finder, best, at, distance, finder.recent_cost)
+        consider(finder, best, at, distance, RECENT_COST)
 
 
 cdef inline size_t search(
@@ -143,8 +159,8 @@ cdef inline size_t search(
 ) noexcept nogil:
     """Go on from the anchor to the first repeat that gains. Returns the last place tried.
 
-    The step grows after every `patience` misses, and then cycles, so that two copies of a stretch
-    are soon tried at the same place.
+    The step grows after every `patience` misses, and then varies at random, so that two copies of
+    a stretch are soon tried at the same place.
     """
     cdef size_t at = finder.anchor, step = 1, left = patience
     cdef uint32_t hash_
@@ -162,7 +178,7 @@ cdef inline size_t search(
                 break
         at, left = at + step, left - 1
         if rarely(left == 0):
-            step, left = step + 1 if step < MOST_STEP else MOST_STEP // 2, patience
+            step, left = step + 1 if step < MOST_STEP else MOST_STEP // 2 + hash_ % 8, patience
     return at
 
 
@@ -177,62 +193,75 @@ cdef inline bint improve(const Finder* finder, Found* best, size_t stop) noexcep
     consider_row(finder, &other, at, row, ways_with_tag(finder, row, hash_))
     # If what only the first one covers would pay for a repeat, it is better to take both.
     if other.gain == best.gain or (
-        <int64_t>(other.start - best.start) * finder.byte_cost > P_BOTH * UNIT
+        <int64_t>(other.start - best.start) * finder.byte_cost > WORTH_ANOTHER
     ):
         return False
     best[0] = other
     return True
 
 
-cdef int P_BOTH = 24
+cdef inline void remember_repeat(
+    const Finder* finder, size_t at, size_t end, size_t fill
+) noexcept nogil:
+    """A long one gets few entries, since they would push out those of its own source."""
+    cdef size_t step = fill + (end - min(at, end)) // MOST_REMEMBERED
+    while at < end:
+        remember(finder, at, hash_at(finder, at))
+        at += step
+
+
+cdef int start_finder(
+    Finder* finder, Scratch* scratch, const RepeatEffort* effort, size_t size, size_t byte_cost
+) except -1 nogil:
+    cdef size_t row_bits = min(bit_length(size // 2), effort.row_bits)
+    finder.byte_cost, finder.shift = byte_cost, 64 - TAG_BITS - row_bits
+    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits)
+    finder.key_size = min(
+        max(KEY_WORTH // byte_cost + 1, <size_t>SHORTEST_TAKEN), <size_t>MOST_KEY_SIZE
+    )
+    finder.low_mask = first_bytes(finder.key_size)
+    finder.high_mask = first_bytes(<int64_t>finder.key_size - 8)
+    finder.way_mask = LOW_BIT_OF_EACH_WAY << 8 & first_bytes(2 * effort.ways)
+    return 0
 
 
 cdef Py_ssize_t find_repeats(
     Scratch* scratch, const RepeatEffort* effort, const uint8_t* lane, size_t size,
-    size_t part_size, size_t byte_cost, Repeat* out,
+    size_t part_size, size_t byte_cost, bint are_rare, Repeat* out,
 ) except -1 nogil:
     """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts."""
-    global P_BOTH
-    P_BOTH = P("BOTH", 24)
     cdef Mark mark = scratch.top
     cdef Finder finder
-    cdef size_t row_bits = min(bit_length(size // 2), <size_t>P("FB", effort.row_bits))
-    finder.lane, finder.byte_cost, finder.shift = lane, byte_cost, 64 - TAG_BITS - row_bits
-    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits)
-    finder.new_cost, finder.recent_cost = P("K", 4) * UNIT, P("KR", 8) * UNIT
-    finder.key_size = min(max(P("FK", 16) * UNIT // byte_cost + 1, <size_t>SHORTEST_TAKEN), <size_t>MOST_KEY_SIZE)
-    finder.low_mask = first_bytes(finder.key_size)
-    finder.high_mask = first_bytes(<int64_t>finder.key_size - 8)
-    finder.way_mask = LOW_BIT_OF_EACH_WAY << 8 & first_bytes(2 * P("W", effort.ways))
-    cdef size_t probes = P("LAZY", effort.probes), fill = P("FILL", effort.fill)
-    cdef size_t patience = max(P("PAT", effort.patience) * byte_cost * byte_cost // (4 * UNIT * UNIT), <size_t>1)
+    start_finder(&finder, scratch, effort, size, byte_cost)
+    cdef size_t patience = effort.patience * byte_cost * byte_cost // (2 * UNIT * 2 * UNIT)
+    patience = 1 if are_rare else max(patience, <size_t>1)
     cdef Recent recent = first_recent()
     cdef Found best
-    cdef size_t at, stop, _, count = 0, last = size - min(size, <size_t>MOST_KEY_SIZE)
-    finder.end = 0
+    cdef size_t at, stop, i, _, count = 0, last = size - min(size, <size_t>MOST_KEY_SIZE)
+    finder.lane, finder.end = lane, 0
     while finder.end < size:
         finder.anchor, finder.end = finder.end, min(finder.end + part_size, size)
         stop = min(finder.end, last)
         while True:
-            at = search(&finder, &best, &recent, stop, patience)
+            at = search(&finder, &best, &recent, stop, patience) + 1
             if best.gain == 0:
                 break
-            if at + 1 < stop:
-                consider_recent(&finder, &best, at + 1, recent.first)
-                consider_recent(&finder, &best, at + 1, recent.second)
-                consider_recent(&finder, &best, at + 1, recent.third)
-            for _ in range(probes):
+            if at < stop:
+                consider_recent(&finder, &best, at, recent.first)
+                consider_recent(&finder, &best, at, recent.second)
+                consider_recent(&finder, &best, at, recent.third)
+            for _ in range(effort.probes):
                 if not improve(&finder, &best, stop):
                     break
             out[count].gap, out[count].length = best.start - finder.anchor, best.end - best.start
             out[count].reach = reach_for(&recent, best.distance)
             follow_reach(&recent, out[count].reach)
             count, finder.anchor = count + 1, best.end
-            at += 1
-            while at < min(best.end, last):
-                remember(&finder, at, hash_at(&finder, at))
-                at += fill
-        out[count].gap, out[count].length = finder.end - finder.anchor, 0
+            if best.end + ROWS_AHEAD <= last:
+                for i in range(<size_t>ROWS_AHEAD):
+                    prefetch(&finder.rows[hash_at(&finder, best.end + i) >> TAG_BITS])
+            remember_repeat(&finder, at, min(best.end, last), effort.fill)
+        out[count].gap, out[count].length, out[count].reach = finder.end - finder.anchor, 0, 0
         count += 1
     scratch.top = mark
     return count

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.hints cimport if_below, lowest_bit
+from bpecompress._core.base.logarithms cimport bit_length
 
 
 cdef enum:
@@ -18,12 +19,17 @@ cdef enum:
     LEAST_LENGTH = 2
     RECENT = 3  # Reaches below this name a recent distance.
     MAX_DISTANCE = (1 << REACH_BITS) - RECENT
-    MAX_BUCKETS = 128
     MAX_SHAPES = 65535
-    MAX_EXTRA_BITS = 56  # With the 7 bits that a load may skip, they fit in one word.
+    MAX_STEP_BITS = 21  # Enough to pass every shape that three trees can have.
+    MAX_GAP_AND_LENGTH_BITS = 32
+    MAX_EXTRA_BITS = MAX_GAP_AND_LENGTH_BITS + REACH_BITS  # One unaligned load has them all.
+    # A cell is a range that a tree cannot fork. Each doubling of a number spans 2**CELL_BITS.
+    CELL_BITS = 3
+    CELLS = (REACH_BITS - CELL_BITS + 1) << CELL_BITS
 
 
-# The encoder lists a lane's repeats in order, and ends each part with one of length 0.
+# The encoder lists a lane's repeats in order, and ends each part with one of length 0. That one's
+# reach is 1 if the part is to be stored, and then the part has no other repeat and no gap.
 cdef struct Repeat:
     uint32_t gap  # In bytes while repeats are being chosen, and in codes once rules are.
     uint32_t length  # In bytes.
@@ -38,6 +44,15 @@ cdef struct Recent:
 
 cdef inline size_t range_bits(size_t field) noexcept nogil:
     return <size_t>REACH_BITS if field == REACH else <size_t>PART_BITS
+
+
+cdef inline size_t cell_width(uint32_t number) noexcept nogil:
+    return bit_length(number >> (CELL_BITS + 1))
+
+
+cdef inline size_t cell_of(uint32_t number) noexcept nogil:
+    cdef size_t width = cell_width(number)
+    return (width << CELL_BITS) + (number >> width)
 
 
 cdef inline Recent first_recent() noexcept nogil:

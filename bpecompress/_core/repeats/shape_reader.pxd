@@ -1,6 +1,6 @@
 # Reads a lane's repeat table: docs/format.md, "The repeat table".
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.bits cimport BitReader, low_bits, peek_bits
@@ -8,20 +8,23 @@ from bpecompress._core.base.cursor cimport Reader, fail, read_bytes, read_varint
 from bpecompress._core.base.hints cimport lowest_bit
 from bpecompress._core.base.scratch cimport Scratch, take
 from bpecompress._core.repeats.repeat cimport (
-    FIELDS, GAP, LEAST_LENGTH, LENGTH, MAX_BUCKETS, MAX_EXTRA_BITS, MAX_SHAPES, REACH, Repeat,
-    range_bits,
+    FIELDS, GAP, LEAST_LENGTH, LENGTH, CELL_BITS, CELLS, MAX_GAP_AND_LENGTH_BITS, MAX_SHAPES,
+    MAX_STEP_BITS, cell_width, REACH, Repeat, range_bits,
 )
 from bpecompress._core.wide_codes.classes cimport CLASSES, Classes, complete_classes
 
 
+# A bucket's lowest number is a multiple of its size, and at most 15 times that. So a bucket packs
+# into its width and that factor, and all three into one word.
 cdef enum:
-    MAX_STEP_BITS = 21  # Enough to pass every shape that three trees can have.
+    WIDTH_BITS = 5
+    BUCKET_BITS = WIDTH_BITS + CELL_BITS + 1
 
 
 cdef struct Shape:
-    uint32_t lowest[FIELDS]  # For the length it is in bytes.
-    uint8_t widths[FIELDS]
+    uint32_t buckets
     uint8_t extra_bits
+    uint8_t bits_before_reach
 
 
 cdef struct ShapeTable:
@@ -32,23 +35,21 @@ cdef struct ShapeTable:
 
 cdef struct Tree:
     size_t count
-    uint32_t lowest[MAX_BUCKETS]
-    uint8_t widths[MAX_BUCKETS]
+    uint16_t buckets[CELLS]
 
 
-cdef inline bint read_tree(Tree* tree, BitReader* bits, size_t field) noexcept nogil:
+cdef inline void read_tree(Tree* tree, BitReader* bits, size_t field) noexcept nogil:
     """A range's width follows from where it starts, so the walk needs no stack."""
-    cdef size_t forks, width = range_bits(field), low = 0, end = <size_t>1 << width
-    tree.count = 0
-    while low < end and tree.count < MAX_BUCKETS:
-        forks = min(lowest_bit(~peek_bits(bits) | <uint64_t>1 << width), width)
+    cdef size_t forks, most, width = range_bits(field), low = 0, end = <size_t>1 << width, count = 0
+    while low < end:
+        most = width - cell_width(low)
+        forks = lowest_bit(~peek_bits(bits) | <uint64_t>1 << most)
         width -= forks
-        bits.position += forks + (width > 0)
-        tree.lowest[tree.count], tree.widths[tree.count] = low, width
-        tree.count += 1
+        bits.position += forks + (forks < most)
+        tree.buckets[count], count = low >> width << WIDTH_BITS | width, count + 1
         low += <size_t>1 << width
         width = lowest_bit(low)
-    return low == end
+    tree.count = count
 
 
 cdef inline bint read_shapes(
@@ -65,8 +66,7 @@ cdef inline bint read_shapes(
     cdef Tree trees[FIELDS]
     cdef size_t i, lower, zeros
     for i in range(<size_t>FIELDS):
-        if not read_tree(&trees[i], &bits, i):
-            return fail(reader, "a tree has over 128 buckets")
+        read_tree(&trees[i], &bits, i)
 
     cdef uint32_t* numbers = <uint32_t*>take(scratch, count * sizeof(uint32_t))
     cdef uint8_t* class_of = <uint8_t*>take(scratch, count)
@@ -91,36 +91,48 @@ cdef inline bint read_shapes(
 
     table.shapes = <Shape*>take(scratch, count * sizeof(Shape))
     cdef uint32_t next_ranks[CLASSES]
-    cdef uint32_t buckets[FIELDS]
-    cdef size_t field
-    cdef uint32_t row
+    cdef uint32_t row, buckets
     cdef Shape* shape
     memcpy(next_ranks, table.classes.first_ranks, sizeof(next_ranks))
     for i in range(count):
         row = numbers[i] // reaches
-        buckets[<size_t>GAP], buckets[<size_t>LENGTH] = row // lengths, row % lengths
-        buckets[<size_t>REACH] = numbers[i] % reaches
+        buckets = (
+            trees[<size_t>GAP].buckets[row // lengths]
+            | trees[<size_t>LENGTH].buckets[row % lengths] << BUCKET_BITS
+            | trees[<size_t>REACH].buckets[numbers[i] % reaches] << 2 * BUCKET_BITS
+        )
         shape = &table.shapes[next_ranks[class_of[i]]]
         next_ranks[class_of[i]] += 1
-        shape.extra_bits = 0
-        for field in range(<size_t>FIELDS):
-            shape.lowest[field] = trees[field].lowest[buckets[field]]
-            shape.widths[field] = trees[field].widths[buckets[field]]
-            shape.extra_bits += trees[field].widths[buckets[field]]
-        shape.lowest[<size_t>LENGTH] += LEAST_LENGTH
-        if shape.extra_bits > MAX_EXTRA_BITS:
-            return fail(reader, "a shape has over 56 extra bits")
+        shape.buckets = buckets
+        shape.bits_before_reach = width_in(buckets, GAP) + width_in(buckets, LENGTH)
+        shape.extra_bits = shape.bits_before_reach + width_in(buckets, REACH)
+        if shape.bits_before_reach > MAX_GAP_AND_LENGTH_BITS:
+            return fail(reader, "a shape's gap and length have over 32 extra bits")
     return reader.fault == NULL
+
+
+cdef inline uint32_t width_in(uint32_t buckets, size_t field) noexcept nogil:
+    return buckets >> BUCKET_BITS * field & (1 << WIDTH_BITS) - 1
+
+
+cdef inline uint32_t number_in(uint32_t buckets, size_t field, uint32_t extra) noexcept nogil:
+    """`extra` starts with the field's extra bits."""
+    cdef uint32_t width = width_in(buckets, field)
+    cdef uint32_t factor = buckets >> BUCKET_BITS * field + WIDTH_BITS & (2 << CELL_BITS) - 1
+    return extra ^ (extra >> width ^ factor) << width
+
+
+cdef inline Repeat repeat_from(
+    uint32_t buckets, uint32_t first_bits, uint32_t reach_bits
+) noexcept nogil:
+    cdef Repeat repeat
+    repeat.gap = number_in(buckets, GAP, first_bits)
+    repeat.length = number_in(buckets, LENGTH, first_bits >> width_in(buckets, GAP)) + LEAST_LENGTH
+    repeat.reach = number_in(buckets, REACH, reach_bits)
+    return repeat
 
 
 cdef inline Repeat take_repeat(BitReader* bits, const Shape* shape) noexcept nogil:
     cdef uint64_t word = peek_bits(bits)
-    cdef uint32_t numbers[FIELDS]
-    cdef size_t field
-    cdef Repeat repeat
     bits.position += shape.extra_bits
-    for field in range(<size_t>FIELDS):
-        numbers[field] = shape.lowest[field] + low_bits(word, shape.widths[field])
-        word >>= shape.widths[field]
-    repeat.gap, repeat.length, repeat.reach = numbers[0], numbers[1], numbers[2]
-    return repeat
+    return repeat_from(shape.buckets, word, word >> shape.bits_before_reach)

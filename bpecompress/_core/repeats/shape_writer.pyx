@@ -5,25 +5,24 @@ One code for all three numbers costs the decoder one look-up, and captures how t
 
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t
-from libc.stdlib cimport getenv, atoi
 from libc.string cimport memset
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
 from bpecompress._core.base.cursor cimport write_varint
 from bpecompress._core.base.limits cimport MAX_VARINT_SIZE
-from bpecompress._core.base.logarithms cimport BIT, n_log2_n
+from bpecompress._core.base.logarithms cimport BIT, bit_length, n_log2_n
 from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
-from bpecompress._core.repeats.repeat cimport MAX_SHAPES, range_bits
+from bpecompress._core.repeats.repeat cimport MAX_SHAPES, MAX_STEP_BITS, cell_width, range_bits
 from bpecompress._core.wide_codes.classes cimport CLASSES
 from bpecompress._core.wide_codes.table_writer cimport assign_classes
 
 
 cdef enum:
-    MOST_TREES_SIZE = FIELDS * 2 * MAX_BUCKETS // 8  # A tree has fewer forks than buckets.
-    MOST_ENTRY_SIZE = (2 * 21 + 1 + 3 + 7) // 8  # The longest step, and the longest class.
+    MOST_TREES_SIZE = FIELDS * 2 * CELLS // 8  # A tree has fewer forks than buckets.
+    MOST_ENTRY_SIZE = (2 * MAX_STEP_BITS + 1 + CLASSES - 1 + 7) // 8  # A step, and a class.
     # A bucket that holds n repeats brings some multiple of sqrt(n) further shapes into the table.
     # This is what they cost, in BITs. Higher gives fewer shapes and more extra bits.
-    SHAPES_COST = 5 * BIT
+    SHAPES_COST = 8 * BIT
 
 
 cdef struct Tree:
@@ -51,29 +50,28 @@ cdef int64_t choose_buckets(Tree* tree, uint32_t low, size_t width, bint must_fo
     return whole
 
 
-cdef bint make_buckets(Buckets* buckets, Tree* tree, size_t field) noexcept nogil:
-    """Returns whether the format has room for them."""
+cdef void make_buckets(Buckets* buckets, Tree* tree, size_t field) noexcept nogil:
     cdef size_t number, first, low = 0
     tree.count = 0
     # With each range halved at least once, no shape has too many extra bits.
     choose_buckets(tree, 0, range_bits(field), must_fork=True)
-    if tree.count > MAX_BUCKETS:
-        return False
     buckets.count = tree.count
     for number in range(tree.count):
         buckets.widths[number], first = tree.widths[number], cell_of(low)
         low += 1 << tree.widths[number]
         memset(buckets.of_cell + first, number, cell_of(low - 1) + 1 - first)
-    return True
 
 
-cdef const uint8_t* put_tree(BitWriter* writer, const uint8_t* widths, size_t width) noexcept nogil:
+cdef const uint8_t* put_tree(
+    BitWriter* writer, const uint8_t* widths, uint32_t low, size_t width
+) noexcept nogil:
     """Returns the widths that are left."""
-    if width:
+    if width > cell_width(low):
         put_bits(writer, widths[0] < width, 1)
     if widths[0] == width:
         return widths + 1
-    return put_tree(writer, put_tree(writer, widths, width - 1), width - 1)
+    widths = put_tree(writer, widths, low, width - 1)
+    return put_tree(writer, widths, low + (1 << width - 1), width - 1)
 
 
 cdef inline void put_entry(BitWriter* writer, uint32_t step, size_t class_) noexcept nogil:
@@ -89,7 +87,7 @@ cdef int write_shapes(
     cdef Tree trees[FIELDS]
     cdef size_t i, field, space, used = MAX_SHAPES + 1
     cdef uint32_t* uses
-    cdef int64_t shapes_cost = atoi(getenv("SC")) * BIT if getenv("SC") else SHAPES_COST
+    cdef int64_t shapes_cost = SHAPES_COST
     memset(trees, 0, sizeof(trees))
     for i in range(count):
         if repeats[i].length:
@@ -104,8 +102,7 @@ cdef int write_shapes(
         scratch.top, space = mark, 1
         for field in range(<size_t>FIELDS):
             trees[field].shapes_cost = shapes_cost
-            while not make_buckets(&shapes.buckets[field], &trees[field], field):
-                trees[field].shapes_cost *= 2
+            make_buckets(&shapes.buckets[field], &trees[field], field)
             space *= shapes.buckets[field].count
         uses, used = <uint32_t*>take_zeroed(scratch, space * sizeof(uint32_t)), 0
         for i in range(count):
@@ -144,7 +141,7 @@ cdef int list_shapes(
     shapes.repeat_bits = assign_classes(codes, scratch, listed_uses, count, 0)
     cdef BitWriter writer = BitWriter(write_varint(shapes.data, count), 0, 0)
     for field in range(<size_t>FIELDS if count else 0):
-        put_tree(&writer, shapes.buckets[field].widths, range_bits(field))
+        put_tree(&writer, shapes.buckets[field].widths, 0, range_bits(field))
     memset(taken, 0, sizeof(taken))
     for i in range(count):
         put_entry(&writer, numbers[i] - numbers[i - 1] if i else numbers[0] + 1, codes[i].class_)

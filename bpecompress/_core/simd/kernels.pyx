@@ -21,6 +21,13 @@ cdef extern from "avx2.h" nogil:
         const uint32_t*, const uint8_t*, uint16_t*,
     )
 
+cdef extern from "avx512.h" nogil:
+    bint avx512_is_there()
+    bint avx512_unpack(
+        const uint8_t*, size_t, const uint8_t*, size_t, size_t*, const uint32_t*, const uint32_t*,
+        const uint32_t*, uint16_t*,
+    )
+
 
 cdef enum:
     VECTOR = 32  # A twin takes this many elements at a time.
@@ -34,6 +41,9 @@ cdef enum:
 
 
 cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
+cdef bint use_avx512 = use_avx2 and avx512_is_there() and not os.environ.get(
+    "BPECOMPRESS_NO_AVX512"
+)
 KERNELS = "avx2" if use_avx2 else "portable"
 
 
@@ -166,6 +176,11 @@ cdef bint unpack_codes(
     No buffer needs slack. If another thread changes the input meanwhile, the ranks may be wrong,
     but a true result still means that each is below the sum of the classes' counts.
     """
+    if use_avx512:
+        return avx512_unpack(
+            class_bytes, count, offsets.data, offsets.size, &offsets.position, classes.counts,
+            classes.widths, classes.first_ranks, out,
+        )
     cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
     cdef size_t i, class_, done = vector_part(min(count, spare // MAX_OFFSET_SIZE))
     cdef uint32_t offset

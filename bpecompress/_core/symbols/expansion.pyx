@@ -8,7 +8,7 @@ The pool must be readable for POOL_SLACK bytes past its last symbol. No other bu
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.base.bits cimport MASK_BITS, gather_flags
 from bpecompress._core.base.hints cimport lowest_bit, prefetch, usually
 from bpecompress._core.symbols.spelling cimport POOL_SLACK, copy_wide
 
@@ -28,7 +28,6 @@ cdef enum:
     WIDE_HEAD = 2 * PIECE
     WIDE_HEAD_MEAN = 9  # Wide heads are the faster once a run's mean symbol is longer than this.
     MOST_HEADS = 4  # A symbol of up to this many heads is copied without a call to `memcpy`.
-    MASK_BITS = 64
 
 
 cdef inline uint8_t* copy_checked(
@@ -52,11 +51,9 @@ cdef inline uint8_t* copy_checked(
 
 cdef inline uint8_t* expand_slots(
     const Code* codes, size_t count, const Slot* slots, const uint8_t* pool,
-    uint8_t* out, uint8_t* out_end, bint by_halves, uint32_t* ends,
+    uint8_t* out, uint8_t* out_end, bint by_halves, bint notes_ends, uint32_t* ends,
 ) noexcept nogil:
     """A short symbol stores at most a slot and advances by less, so GROUP slots of room will do."""
-    cdef const uint8_t* start = out
-    cdef bint notes_ends = ends != NULL
     cdef const Code* codes_end = codes + count
     cdef const Slot* slot
     cdef size_t _, size = 0
@@ -75,7 +72,7 @@ cdef inline uint8_t* expand_slots(
                 out += size
                 codes += 1
                 if notes_ends:
-                    ends[0], ends = out - start, ends + 1
+                    ends[0], ends = <uint32_t><size_t>out, ends + 1
             if size == IN_POOL:
                 break
         if codes == codes_end:
@@ -85,7 +82,7 @@ cdef inline uint8_t* expand_slots(
             return NULL
         codes += 1
         if notes_ends:
-            ends[0], ends = out - start, ends + 1
+            ends[0], ends = <uint32_t><size_t>out, ends + 1
 
 
 cdef uint8_t* expand_bytes(
@@ -93,8 +90,8 @@ cdef uint8_t* expand_bytes(
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
     if by_halves:
-        return expand_slots(codes, count, slots, pool, out, out_end, True, NULL)
-    return expand_slots(codes, count, slots, pool, out, out_end, False, NULL)
+        return expand_slots(codes, count, slots, pool, out, out_end, True, False, NULL)
+    return expand_slots(codes, count, slots, pool, out, out_end, False, False, NULL)
 
 
 cdef uint8_t* expand_words(
@@ -102,8 +99,8 @@ cdef uint8_t* expand_words(
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil:
     if by_halves:
-        return expand_slots(codes, count, slots, pool, out, out_end, True, NULL)
-    return expand_slots(codes, count, slots, pool, out, out_end, False, NULL)
+        return expand_slots(codes, count, slots, pool, out, out_end, True, False, NULL)
+    return expand_slots(codes, count, slots, pool, out, out_end, False, False, NULL)
 
 
 # Symbol i of a run goes from pool[starts[i]] to out[places[i]:places[i + 1]].
@@ -128,11 +125,6 @@ cdef inline void copy_heads(
             memcpy(out + places[j] + j % pieces * PIECE, heads[j], PIECE)
 
 
-cdef inline uint64_t gather_flags(const uint8_t* flags) noexcept nogil:
-    """Pack eight bytes that are 0 or 1 into eight bits. The product sums them in its top byte."""
-    return load64(flags) * 0x0102040810204080ULL >> 56
-
-
 cdef inline void copy_tails(
     const Plan* plan, size_t count, const uint8_t* pool, uint8_t* out, size_t width
 ) noexcept nogil:
@@ -146,9 +138,7 @@ cdef inline void copy_tails(
         is_long[i] = <int>(plan.places[i + 1] - plan.places[i]) > <int>width
     memset(is_long + count, 0, MASK_BITS)
     for word in range((count + MASK_BITS - 1) // MASK_BITS):
-        mask = 0
-        for i in range(<size_t>MASK_BITS // 8):
-            mask |= gather_flags(is_long + MASK_BITS * word + 8 * i) << 8 * i
+        mask = gather_flags(is_long + MASK_BITS * word)
         while mask:
             i = MASK_BITS * word + lowest_bit(mask)
             mask &= mask - 1
@@ -172,7 +162,7 @@ cdef inline uint8_t* expand_planned(
     """
     cdef Plan plan
     cdef size_t i, run, loose, room
-    cdef uint32_t size, done = 0
+    cdef uint32_t size
     cdef Span span
     while count:
         run, size, room = min(count, <size_t>RUN), 0, out_end - out
@@ -197,8 +187,8 @@ cdef inline uint8_t* expand_planned(
             memcpy(out + plan.places[i], pool + plan.starts[i], plan.places[i + 1] - plan.places[i])
         if ends:
             for i in range(run):
-                ends[i] = done + plan.places[i + 1]
-            ends, done = ends + run, done + size
+                ends[i] = <uint32_t><size_t>out + plan.places[i + 1]
+            ends += run
         codes += run
         count -= run
         out += size
@@ -216,11 +206,12 @@ cdef bint expand_noting_ends(
     const uint16_t* codes, size_t count, const Slot* slots, const Span* spans, const uint8_t* pool,
     uint8_t* out, size_t room, uint32_t* ends,
 ) noexcept nogil:
-    """Use the spans unless they are NULL, and set `ends[i]` to the size of the first i symbols.
+    """Use the spans unless they are NULL. Returns whether the symbols fit in `room`.
 
-    Returns whether they fit in `room`.
+    `ends[i]` gets the low bits of the address after the first i symbols, so the difference of two
+    is the size of the symbols between them.
     """
-    ends[0] = 0
+    ends[0] = <uint32_t><size_t>out
     if spans:
         return expand_planned(codes, count, spans, pool, out, out + room, ends + 1) != NULL
-    return expand_slots(codes, count, slots, pool, out, out + room, False, ends + 1) != NULL
+    return expand_slots(codes, count, slots, pool, out, out + room, False, True, ends + 1) != NULL

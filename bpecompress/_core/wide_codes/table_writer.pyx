@@ -1,8 +1,7 @@
 """Gives a grammar's symbols their codes, and writes its table: docs/format.md, "Wide codes"."""
 
 from libc.stdint cimport uint64_t
-from libc.stdlib cimport qsort
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits
 from bpecompress._core.base.cursor cimport write_varint
@@ -21,6 +20,7 @@ cdef enum:
     # A table has two counts, three prefix codes and two streams, each with a size and padding.
     MOST_FIXED_SIZE = 2 * COUNT_SIZE + 3 * MAX_PREFIX_CODE_SIZE + 2 * (COUNT_SIZE + 1)
     MOST_ENTRY_SIZE = (2 * MAX_NUMBER_BITS + 7) // 8  # Its step, and its older half.
+    FEW_KEYS = 8
 
 
 # One symbol, as the table states it.
@@ -96,9 +96,26 @@ cdef Py_ssize_t assign_classes(
     return bits
 
 
-cdef int compare_keys(const void* a, const void* b) noexcept nogil:
-    cdef uint64_t first = (<const uint64_t*>a)[0], second = (<const uint64_t*>b)[0]
-    return (first > second) - (first < second)
+cdef void sort_keys(uint64_t* keys, uint64_t* spare, size_t count) noexcept nogil:
+    """A merge sort with no branch on the keys, which is several times as fast as `qsort`."""
+    cdef size_t i, half = count // 2, left = 0, right = half
+    cdef uint64_t key
+    cdef bint takes_left
+    if count <= FEW_KEYS:
+        for right in range(1, count):
+            key = keys[right]
+            for i in range(right):
+                keys[i], key = min(keys[i], key), max(keys[i], key)
+            keys[right] = key
+        return
+    sort_keys(keys, spare, half)
+    sort_keys(keys + half, spare, count - half)
+    memcpy(spare, keys, half * sizeof(uint64_t))
+    while left < half and right < count:
+        takes_left = spare[left] < keys[right]
+        keys[left + right - half] = min(spare[left], keys[right])
+        left, right = left + takes_left, right + 1 - takes_left
+    memcpy(keys + left + right - half, spare + left, (half - left) * sizeof(uint64_t))
 
 
 cdef int order_entries(Entries* listing, Scratch* scratch, const Grammar* grammar) except -1 nogil:
@@ -111,7 +128,7 @@ cdef int order_entries(Entries* listing, Scratch* scratch, const Grammar* gramma
     cdef uint16_t* numbers = <uint16_t*>take(scratch, count * sizeof(uint16_t))
     cdef uint16_t* depths = <uint16_t*>take(scratch, count * sizeof(uint16_t))
     cdef uint32_t* order = <uint32_t*>take(scratch, count * sizeof(uint32_t))
-    cdef uint64_t* keys = <uint64_t*>take(scratch, count * sizeof(uint64_t))
+    cdef uint64_t* keys = <uint64_t*>take(scratch, 2 * count * sizeof(uint64_t))
     cdef uint8_t* in_rule = <uint8_t*>take_zeroed(scratch, count)
     cdef uint64_t left, right, place, older, last_older = 0, last_place = 0
     for symbol in range(<size_t>LITERALS, count):
@@ -132,7 +149,7 @@ cdef int order_entries(Entries* listing, Scratch* scratch, const Grammar* gramma
             place = 2 * max(left, right) + (right > left)
             keys[end] = place << 32 | min(left, right) << 16 | symbol
             end += 1
-        qsort(keys + start, end - start, sizeof(uint64_t), compare_keys)
+        sort_keys(keys + start, keys + count, end - start)
         for i in range(start, end):
             place, older, symbol = keys[i] >> 32, keys[i] >> 16 & 0xFFFF, keys[i] & 0xFFFF
             numbers[symbol], entries[listed] = listed, Entry(

@@ -1,0 +1,66 @@
+# What a sample of a lane says about how to spell it.
+#
+# Rules win where strings recur evenly, as in prose, and repeats win where they recur in bursts, as
+# in programs. One number says which it is: what a byte of a repeat would have cost in rules.
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.string cimport memset
+
+from bpecompress._core.base.logarithms cimport BIT, n_log2_n
+from bpecompress._core.mixed_codes.parse cimport Parse
+from bpecompress._core.repeats.greedy cimport UNIT
+from bpecompress._core.repeats.repeat cimport RECENT, Repeat
+
+
+# Costs of a byte, in UNITs.
+cdef enum:
+    LEAST_COST = 8  # Repeats of about 60 bytes are taken even then.
+    MOST_COST = 64
+    # A burst shows as repeats from within NEAR bytes, or from a recent distance. If all were of the
+    # first kind, the cost would be NEAR_WEIGHT for each bit of a byte's entropy, and if all were of
+    # the second, RECENT_WEIGHT. The weights are a fit to the best costs of forty varied files.
+    NEAR = 256
+    NEAR_WEIGHT = 18
+    RECENT_WEIGHT = 96
+    BY_CHANCE = 4  # Even prose has enough of them to come to this.
+
+
+cdef struct Character:
+    size_t byte_cost
+    size_t entropy  # Of the bytes that no repeat covers, in UNITs.
+    bint has_few_repeats
+
+
+cdef inline int64_t total_entropy(const uint32_t* counts, size_t kinds) noexcept nogil:
+    """The BITs that these things take if each is coded by its frequency."""
+    cdef size_t i, total = 0
+    cdef int64_t bits = 0
+    for i in range(kinds):
+        total, bits = total + counts[i], bits - n_log2_n(counts[i])
+    return max(bits + <int64_t>n_log2_n(total), 0)
+
+
+cdef inline Character read_character(const Parse* sample) noexcept nogil:
+    """`sample` has the repeats that a generous search finds."""
+    cdef uint32_t counts[256]
+    cdef size_t i, j, recent = 0, near = 0, total = 0, unmatched = 0
+    cdef const uint8_t* at = sample.lane
+    cdef Repeat repeat
+    memset(counts, 0, sizeof(counts))
+    for i in range(sample.repeat_count):
+        repeat = sample.repeats[i]
+        for j in range(repeat.gap):
+            counts[at[j]] += 1
+        at, unmatched = at + repeat.gap + repeat.length, unmatched + repeat.gap
+        if repeat.length:
+            total, recent = total + 1, recent + (repeat.reach < RECENT)
+            near += RECENT <= repeat.reach < NEAR
+    cdef Character character
+    character.entropy = total_entropy(counts, 256) * UNIT // BIT // (unmatched + 1)
+    character.has_few_repeats = 16 * unmatched > 15 * sample.size
+    cdef size_t cost = NEAR_WEIGHT * near * character.entropy // UNIT + RECENT_WEIGHT * recent
+    # With so few repeats there is little to go by, but rules will not do much either.
+    cost = character.entropy // 2 if character.has_few_repeats else cost // (total + 1)
+    cost = max(cost, <size_t>LEAST_COST + BY_CHANCE) - BY_CHANCE
+    character.byte_cost = min(cost, <size_t>MOST_COST)
+    return character

@@ -1,0 +1,58 @@
+# Finds the parts of a lane that nothing will shrink, such as the compressed members of a tar. They
+# are stored, so they neither cost time nor distort the table.
+
+from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.string cimport memset
+
+from bpecompress._core.base.logarithms cimport BIT
+from bpecompress._core.mixed_codes.character cimport total_entropy
+from bpecompress._core.mixed_codes.parse cimport Parse
+from bpecompress._core.repeats.repeat cimport Recent, Repeat, first_recent, follow_reach, reach_for
+
+
+cdef enum:
+    PROBED = 4096  # So much of a part is counted. A shorter one is never taken for noise.
+    # So many random bytes seem to have an entropy of 7.96 bits, give or take 0.01.
+    NOISE_ENTROPY = 79 * BIT // 10
+    LEAST_COVERED_SHARE = 128  # Repeats must cover one byte in this many to save a part.
+
+
+cdef inline bint is_noise(const uint8_t* part, size_t size, size_t covered) noexcept nogil:
+    if size < PROBED or covered * LEAST_COVERED_SHARE >= size:
+        return False
+    cdef uint32_t counts[256]
+    cdef size_t i, j, stripes = PROBED // 64
+    memset(counts, 0, sizeof(counts))
+    for i in range(stripes):
+        for j in range(64):
+            counts[part[i * (size // stripes) + j]] += 1
+    return total_entropy(counts, 256) > <int64_t>NOISE_ENTROPY * PROBED
+
+
+cdef inline bint set_noise_aside(Parse* parse) noexcept nogil:
+    """The gaps must be in bytes. Returns whether any part is left."""
+    cdef Repeat* repeats = parse.repeats
+    cdef Recent found = first_recent(), kept = first_recent()  # With and without those dropped.
+    cdef size_t i, last, covered, first = 0, count = 0, start = 0
+    cdef uint32_t distance
+    cdef bint is_stored, is_any_left = False
+    while start < parse.size:
+        last, covered = first, 0
+        while repeats[last].length:
+            last, covered = last + 1, covered + repeats[last].length
+        is_stored = is_noise(parse.lane + start, min(parse.size - start, parse.part_size), covered)
+        for i in range(first, last):
+            distance = follow_reach(&found, repeats[i].reach)
+            if not is_stored:
+                repeats[count] = repeats[i]
+                if count != i:
+                    repeats[count].reach = reach_for(&kept, distance)
+                follow_reach(&kept, repeats[count].reach)
+                count += 1
+        repeats[count] = repeats[last]
+        if is_stored:
+            repeats[count] = Repeat(0, 0, True)
+        count, first, start = count + 1, last + 1, start + parse.part_size
+        is_any_left |= not is_stored
+    parse.repeat_count = count
+    return is_any_left
