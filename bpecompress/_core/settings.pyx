@@ -4,7 +4,7 @@ from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
 
 
 cdef enum:
-    MOST_ROW_BITS = 24  # With a tag, a row's number must fit in 32 bits.
+    MOST_ROW_BITS = 23  # With a tag, a row's number must fit in 32 bits.
 
 
 cdef int require_at_least(dict fields, dict least) except -1:

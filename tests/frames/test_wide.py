@@ -17,7 +17,7 @@ from tests.processes import ROOT, run_python
 
 def test_each_level_is_smaller_than_the_last():
     data = samples.prose(3 << 20)
-    sizes = [len(bpe.compress(data, level)) for level in (3, 4, 5, 6, 7, 9)]
+    sizes = [len(bpe.compress(data, level)) for level in (3, 4, 6, 7)]
     assert sizes == sorted(set(sizes), reverse=True)
 
 

@@ -5,15 +5,15 @@ pairs. And when no value is unused, a rule takes a rare one, whose few uses go b
 Counts only steer the choices: the passes see every code, so a misleading sample costs size alone.
 """
 
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.cursor cimport load16
-from bpecompress._core.base.hints cimport GOLDEN, select
+from bpecompress._core.base.hints cimport select
 from bpecompress._core.base.limits cimport MAX_DEPTH, MAX_SYMBOL_SIZE, spelled_budget
 from bpecompress._core.base.logarithms cimport FLOAT_ONE, FRACTION_BITS, float_bits
 from bpecompress._core.base.scratch cimport blank_table, take
 from bpecompress._core.base.sorting cimport order_by_key
+from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.settings cimport STRIPE
 from bpecompress._core.simd.kernels cimport KERNEL_SLACK, ByteSet, add_to_set, evict, merge_pairs
 
@@ -131,12 +131,6 @@ cdef inline void forget_group(
         pair_counts[pairs[i]] = 0
 
 
-cdef inline size_t stripe_start(size_t stripe, size_t step) noexcept nogil:
-    """Somewhere in its own step. Even spacing could keep pace with records of a fixed size."""
-    cdef uint32_t fraction = stripe * GOLDEN
-    return stripe * step + (<uint64_t>fraction * (step - min(step, <size_t>STRIPE)) >> 32)
-
-
 cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
     """Count values and pairs on a sample, and list the pairs that might pay for a rule.
 
@@ -157,7 +151,7 @@ cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
     cdef const uint8_t* codes
     memset(learner.value_counts, 0, sizeof(learner.value_counts))
     for stripe in range(stripes):
-        codes = learner.codes + stripe_start(stripe, step)
+        codes = learner.codes + stripe_start(stripe, step, STRIPE)
         for i in range(width // GROUP):
             found = count_group(learner, codes + GROUP * i, GROUP, enough, found)
         for i in range(width - width % GROUP, width):
@@ -168,7 +162,7 @@ cdef size_t count_pairs(ByteLearner* learner) noexcept nogil:
         memset(pair_counts, 0, PAIRS * sizeof(uint16_t))
         return found
     for stripe in range(stripes):
-        codes = learner.codes + stripe_start(stripe, step)
+        codes = learner.codes + stripe_start(stripe, step, STRIPE)
         for i in range(width // GROUP):
             forget_group(pair_counts, codes + GROUP * i, GROUP)
         for i in range(width - width % GROUP, width):

@@ -9,6 +9,7 @@ from libc.string cimport memmove
 from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.scratch cimport Mark, blank_table, take
+from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.symbols.spelling cimport Rule
@@ -166,12 +167,15 @@ cdef bint learn_from_sample(
     cdef size_t max_size = grammar.max_size
     cdef uint16_t* out = grammar.spare
     for stripe in range(stripes):
-        copy_literals(out, text, stripe * sampling * SAMPLE_STRIPE, SAMPLE_STRIPE)
+        copy_literals(
+            out, text, stripe_start(stripe, sampling * SAMPLE_STRIPE, SAMPLE_STRIPE), SAMPLE_STRIPE
+        )
         out[SAMPLE_STRIPE - 1] = BREAK
         out += SAMPLE_STRIPE
     adopt_spare(grammar, out - grammar.spare)
     cdef WideEffort for_sample = effort[0]
-    for_sample.step_permille, for_sample.overlap_percent = SAMPLE_STEP_PERMILLE, SAMPLE_OVERLAP_PERCENT
+    for_sample.step_permille = SAMPLE_STEP_PERMILLE
+    for_sample.overlap_percent = SAMPLE_OVERLAP_PERCENT
     for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
     grammar.max_size = LONGEST_MATCH

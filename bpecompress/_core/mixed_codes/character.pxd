@@ -29,6 +29,7 @@ cdef struct Character:
     size_t byte_cost
     size_t entropy  # Of the bytes that no repeat covers, in UNITs.
     bint has_few_repeats
+    bint is_in_doubt  # Whether the least cost might do better than `byte_cost`.
 
 
 cdef inline int64_t total_entropy(const uint32_t* counts, size_t kinds) noexcept nogil:
@@ -63,4 +64,8 @@ cdef inline Character read_character(const Parse* sample) noexcept nogil:
     cost = character.entropy // 2 if character.has_few_repeats else cost // (total + 1)
     cost = max(cost, <size_t>LEAST_COST + BY_CHANCE) - BY_CHANCE
     character.byte_cost = min(cost, <size_t>MOST_COST)
+    # It is near enough for that, or the bursts may be the fields of regular records.
+    character.is_in_doubt = cost > LEAST_COST and not character.has_few_repeats and (
+        cost < 2 * LEAST_COST or 8 * recent > total
+    )
     return character

@@ -19,7 +19,7 @@ from bpecompress._core.repeats.candidates cimport Candidate, list_as_candidates,
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
 from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat
 from bpecompress._core.repeats.shape_writer cimport WrittenShapes, write_shapes
-from bpecompress._core.settings cimport WideEffort
+from bpecompress._core.settings cimport RepeatEffort, WideEffort
 from bpecompress._core.symbols.expansion cimport SLOT_TEXT
 from bpecompress._core.wide_codes.table_writer cimport WrittenTable, write_table
 
@@ -41,6 +41,17 @@ cdef enum:
     TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
 
+# A sample is studied in the same quick way at every level, so that they all draw the same
+# conclusion.
+cdef RepeatEffort study_repeats = RepeatEffort(
+    row_bits=14, ways=4, probes=1, fill=3, patience=12, depth=0
+)
+cdef WideEffort study_rules = WideEffort(
+    step_permille=400, overlap_percent=25, least_count=LEAST_COUNT, least_saving=LEAST_SAVING,
+    code_bonus=0, parses=0, sampling=32, resumes=True,
+)
+
+
 cdef WideEffort effort_for(const WideEffort* full, size_t size, size_t entropy) noexcept nogil:
     """In a short sequence few pairs reach the thresholds, so they are lowered in proportion."""
     cdef WideEffort effort = full[0]
@@ -54,12 +65,12 @@ cdef WideEffort effort_for(const WideEffort* full, size_t size, size_t entropy) 
 
 
 cdef int take_repeats(
-    Parse* parse, Scratch* scratch, const Effort* level, size_t byte_cost, bint are_rare
+    Parse* parse, Scratch* scratch, const RepeatEffort* effort, size_t byte_cost, bint are_rare
 ) except -1 nogil:
     cdef size_t most = parse.size // LEAST_LENGTH + parse.size // parse.part_size + 1
     parse.repeats = <Repeat*>take(scratch, most * sizeof(Repeat))
     parse.repeat_count = find_repeats(
-        scratch, level.repeats, parse.lane, parse.size, parse.part_size, byte_cost, are_rare,
+        scratch, effort, parse.lane, parse.size, parse.part_size, byte_cost, are_rare,
         parse.repeats,
     )
     return 0
@@ -91,15 +102,15 @@ cdef int learn_gaps(
 
 
 cdef Py_ssize_t try_cost(
-    Parse* sample, Scratch* scratch, const Effort* level, Character character, size_t byte_cost
+    Parse* sample, Scratch* scratch, Character character, size_t byte_cost
 ) except -1 nogil:
     """The bits that the sample takes with this cost."""
     cdef Mark mark = scratch.top
     cdef WrittenTable table
     cdef WrittenShapes shapes
     character.byte_cost = byte_cost
-    take_repeats(sample, scratch, level, byte_cost, False)
-    learn_gaps(sample, scratch, level.wide_codes, &character)
+    take_repeats(sample, scratch, &study_repeats, byte_cost, False)
+    learn_gaps(sample, scratch, &study_rules, &character)
     count_gaps_in_codes(sample)
     write_table(&table, scratch, &sample.grammar, 0)
     write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
@@ -111,7 +122,7 @@ cdef int study(
     Character* character, const Parse* parse, Scratch* scratch, const Effort* level
 ) except -1 nogil:
     if parse.size < LEAST_SAMPLED:
-        character[0] = Character(GENEROUS_COST, 0, False)
+        character[0] = Character(GENEROUS_COST, 0, False, False)
         return 0
     cdef Mark mark = scratch.top
     cdef size_t i, start, window = min(parse.size // 3, <size_t>MOST_SAMPLE) // WINDOWS
@@ -121,17 +132,16 @@ cdef int study(
         start = (parse.size - window) * (2 * i + 1) // (2 * WINDOWS)
         memcpy(windows + i * window, parse.lane + start, window)
     sample.lane, sample.size, sample.part_size = windows, WINDOWS * window, window
-    take_repeats(&sample, scratch, level, GENEROUS_COST, False)
+    take_repeats(&sample, scratch, &study_repeats, GENEROUS_COST, False)
     character[0] = read_character(&sample)
     cdef size_t by_rules, by_repeats, cost = character.byte_cost
     if not level.wide_codes.resumes:
         character.byte_cost = max(cost, <size_t>SHORT_RULES_COST)
-    elif cost > LEAST_COST and not character.has_few_repeats:
-        # Regular records look bursty too, and there rules can still win by far.
-        by_rules = try_cost(&sample, scratch, level, character[0], LEAST_COST)
-        by_repeats = try_cost(&sample, scratch, level, character[0], cost)
-        # A sample lacks the far repeats, so rules must win by a margin.
-        if 100 * by_rules < TRIAL_PERCENT * by_repeats:
+    elif character.is_in_doubt:
+        by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
+        by_repeats = try_cost(&sample, scratch, character[0], cost)
+        # A sample lacks the far repeats, so where those count, rules must win by a margin.
+        if 100 * by_rules < (100 if cost < 2 * LEAST_COST else <size_t>TRIAL_PERCENT) * by_repeats:
             character.byte_cost = LEAST_COST
     scratch.top = mark
     return 0
@@ -153,7 +163,7 @@ cdef bint rules_disappoint(
         return False
     cdef Mark mark = scratch.top
     cdef Parse other = parse[0]
-    take_repeats(&other, scratch, level, cost, False)
+    take_repeats(&other, scratch, level.repeats, cost, False)
     cdef bint gains = 4 * size_of_gaps(&other) < 3 * size
     scratch.top = mark
     if gains:
@@ -175,7 +185,8 @@ cdef int refine(
         )
     else:
         candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count, parse.part_size)
-    for number in range(effort.parses):
+    # Where nothing recurs, learning again would only pair up more of the noise.
+    for number in range(1 if character.has_few_repeats else effort.parses):
         if number:
             learn(&parse.grammar, scratch, &effort)
         count_gaps_in_codes(parse)
@@ -194,10 +205,10 @@ cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* level) except
     study(&character, parse, scratch, level)
     for is_retry in range(2):
         scratch.top = mark
-        take_repeats(parse, scratch, level, character.byte_cost, character.has_few_repeats)
+        take_repeats(parse, scratch, level.repeats, character.byte_cost, character.has_few_repeats)
         if character.has_few_repeats and 8 * size_of_gaps(parse) < 7 * parse.size:
             character.has_few_repeats, scratch.top = False, mark  # The sample missed them.
-            take_repeats(parse, scratch, level, character.byte_cost, False)
+            take_repeats(parse, scratch, level.repeats, character.byte_cost, False)
         if not set_noise_aside(parse):
             return False
         learn_gaps(parse, scratch, level.wide_codes, &character)

@@ -5,9 +5,11 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from bpecompress._core.base.logarithms cimport BIT
+from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.mixed_codes.character cimport total_entropy
 from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.repeats.repeat cimport Recent, Repeat, first_recent, follow_reach, reach_for
+from bpecompress._core.settings cimport STRIPE
 
 
 cdef enum:
@@ -21,11 +23,12 @@ cdef inline bint is_noise(const uint8_t* part, size_t size, size_t covered) noex
     if size < PROBED or covered * LEAST_COVERED_SHARE >= size:
         return False
     cdef uint32_t counts[256]
-    cdef size_t i, j, stripes = PROBED // 64
+    cdef size_t i, j, start, stripes = PROBED // STRIPE
     memset(counts, 0, sizeof(counts))
     for i in range(stripes):
-        for j in range(64):
-            counts[part[i * (size // stripes) + j]] += 1
+        start = stripe_start(i, size // stripes, STRIPE)
+        for j in range(<size_t>STRIPE):
+            counts[part[start + j]] += 1
     return total_entropy(counts, 256) > <int64_t>NOISE_ENTROPY * PROBED
 
 

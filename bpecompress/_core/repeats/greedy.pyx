@@ -4,10 +4,10 @@ A repeat is worth its length times what a byte would cost in rules, less its own
 rules do well, only long repeats are taken, the keys are long, and the search skips quickly.
 """
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
 
 from bpecompress._core.base.cursor cimport load32, load64
-from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, prefetch, rarely, select
+from bpecompress._core.base.hints cimport if_below, leading_zeros, lowest_bit, prefetch, rarely, select
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, take_zeroed
 from bpecompress._core.repeats.repeat cimport (
@@ -24,6 +24,7 @@ cdef extern from *:
 cdef enum:
     MOST_KEY_SIZE = 16
     TAG_BITS = 8
+    LASTING_SHARE = 32
     MOST_REMEMBERED = 64  # Places within one repeat.
     ROWS_AHEAD = 3  # The rows of this many places after a repeat are fetched early.
     MOST_STEP = 24  # Where nothing repeats, the search steps over this many bytes at most.
@@ -46,6 +47,7 @@ cdef struct Finder:
     const uint8_t* lane
     Row* rows
     size_t shift
+    uint32_t lasting  # This bit of a hash leads to the lasting rows. A short lane needs none.
     uint64_t low_mask  # These two pick the key from 16 bytes.
     uint64_t high_mask
     size_t key_size
@@ -68,11 +70,15 @@ cdef inline uint64_t first_bytes(int64_t count) noexcept nogil:
 
 
 cdef inline uint32_t hash_at(const Finder* finder, size_t at) noexcept nogil:
-    """The number of a row, above a tag."""
-    return (
-        (load64(finder.lane + at) & finder.low_mask) * FIRST_MIXER
-        + (load64(finder.lane + at + 8) & finder.high_mask) * SECOND_MIXER
-    ) >> finder.shift
+    """The number of a row, above a tag.
+
+    A few keys go to rows of their own. Those fill so slowly that they reach back through a whole
+    block, and are enough to find the long repeats.
+    """
+    cdef uint64_t mixed = (load64(finder.lane + at) & finder.low_mask) * FIRST_MIXER
+    mixed += (load64(finder.lane + at + 8) & finder.high_mask) * SECOND_MIXER
+    cdef uint32_t usual = mixed >> finder.shift
+    return if_below(<uint32_t>mixed, UINT32_MAX // LASTING_SHARE, usual | finder.lasting, usual)
 
 
 cdef inline Row remember(const Finder* finder, size_t at, uint32_t hash_) noexcept nogil:
@@ -215,7 +221,9 @@ cdef int start_finder(
 ) except -1 nogil:
     cdef size_t row_bits = min(bit_length(size // 2), effort.row_bits)
     finder.byte_cost, finder.shift = byte_cost, 64 - TAG_BITS - row_bits
-    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits)
+    cdef bint is_crowded = size > <size_t>8 << row_bits
+    finder.lasting = is_crowded << row_bits + TAG_BITS
+    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits + is_crowded)
     finder.key_size = min(
         max(KEY_WORTH // byte_cost + 1, <size_t>SHORTEST_TAKEN), <size_t>MOST_KEY_SIZE
     )
