@@ -22,6 +22,8 @@ or death by a signal (SIGPIPE for a closed pipe)"""
 class Options(argparse.Namespace):
     files: list[str]
     level: int
+    parity: float
+    rsyncable: bool
     threads: int
     stdout: bool
     output: str | None
@@ -69,6 +71,11 @@ def _parser() -> _Parser:
     flag("-t", "--test", help="decode every block, and name the damaged byte ranges")
     flag("-l", "--list", help="show sizes, ratio, blocks and content checksum")
     flag("--recover", help="decompress what is intact, leaving holes for what is lost")
+    flag("--repair", help="restore a damaged file in place, from its parity")
+    parser.add_argument(
+        "--parity", type=float, default=0.0, metavar="PERCENT", help="add this much, for --repair"
+    )
+    flag("--rsyncable", help="cut blocks by content, so that a small edit changes little output")
     flag("-c", "--stdout", help="write to standard output")
     parser.add_argument("-o", "--output", metavar="OUT", help="write to this file")
     parser.add_argument("--output-dir", metavar="DIR", help="write here, mirroring any folder")
@@ -109,22 +116,28 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
     options = Options(**vars(parser.parse_intermixed_args(arguments[:dashes])))
     options.files = options.files + arguments[dashes + 1 :] or ["-"]
 
-    chosen = [name for name in ("test", "list", "recover") if getattr(options, name)]
+    chosen = [name for name in ("test", "list", "recover", "repair") if getattr(options, name)]
     action = (*chosen, "decompress" if options.decompress else "compress")[0]
     inspecting = options.test or options.list
     outputs = [options.stdout, options.output is not None, options.output_dir is not None]
     is_gage = options.is_gage
+    shapes_frames = options.parity or options.rsyncable
     for is_wrong, message in [
-        (len(chosen) > 1, "choose one of -t, -l and --recover"),
+        (len(chosen) > 1, "choose one of -t, -l, --recover and --repair"),
         (sum(outputs) > 1, "choose one of -c, -o and --output-dir"),
         ("" in (options.output, options.output_dir), "the name of the output is empty"),
         (inspecting and any(outputs[1:]), "-t and -l write no file"),
+        (options.repair and any(outputs), "--repair works in place, and writes no other output"),
+        (not 0 <= options.parity <= 100, "--parity takes a percentage from 0 to 100"),
+        # With -d they are ignored, as levels are: tar -I passes the same options to unpack.
+        (chosen and shapes_frames, "--parity and --rsyncable go with compressing"),
+        (is_gage and shapes_frames, "the 1994 format has no room for --parity or --rsyncable"),
         (outputs[1] and (options.files[1:] or options.recursive), "-o takes one input file"),
         (options.json and not inspecting, "--json goes with -t or -l"),
         (options.threads < 0, "-T must not be negative"),
         (options.byteorder and not is_gage, "--byteorder goes with --format gage"),
         (is_gage and options.level and not options.decompress, "the 1994 format has no levels"),
-        (is_gage and chosen, "the 1994 format has no checks for -t, -l or --recover to use"),
+        (is_gage and chosen, "the 1994 format has no checks for -t, -l, --recover or --repair"),
     ]:
         if is_wrong:
             parser.error(message)
