@@ -51,6 +51,7 @@ class BPEFile(io.BufferedIOBase):
         *,
         level: int = DEFAULT_LEVEL,
         threads: int = 1,
+        rsyncable: bool = False,
         max_output_size: OutputLimit = ...,
         filename: File | None = None,
     ) -> None:
@@ -76,7 +77,9 @@ class BPEFile(io.BufferedIOBase):
             if action == "r":
                 self._reader = ContentReader(file, threads, max_output_size)
             else:
-                self._writer = ContentWriter(file, level, threads, append=action == "a")
+                self._writer = ContentWriter(
+                    file, level, threads, append=action == "a", rsyncable=rsyncable
+                )
                 self._inbox = self._writer.inbox
                 _writing_files[self] = file
         except BaseException:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     class Options(TypedDict, total=False):
         level: int
         threads: int
+        rsyncable: bool
         max_output_size: OutputLimit
         filename: File | None
 
@@ -131,6 +132,7 @@ def open(
     *,
     level: int = DEFAULT_LEVEL,
     threads: int = 1,
+    rsyncable: bool = False,
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
@@ -141,6 +143,7 @@ def open(
     options: Options = {
         "level": level,
         "threads": threads,
+        "rsyncable": rsyncable,
         "max_output_size": max_output_size,
         "filename": filename,
     }

@@ -38,7 +38,7 @@ level  row_bits  ways  probes  fill  patience  parses  depth
     8        18     4       8     1       256       1      6
     9        18     4       8     1       256       2     16
 """)
-# A byte-code block is hashed right after it is decoded, and at 512 KiB it is still in L2.
+# A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB
 _MIXED_BLOCK_SIZES = {4: 4 * MIB, 5: 4 * MIB, 6: 4 * MIB, 7: 4 * MIB, 8: 8 * MIB, 9: 16 * MIB}
 

@@ -26,16 +26,19 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 
-def compress(data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1) -> bytes:
+def compress(
+    data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1, rsyncable: bool = False
+) -> bytes:
     """Return one `.bpe` frame that holds the bytes of `data`.
 
-    The result does not depend on `threads`; 0 uses every core.
+    The result does not depend on `threads`; 0 uses every core. `rsyncable` cuts blocks by content,
+    so that an edit changes only the blocks that it touches.
     """
     source, settings = data if type(data) is bytes else as_bytes(data), level_settings(level)
-    if len(source) <= settings.block_size and threads == 1:
+    if len(source) <= settings.block_size and threads == 1 and not rsyncable:
         return build_frame(source, settings)
     frame = io.BytesIO()
-    with closing(FrameWriter(frame.write, level, threads)) as writer:
+    with closing(FrameWriter(frame.write, level, threads, rsyncable=rsyncable)) as writer:
         writer.write_whole(memoryview(source))
     return frame.getvalue()
 

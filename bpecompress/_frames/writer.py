@@ -3,28 +3,43 @@
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._core.frame.encoding import EncodedBlock, encode_blocks, store_blocks
+from bpecompress._core.planning.anchors import find_anchor
 from bpecompress._format import Bytes
 from bpecompress._frames.levels import level_settings
 from bpecompress._frames.threads import OrderedPool, refuse
 
 # Up to this size, what a flush adds is as a rule smaller in an open block than in one of its own.
 _MOST_FOR_PIECES = 8 << 10
+# An edit changes its whole block, so for rsync even the slowest level keeps blocks this small.
+_LARGEST_RSYNCABLE = 12 << 20
 
 
 class FrameWriter:
     """Passes frames to `send`, which returns how many bytes it took, as a raw file does.
 
-    Blocks end at multiples of the level's block size, however the content is split into calls.
+    Blocks end at multiples of the level's block size or, for rsync, at places that the content
+    chooses. Neither depends on how the content is split into calls.
 
     An exception may end a call at any point. Content stays in the backlog until the builder has
     its blocks, so the next call can always take up the work again, with no gap and no repetition.
     """
 
-    def __init__(self, send: Callable[[bytes], int | None], level: int, threads: int) -> None:
+    def __init__(
+        self,
+        send: Callable[[bytes], int | None],
+        level: int,
+        threads: int,
+        *,
+        rsyncable: bool = False,
+    ) -> None:
         self._level = level_settings(level)
+        self._rsyncable, self._block_size = rsyncable, self._level.block_size
+        if rsyncable:
+            self._block_size = min(self._block_size, _LARGEST_RSYNCABLE)
         self.builder = FrameBuilder(self._level)
         self.is_closed = False
         self._send = send
@@ -43,7 +58,7 @@ class FrameWriter:
 
     def write(self, data: memoryview | bytes) -> None:
         """Add content. The caller may reuse `data` afterwards."""
-        block_size, stretch = self._level.block_size, self._backlog[-1][1]
+        block_size, stretch = self._block_size, self._backlog[-1][1]
         if len(stretch) + len(data) < block_size and not self._was_interrupted:
             stretch += data
             return
@@ -55,15 +70,16 @@ class FrameWriter:
             stretch += rest[:room]
             rest = rest[room:]
             if len(stretch) == block_size:
-                self._pool.submit(self._job(self._end_stretch()))
+                size = find_anchor(stretch) if self._rsyncable else block_size
+                self._pool.submit(self._job(self._end_stretch(size)))
         self._was_interrupted = False
 
     def write_whole(self, data: memoryview) -> None:
         """Write a whole frame that holds `data`, past the backlog. It cannot be taken up again."""
-        block_size = self._level.block_size
-        while len(data) > block_size:
-            self._pool.submit(self._job(data[:block_size]))
-            data = data[block_size:]
+        while len(data) > self._block_size - self._rsyncable:
+            size = find_anchor(data[: self._block_size]) if self._rsyncable else self._block_size
+            self._pool.submit(self._job(data[:size]))
+            data = data[size:]
         if data:
             self._pool.submit_last(self._job(data))
         self.finish()
@@ -79,11 +95,11 @@ class FrameWriter:
         may_add_pieces = self._was_flushed and self.builder.version > 1 and not self._only_stores
         if may_add_pieces and 0 < size <= _MOST_FOR_PIECES:
             self._pool.drain()
-            self.builder.add_pieces(self._end_stretch())
+            self.builder.add_pieces(self._end_stretch(size))
             self._send_added()
         elif size:
             self._was_flushed = True
-            self._pool.submit_last(self._job(self._end_stretch()))
+            self._pool.submit_last(self._job(self._end_stretch(size)))
         else:
             self._pool.drain()
         self._was_interrupted = False
@@ -110,13 +126,15 @@ class FrameWriter:
         self.builder.send(self._send)
         if was_interrupted:
             self._pool.discard()
-            for offset, stretch in list(self._backlog)[:-1]:
-                if rest := stretch[max(self.builder.content_size - offset, 0) :]:
+            for (offset, stretch), (end, _) in pairwise(list(self._backlog)):
+                if rest := stretch[max(self.builder.content_size - offset, 0) : end - offset]:
                     self._pool.submit(self._job(rest))
 
-    def _end_stretch(self) -> bytearray:
-        stretch = self._backlog[-1][1]
-        self._backlog.append((self.position, bytearray()))
+    def _end_stretch(self, size: int) -> bytearray:
+        """Move what lies past `size` to a new stretch. A stretch ends where the next one starts."""
+        offset, stretch = self._backlog[-1]
+        self._backlog.append((offset + size, stretch[size:]))
+        del stretch[size:]
         return stretch
 
     def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:

@@ -15,8 +15,7 @@ from bpecompress._core.settings cimport Effort
 
 
 cdef enum:
-    # In version 2, a kind without pieces holds at most this much, which is then all that a cut
-    # costs.
+    # A kind without pieces holds at most this much, which is then all that a cut costs.
     LARGEST_UNCUT = 1 << 17
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
@@ -168,7 +167,7 @@ cpdef list encode_blocks(raw, Level level, checkpoint=None):
     if level.effort.wide_codes:
         blocks = encode_by_plan(scratch, level.effort, content, source.size)
     else:
-        blocks = [encode_as(BYTE_CODES, scratch, &level.effort, content, source.size)]
+        blocks = encode_uncut(BYTE_CODES, scratch, &level.effort, content, source.size)
     return_workspace(workspace)
     return blocks
 

@@ -7,7 +7,9 @@ rules do well, only long repeats are taken, the keys are long, and the search sk
 from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
 
 from bpecompress._core.base.cursor cimport load32, load64
-from bpecompress._core.base.hints cimport if_below, leading_zeros, lowest_bit, prefetch, rarely, select
+from bpecompress._core.base.hints cimport (
+    if_below, leading_zeros, lowest_bit, prefetch, rarely, select
+)
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, take_zeroed
 from bpecompress._core.repeats.repeat cimport (

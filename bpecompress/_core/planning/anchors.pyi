@@ -1,0 +1,3 @@
+from typing_extensions import Buffer
+
+def find_anchor(content: Buffer) -> int: ...
