@@ -5,6 +5,7 @@ from bpecompress._files.file import BPEFile
 from bpecompress._files.opening import open
 from bpecompress._frames.incremental import BPECompressor, BPEDecompressor
 from bpecompress._frames.whole import compress, decompress, decompress_into
+from bpecompress._recovery.recover import recover
 
 __version__ = "1.0.0"
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "decompress",
     "decompress_into",
     "open",
+    "recover",
 ]

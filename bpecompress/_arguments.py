@@ -75,3 +75,10 @@ def check_output_size(size: int, limit: OutputLimit, input_size: int) -> None:
     """Refuse `size` bytes of output, made from `input_size` bytes, if that passes `limit`."""
     if size > (most := most_output(limit, input_size)):
         raise over_the_limit(most)
+
+
+def parity_millionths(percent: float) -> int:
+    """Below 1%, the 256 rows that a group can have would leave too few for parity."""
+    if not (percent == 0 or 1 <= percent <= 100):
+        raise ValueError(f"parity must be 0, or a percentage from 1 to 100, not {percent}")
+    return round(percent * 10_000)

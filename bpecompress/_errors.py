@@ -8,13 +8,15 @@ class BPEError(Exception):
 
 
 class _LocatedError(BPEError):
+    advice = ""  # What parity can do about it, if the input has some.
+
     def __init__(self, reason: str, offset: int) -> None:
         super().__init__(reason, offset)
         self.reason = reason
         self.offset = offset
 
     def __str__(self) -> str:
-        return f"{self.reason} (at offset {self.offset})"
+        return f"{self.reason} (at offset {self.offset})" + (self.advice and f"; {self.advice}")
 
 
 class CorruptDataError(_LocatedError):

@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "_recovery": BASE | {"_core", "_frames", "_files"},
     **dict.fromkeys(FEATURES, BELOW_FEATURES),
     "cli": BASE | FEATURES | {"_frames", "_files", "_recovery", "__version__"},
-    "__init__": {"_errors", "_frames", "_files"},
+    "__init__": {"_errors", "_frames", "_files", "_recovery"},
     "__main__": {"cli"},
 }
 

@@ -6,9 +6,11 @@ from functools import partial
 from itertools import accumulate
 from typing import IO, NamedTuple
 
+from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window, is_seekable, read_some
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Entry, read_block, read_frames
+from bpecompress._frames.parity.advice import advise
 from bpecompress._frames.splitter import BlockSplitter
 
 _LEAST_READ = 4096
@@ -21,8 +23,8 @@ class _Index(NamedTuple):
 
 
 class BlockSource:
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+    def __init__(self, file: IO[bytes], with_skippable: bool = False) -> None:
+        self._file, self._with_skippable = file, with_skippable
         self.seekable = is_seekable(file)
         self._start = file.tell() if self.seekable else 0
         self.input_size = 0  # As far as is known.
@@ -37,7 +39,7 @@ class BlockSource:
 
     def from_front(self) -> Iterator[Block]:
         """Checks every byte that is not a payload, and needs no end marker until it gets there."""
-        splitter = BlockSplitter()
+        splitter = BlockSplitter(with_skippable=self._with_skippable)
         # `read1` returns what a pipe has, so a block that was flushed can be read at once.
         read_little = getattr(self._file, "read1", self._file.read) if not self.seekable else None
         while True:
@@ -64,9 +66,19 @@ class BlockSource:
         wanted = (entries[number] for number in range(first, len(entries)))
         return starts[first], map(partial(read_block, window.read_at), wanted)
 
+    def advise(self, error: BaseException) -> None:
+        """If the error is one of damage, add whether parity can repair it."""
+        if self.seekable and isinstance(error, BPEError):
+            window = Window(self._file, self._start)
+            advise(error, window.read_at, window.size)
+
     def _read_index(self) -> _Index:
         window = Window(self._file, self._start)
         self.input_size = window.size
-        frames = read_frames(window.read_at, window.size)
+        try:
+            frames = read_frames(window.read_at, window.size)
+        except BPEError as error:
+            self.advise(error)
+            raise
         entries = [entry for frame in frames for entry in frame.entries if entry.raw_size]
         return _Index(window, entries, [0, *accumulate(entry.raw_size for entry in entries)])

@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import IO, TYPE_CHECKING
 
-from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size
+from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size, parity_millionths
 from bpecompress._files import inbox, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.writer import ContentWriter
@@ -51,6 +51,7 @@ class BPEFile(io.BufferedIOBase):
         *,
         level: int = DEFAULT_LEVEL,
         threads: int = 1,
+        parity: float = 0,
         rsyncable: bool = False,
         max_output_size: OutputLimit = ...,
         filename: File | None = None,
@@ -65,6 +66,7 @@ class BPEFile(io.BufferedIOBase):
             raise ValueError(f"mode must be 'rb', 'wb', 'xb' or 'ab', not {mode!r}")
         level_settings(level)  # Bad options must fail before the file is touched.
         thread_count(threads)
+        parity_millionths(parity)
         check_output_size(0, max_output_size, 0)
         self.mode = "rb" if action == "r" else "wb"
         if isinstance(file, str | bytes | os.PathLike):
@@ -78,7 +80,7 @@ class BPEFile(io.BufferedIOBase):
                 self._reader = ContentReader(file, threads, max_output_size)
             else:
                 self._writer = ContentWriter(
-                    file, level, threads, append=action == "a", rsyncable=rsyncable
+                    file, level, threads, append=action == "a", parity=parity, rsyncable=rsyncable
                 )
                 self._inbox = self._writer.inbox
                 _writing_files[self] = file

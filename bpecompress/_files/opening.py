@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     class Options(TypedDict, total=False):
         level: int
         threads: int
+        parity: float
         rsyncable: bool
         max_output_size: OutputLimit
         filename: File | None
@@ -132,6 +133,7 @@ def open(
     *,
     level: int = DEFAULT_LEVEL,
     threads: int = 1,
+    parity: float = 0,
     rsyncable: bool = False,
     encoding: str | None = None,
     errors: str | None = None,
@@ -143,6 +145,7 @@ def open(
     options: Options = {
         "level": level,
         "threads": threads,
+        "parity": parity,
         "rsyncable": rsyncable,
         "max_output_size": max_output_size,
         "filename": filename,

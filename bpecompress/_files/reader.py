@@ -19,8 +19,9 @@ class ContentReader:
     consumes nothing. A failure is raised again by every read that reaches it, until a seek.
     """
 
-    def __init__(self, file: IO[bytes], threads: int, limit: OutputLimit) -> None:
-        self.source = BlockSource(file)
+    def __init__(self, file: IO[bytes], threads: int, limit: OutputLimit, with_skippable: bool = False) -> None:
+        """`with_skippable` also verifies the blocks that have no content, such as parity."""
+        self.source = BlockSource(file, with_skippable)
         self._limit = limit
         self._decoded: deque[bytes] = deque()
         self._pool = OrderedPool(threads, self._decoded.append)
@@ -132,6 +133,7 @@ class ContentReader:
             self._fetch_failure = error  # A generator that has raised would look finished.
             if not isinstance(error, Exception):
                 raise
+            self.source.advise(error)
             return False
         return block is not None
 
@@ -140,6 +142,7 @@ class ContentReader:
             self._copy_or_decode_into(out)
         except BaseException as error:
             self.fail(error)
+            self.source.advise(error)
             raise
 
     def _copy_or_decode_into(self, out: memoryview) -> None:
@@ -180,6 +183,7 @@ class ContentReader:
                     break
         except BaseException as error:
             self._decode_failure = error
+            self.source.advise(error)
             raise
         if not self._decoded:
             if self._fetch_failure:

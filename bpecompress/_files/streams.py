@@ -2,7 +2,8 @@
 
 import errno
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, cast
 
 from bpecompress._format import Bytes
@@ -57,3 +58,17 @@ class Window:
             parts.append(part)
             size -= len(part)
         return b"".join(parts)
+
+
+@contextmanager
+def random_access(source: IO[bytes]) -> Iterator[Window]:
+    """Random access to the rest of `source`. A pipe is first copied to a temporary file."""
+    if is_seekable(source):
+        yield Window(source, source.tell())
+        return
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(source, copy)
+        yield Window(copy)

@@ -11,10 +11,10 @@ from bpecompress._frames.blocks import Block
 class BlockSplitter:
     """Chunks are joined only when an element is complete, so tiny ones take linear time too."""
 
-    def __init__(self, one_frame: bool = False) -> None:
+    def __init__(self, one_frame: bool = False, with_skippable: bool = False) -> None:
         self.walker = FrameWalker()
         self.input_size = 0
-        self._one_frame = one_frame
+        self._one_frame, self._with_skippable = one_frame, with_skippable
         self._chunks: list[Bytes] = []
         self._held = 0
         self._header: BlockHeader | None = None  # Of a block whose payload is awaited.
@@ -45,7 +45,7 @@ class BlockSplitter:
             if header := self._header:
                 self._header = None
                 self._keep(data[header.end - header.offset :])
-                if header.raw_size:
+                if header.raw_size or (self._with_skippable and header.is_skippable):
                     payload = data[header.payload_offset - header.offset :][: header.payload_size]
                     return Block(header, payload, self._decoder if header.is_run else None)
                 if header.starts_open_block:

@@ -17,8 +17,9 @@ from bpecompress._arguments import (
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.frame.builder import build_frame
 from bpecompress._core.frame.walker import Survey
-from bpecompress._errors import OutputLimitError
+from bpecompress._errors import BPEError, OutputLimitError
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
+from bpecompress._frames.parity.advice import advise
 from bpecompress._frames.threads import OrderedPool
 from bpecompress._frames.writer import FrameWriter
 
@@ -27,18 +28,19 @@ if TYPE_CHECKING:
 
 
 def compress(
-    data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1, rsyncable: bool = False
+    data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1, parity: float = 0, rsyncable: bool = False
 ) -> bytes:
     """Return one `.bpe` frame that holds the bytes of `data`.
 
-    The result does not depend on `threads`; 0 uses every core. `rsyncable` cuts blocks by content,
-    so that an edit changes only the blocks that it touches.
+    The result does not depend on `threads`; 0 uses every core. `parity` adds that percentage, from
+    which damage can be repaired. `rsyncable` cuts blocks by content, so that an edit changes only
+    the blocks that it touches.
     """
     source, settings = data if type(data) is bytes else as_bytes(data), level_settings(level)
-    if len(source) <= settings.block_size and threads == 1 and not rsyncable:
+    if len(source) <= settings.block_size and threads == 1 and parity == 0 and not rsyncable:
         return build_frame(source, settings)
     frame = io.BytesIO()
-    with closing(FrameWriter(frame.write, level, threads, rsyncable=rsyncable)) as writer:
+    with closing(FrameWriter(frame.write, level, threads, parity=parity, rsyncable=rsyncable)) as writer:
         writer.write_whole(memoryview(source))
     return frame.getvalue()
 
@@ -50,14 +52,18 @@ def decompress(data: Buffer, *, max_output_size: OutputLimit = ..., threads: int
     of 2 GiB and 100 times the input; None lifts the limit.
     """
     source = data if type(data) is bytes else as_bytes(data)
-    survey = Survey(source, most := most_output(max_output_size, len(source)))
-    if survey.size > most:
-        raise over_the_limit(most)
-    if threads == 1:
-        return survey.decode()
-    output = BlankBytes(survey.size)
-    _decode_on_threads(survey, output, threads)
-    return output.value
+    try:
+        survey = Survey(source, most := most_output(max_output_size, len(source)))
+        if survey.size > most:
+            raise over_the_limit(most)
+        if threads == 1:
+            return survey.decode()
+        output = BlankBytes(survey.size)
+        _decode_on_threads(survey, output, threads)
+        return output.value
+    except BPEError as error:
+        _advise(error, source)
+        raise
 
 
 def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
@@ -66,14 +72,23 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
     The rest of `out` is left alone, and so is all of it if the content does not fit.
     """
     target = as_writable_bytes(out)
-    survey = Survey(data if type(data) is bytes else as_bytes(data), len(target))
-    if survey.size > len(target):
-        raise OutputLimitError(f"the output is larger than out, which has {len(target):,} bytes")
-    if threads == 1:
-        survey.decode_into(target, 0, survey.block_count)
-    else:
-        _decode_on_threads(survey, target, threads)
-    return survey.size
+    source = data if type(data) is bytes else as_bytes(data)
+    try:
+        survey = Survey(source, len(target))
+        if survey.size > len(target):
+            raise OutputLimitError(f"the output is larger than out, which has {len(target):,} bytes")
+        if threads == 1:
+            survey.decode_into(target, 0, survey.block_count)
+        else:
+            _decode_on_threads(survey, target, threads)
+        return survey.size
+    except BPEError as error:
+        _advise(error, source)
+        raise
+
+
+def _advise(error: BPEError, source: bytes | memoryview) -> None:
+    advise(error, lambda offset, size: bytes(source[offset : offset + size]), len(source))
 
 
 def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
+from bpecompress._arguments import parity_millionths
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._core.frame.encoding import EncodedBlock, encode_blocks, store_blocks
 from bpecompress._core.planning.anchors import find_anchor
@@ -34,13 +35,14 @@ class FrameWriter:
         level: int,
         threads: int,
         *,
+        parity: float = 0,
         rsyncable: bool = False,
     ) -> None:
         self._level = level_settings(level)
         self._rsyncable, self._block_size = rsyncable, self._level.block_size
         if rsyncable:
             self._block_size = min(self._block_size, _LARGEST_RSYNCABLE)
-        self.builder = FrameBuilder(self._level)
+        self.builder = FrameBuilder(self._level, parity_millionths(parity))
         self.is_closed = False
         self._send = send
         self._pool = OrderedPool(threads, self._add_blocks)
@@ -92,7 +94,8 @@ class FrameWriter:
         """
         self._begin_call()
         size = len(self._backlog[-1][1])
-        may_add_pieces = self._was_flushed and self.builder.version > 1 and not self._only_stores
+        keeps_to_gage = self._level.wide_codes is None
+        may_add_pieces = self._was_flushed and not (keeps_to_gage or self._only_stores)
         if may_add_pieces and 0 < size <= _MOST_FOR_PIECES:
             self._pool.drain()
             self.builder.add_pieces(self._end_stretch(size))

@@ -18,6 +18,7 @@ from bpecompress._core.frame.headers import (
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window
 from bpecompress._frames.index import EndMarker, read_end_marker, read_entries
+from bpecompress._frames.scanning import find_block_headers
 
 _CHUNK = 1 << 20
 
@@ -49,14 +50,8 @@ def has_frame_header(window: Window, offset: int) -> bool:
 
 
 def _block_headers(window: Window) -> Iterator[Landmark]:
-    for start in range(0, window.size, _CHUNK):
-        chunk, at = window.read_at(start, _CHUNK + MAX_HEADER_SIZE), -1
-        while 0 <= (at := chunk.find(SYNC, at + 1)) < _CHUNK:
-            with suppress(BPEError):
-                header = read_block_header(memoryview(chunk)[at:], start + at)
-                yield Landmark(
-                    start + at, header.end, header.frame_start, header.raw_offset, header
-                )
+    for header in find_block_headers(window.read_at, 0, window.size):
+        yield Landmark(header.offset, header.end, header.frame_start, header.raw_offset, header)
 
 
 def _end_markers(window: Window) -> Iterator[Landmark]:

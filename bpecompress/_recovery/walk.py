@@ -1,6 +1,6 @@
 """Goes through a damaged file from landmark to landmark, and decodes what is intact."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 
 from bpecompress._core.frame.blocks import whole_pieces
 from bpecompress._core.frame.headers import FRAME_HEADER_SIZE, BlockHeader
@@ -22,12 +22,15 @@ from bpecompress._recovery.landmarks import Landmark, has_frame_header
 
 
 def recover_blocks(
-    window: Window, allowance: HoleAllowance | None = None
+    window: Window, allowance: HoleAllowance | None = None, doubtful_zeros: Collection[int] = ()
 ) -> Iterator[bytes | Damage]:
-    """Yield verified content, and the damage between it, in order."""
+    """Yield verified content, and the damage between it, in order.
+
+    Padding that starts or ends at one of `doubtful_zeros` counts as damage.
+    """
     allowance = allowance or HoleAllowance()
     counted_to = 0  # Damaged ranges can overlap, and each byte must count only once.
-    for found in _Walk(window).run():
+    for found in _Walk(window).run(doubtful_zeros):
         if isinstance(found, Damage):
             yield allowance.limit(found, max(found.end - max(found.start, counted_to), 0))
             counted_to = max(counted_to, found.end)
@@ -41,10 +44,12 @@ class _Walk:
         self._graph = LandmarkGraph(window)
         self._position = 0  # All input before it is accounted for.
 
-    def run(self) -> Iterator[bytes | Damage]:
+    def run(self, doubtful_zeros: Collection[int]) -> Iterator[bytes | Damage]:
         start = 0
         while (yield from self._walk_frame(start)):
             start = after_zeros(self._window.read_at, self._position)
+            if self._position in doubtful_zeros or start in doubtful_zeros:
+                yield Damage(self._position, start, 0, exact=False)
             if start == self._window.size:
                 return
 

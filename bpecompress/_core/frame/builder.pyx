@@ -17,6 +17,7 @@ from bpecompress._core.frame.headers cimport (
 )
 from bpecompress._core.open_block.encoder cimport OPEN_BLOCK_SIZE, PieceEncoder
 from bpecompress._core.open_block.pieces cimport SIZES_SIZE, Sizes, store_sizes
+from bpecompress._core.parity.layout cimport GROUP_SIZE, PARITY_KIND, plan_layout
 from bpecompress._core.settings cimport Level
 
 import errno
@@ -31,10 +32,15 @@ cdef class FrameBuilder:
     cdef list unsent
     cdef FrameIndex index
     cdef PieceEncoder encoder  # Of the open block, if one can take more pieces.
+    cdef uint64_t parity  # In millionths of the frame's size.
+    cdef bytearray group  # The end of the frame, which has no parity yet.
+    cdef uint64_t group_start
+    cdef list parity_due  # The group's payloads, from when they are computed until they are added.
 
-    def __cinit__(self, Level level not None):
+    def __cinit__(self, Level level not None, uint64_t parity=0):
         # The levels that keep to Gage's method stay readable by every release.
-        self.version = 1 if level.wide_codes is None else 2
+        self.version = 1 if level.wide_codes is None and not parity else 2
+        self.parity, self.group, self.parity_due = parity, bytearray(), []
         self.unsent, self.index = [], FrameIndex.__new__(FrameIndex)
 
     @property
@@ -44,11 +50,13 @@ cdef class FrameBuilder:
     cpdef add(self, list blocks):
         cdef EncodedBlock block
         for block in blocks:
+            self.end_group_if_full()
             self.add_block(block.kind, block.raw_size, block.payload, block.checksum)
 
     def add_skippable(self, uint8_t kind, bytes payload not None):
         if self.version == 1 or kind < FIRST_SKIPPABLE or not 0 < len(payload) <= MAX_BLOCK_SIZE:
             raise ValueError("a skippable block has version 2, a kind from 128, and up to 16 MiB")
+        self.end_group_if_full()
         self.add_block(kind, 0, payload, hash32(payload, len(payload)))
 
     def add_pieces(self, raw):
@@ -58,12 +66,13 @@ cdef class FrameBuilder:
         cdef Header run
         if self.version == 1:
             raise ValueError("an open block needs version 2")
-        if encoder is None or encoder.size + source.size > OPEN_BLOCK_SIZE:
+        if encoder is None or encoder.size + source.size > OPEN_BLOCK_SIZE or self.parity_due:
+            self.end_group_if_full()
             encoder = PieceEncoder.__new__(PieceEncoder)
             self.add_block(OPEN, 0, b"", 0)
         self.encoder = None  # If memory runs out below, it holds content that the block lacks.
         pieces = encoder.encode(source.data, source.size)
-        self.unsent.append(pieces)
+        self.queue((pieces,))
         run.size, run.raw_size, run.payload_size = 0, source.size, len(pieces)
         run.checksum = encoder.check
         self.index.append(&run)
@@ -75,22 +84,66 @@ cdef class FrameBuilder:
     ) except -1:
         """If memory runs out, the block is not added at all."""
         cdef uint8_t headers[FRAME_HEADER_SIZE + MAX_HEADER_SIZE]
-        cdef uint8_t* start = self.start_frame(headers)
+        cdef uint8_t* start = self.lead_up_to_block(headers)
         cdef Header header
-        if self.index.ends_open:  # Then the frame has started, and its header's room is free.
-            store_sizes(start, Sizes(0, 0))
-            start += SIZES_SIZE
         header.kind, header.checksum = kind, checksum
         header.frame_offset, header.raw_offset = self.index.size, self.index.raw_size
         header.raw_size, header.payload_size = raw_size, len(payload)
         header.size = write_block_header(start, &header) - start
         before_payload = headers[:start + header.size - headers]
         self.index.reserve(1)
-        self.unsent += (before_payload, payload) if payload else (before_payload,)
+        self.queue((before_payload, payload) if payload else (before_payload,))
         self.index.append(&header)
         self.content_size += raw_size
         self.encoder = None
         return 0
+
+    cdef int queue(self, tuple parts) except -1:
+        """The group and what is unsent both get all the parts or, if memory runs out, none."""
+        cdef size_t group_size = len(self.group)
+        try:
+            if self.parity and not self.parity_due:
+                for part in parts:
+                    self.group += part
+            self.unsent += parts
+        except MemoryError:
+            del self.group[group_size:]
+            raise
+        return 0
+
+    cdef int end_group_if_full(self) except -1:
+        """This is done only ahead of a block, so that a frame's last group is never empty."""
+        if self.parity_due or len(self.group) >= GROUP_SIZE:
+            self.end_group(is_last=False)
+        return 0
+
+    cdef int end_group(self, bint is_last) except -1:
+        """Add the parity blocks. If memory runs out, the next call goes on from there."""
+        cdef uint8_t lead[FRAME_HEADER_SIZE]
+        cdef size_t group_size = len(self.group)
+        cdef bytes payload
+        if not self.parity_due:
+            try:
+                self.group += lead[:self.lead_up_to_block(lead) - lead]
+                if self.group:
+                    layout = plan_layout(self.group_start, len(self.group), self.parity, is_last)
+                    self.parity_due = layout.payloads(self.group)
+            finally:
+                del self.group[group_size:]
+        while self.parity_due:
+            payload = self.parity_due[0]
+            self.add_block(PARITY_KIND, 0, payload, hash32(payload, len(payload)))
+            del self.parity_due[0]
+        self.group_start = self.index.size
+        del self.group[:]
+        return 0
+
+    cdef uint8_t* lead_up_to_block(self, uint8_t* out) noexcept:
+        """Write what must come before a block: the frame header, or the end of an open block."""
+        if self.index.ends_open:
+            store_sizes(out, Sizes(0, 0))
+            return out + SIZES_SIZE
+        return self.start_frame(out)
 
     cdef uint8_t* start_frame(self, uint8_t* out) noexcept:
         """The frame header goes out with the first thing that follows it."""
@@ -98,9 +151,11 @@ cdef class FrameBuilder:
 
     cpdef end_frame(self):
         cdef uint8_t header[FRAME_HEADER_SIZE]
+        if self.parity:
+            self.end_group(is_last=True)
         self.unsent.append(header[:self.start_frame(header) - header] + self.index.ending())
         self.index.clear()
-        self.encoder = None
+        self.encoder, self.group_start = None, 0
 
     def send(self, write):
         """Pass all that is unsent to `write`, which returns how many bytes it took.
@@ -128,6 +183,15 @@ cdef class FrameBuilder:
             self.unsent[0] = memoryview(self.unsent[0])[taken:]
         self.sent_size += taken
         self.is_in_doubt = False
+
+
+def parity_header(uint64_t frame_offset, uint64_t raw_offset, size_t size, uint32_t checksum):
+    """The header of a parity block whose payload has this size and checksum."""
+    cdef uint8_t out[MAX_HEADER_SIZE]
+    cdef Header header
+    header.kind, header.frame_offset, header.raw_offset = PARITY_KIND, frame_offset, raw_offset
+    header.raw_size, header.payload_size, header.checksum = 0, size, checksum
+    return out[:write_block_header(out, &header) - out]
 
 
 def build_frame(raw, Level level not None):

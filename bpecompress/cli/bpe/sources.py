@@ -62,17 +62,3 @@ class Sources:
             self._bar.update(before + min(count, job.size or count), job.name, self._total)
 
         return Source(0 if is_standard else job.source, show)
-
-
-@contextmanager
-def random_access(source: IO[bytes]) -> Iterator[Window]:
-    """Random access to the rest of `source`. A pipe is first copied to a temporary file."""
-    if source.seekable():
-        yield Window(source, source.tell())
-        return
-    import shutil
-    import tempfile
-
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(source, copy)
-        yield Window(copy)

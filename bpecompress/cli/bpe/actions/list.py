@@ -1,11 +1,12 @@
 """`bpe -l`."""
 
+from bpecompress._files.streams import random_access
 from bpecompress._format import hash32, u32
 from bpecompress._frames.index import read_frames
 from bpecompress._progress import harmless
 from bpecompress.cli.bpe.actions.inspection import Inspection, Report
 from bpecompress.cli.bpe.plan import Job
-from bpecompress.cli.bpe.sources import Source, random_access
+from bpecompress.cli.bpe.sources import Source
 
 _ROW = "{:>15} {:>15} {:>8} {:>7} {:>7}  {:8}  {}"
 _HEADING = _ROW.format("compressed", "size", "ratio", "frames", "blocks", "checksum", "file")
@@ -23,6 +24,7 @@ class List(Inspection):
         with random_access(source) as window:
             frames = read_frames(window.read_at, window.size)
         size = sum(entry.raw_size for frame in frames for entry in frame.entries)
+        skippable = [entry for frame in frames for entry in frame.entries if not entry.raw_size]
         checksums = b"".join(u32(frame.content_checksum) for frame in frames)
         return {
             "compressed_size": window.size,
@@ -30,6 +32,7 @@ class List(Inspection):
             "ratio": size / window.size,
             "frames": len(frames),
             "blocks": sum(entry.raw_size > 0 for frame in frames for entry in frame.entries),
+            "parity_size": sum(entry.end - entry.offset for entry in skippable),
             "content_checksum": (hash32(checksums) if frames[1:] else checksums)[::-1].hex(),
         }
 

@@ -4,15 +4,15 @@ import io
 
 from bpecompress._progress import ProgressBar
 from bpecompress._recovery.damage import Damage, HoleAllowance
-from bpecompress._recovery.walk import recover_blocks
+from bpecompress._recovery.recover import NOTHING_INTACT, write_recovered
+from bpecompress._files.streams import random_access
 from bpecompress.cli.bpe.actions.decompress import Decompress
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job
-from bpecompress.cli.bpe.sources import Source, random_access
+from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.bpe.targets import Target
 from bpecompress.cli.terminal import Refusal
 
-_ZEROS = bytes(1 << 20)
 
 
 class Recover(Decompress):
@@ -20,9 +20,10 @@ class Recover(Decompress):
         super().__init__(options, bar)
         self._allowance = HoleAllowance()  # All the files of a run share it.
         self._damage: list[tuple[int, Damage]] = []  # The last file's, with offsets in its output.
+        self._used_parity = False
 
     def _convert(self, job: Job) -> tuple[int, int]:
-        self._damage = []
+        self._damage, self._used_parity = [], False
         try:
             read, written = super()._convert(job)
         finally:  # A source that changed leaves its output too, and the holes in it must be named.
@@ -36,40 +37,22 @@ class Recover(Decompress):
                 f"damaged; recovered {recovered:,} bytes to {job.target_name}. "
                 "For a tar archive, use tar --ignore-zeros: plain tar stops silently at a hole"
             )
+        if self._used_parity:
+            raise Refusal(
+                f"damaged; its parity restored all {written:,} bytes to {job.target_name}. "
+                "To mend the file itself, use --repair"
+            )
         return read, written
 
     def _write(self, source: Source, target: Target) -> int:
-        all_damage = []
-        size = written = 0
         with random_access(source) as window:
-            for found in recover_blocks(window, self._allowance):
-                if isinstance(found, Damage):
-                    all_damage.append((size, found))
-                    size += found.hole
-                else:
-                    # Holes wait for content, so that nothing is written if nothing is recovered.
-                    _leave_hole(target, size - written)
-                    target.file.write(found)
-                    size = written = size + len(found)
+            outcome = write_recovered(window, target.file, target.is_new_file, self._allowance)
         source.count = window.size  # The search reads each byte more than once.
-        if all_damage and not written:
-            for _, damage in all_damage:
-                if damage.doubtful is not None:
-                    raise Refusal(_doubt(damage.doubtful))
-            raise Refusal("no intact block was found, so nothing can be recovered")
-        _leave_hole(target, size - written)
-        if target.is_new_file:
-            target.file.truncate(size)  # A seek alone does not lengthen a file.
-        self._damage = all_damage
-        return size
-
-
-def _leave_hole(target: Target, size: int) -> None:
-    if target.is_new_file:
-        target.file.seek(size, io.SEEK_CUR)
-    else:
-        for done in range(0, size, len(_ZEROS)):
-            target.file.write(_ZEROS[: size - done])
+        if outcome.found_nothing:
+            doubts = (_doubt(d.doubtful) for _, d in outcome.damage if d.doubtful is not None)
+            raise Refusal(next(doubts, NOTHING_INTACT))
+        self._damage, self._used_parity = outcome.damage, outcome.repaired
+        return outcome.size
 
 
 def _describe(damage: Damage, output_offset: int) -> str:

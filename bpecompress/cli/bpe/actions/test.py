@@ -1,6 +1,12 @@
 """`bpe -t`."""
 
-from bpecompress._errors import CorruptDataError
+from collections.abc import Iterable
+
+from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._frames.parity.advice import REPAIRABLE
+from bpecompress._recovery.damage import Damage
+from bpecompress._recovery.repair import Restoration, verify
+from bpecompress._recovery.walk import recover_blocks
 from bpecompress._files.streams import Window
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.actions.inspection import Inspection, Report, damaged
@@ -14,28 +20,40 @@ class Test(Inspection):
     def _inspect(self, source: Source) -> Report:
         start = source.tell() if source.seekable() else None
         try:
-            size = formats.decompress(source, lambda _: None, self._options, self._threads)
-        except CorruptDataError as error:
-            # A pipe cannot be searched again, so only the first damage is known.
-            ranges = [] if start is None else _damaged_ranges(Window(source, start))
-            return damaged(error) | {"ranges": ranges or [[error.offset, source.count]]}
+            size = verify(source, self._threads)
+        except (CorruptDataError, UnsupportedFormatError) as error:
+            return self._describe(error, source, start)
         return {"compressed_size": source.count, "size": size}
+
+    def _describe(
+        self, error: CorruptDataError | UnsupportedFormatError, source: Source, start: int | None
+    ) -> Report:
+        # A pipe cannot be searched again, so only the first damage is known, and not the remedy.
+        ranges, repairable = [], None
+        if start is not None:
+            restoration = Restoration(window := Window(source, start))
+            if repairable := restoration.is_complete(self._threads):
+                error.advice, ranges = REPAIRABLE, _joined(restoration.ranges)
+            else:
+                error.advice = restoration.obstacle if restoration.has_parity else ""
+                damage = (found for found in recover_blocks(window) if isinstance(found, Damage))
+                ranges = _joined((found.start, found.end) for found in damage)
+        if isinstance(error, UnsupportedFormatError) and not repairable:
+            raise error  # If parity can repair it, the version byte was merely damaged.
+        ranges = ranges or [[error.offset, source.count]]
+        return {"status": "damaged", "error": str(error), "ranges": ranges, "repairable": repairable}
 
     def _show_success(self, job: Job, report: Report) -> None:
         if self._options.verbose:
             self._say(f"{job.name}: ok")
 
 
-def _damaged_ranges(window: Window) -> list[list[int]]:
-    """Ranges that touch or overlap are joined."""
-    from bpecompress._recovery.damage import Damage
-    from bpecompress._recovery.walk import recover_blocks
-
-    ranges: list[list[int]] = []
-    for found in recover_blocks(window):
-        if isinstance(found, Damage):
-            if ranges and found.start <= ranges[-1][1]:
-                ranges[-1][1] = max(found.end, ranges[-1][1])
-            else:
-                ranges.append([found.start, found.end])
-    return ranges
+def _joined(ranges: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """Ranges that touch or overlap become one."""
+    joined: list[list[int]] = []
+    for start, end in ranges:
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(end, joined[-1][1])
+        else:
+            joined.append([start, end])
+    return joined

@@ -1,0 +1,1 @@
+"""Reed-Solomon parity: the arithmetic, and the layout of its blocks."""

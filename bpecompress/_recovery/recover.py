@@ -1,0 +1,127 @@
+"""`recover`, and the part of it that `bpe --recover` shares."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+from bpecompress._atomic import atomic_file
+from bpecompress._errors import CorruptDataError
+from bpecompress._files.streams import Window, is_seekable, random_access, write_all
+from bpecompress._permissions import PRIVATE_FILE, Permissions
+from bpecompress._recovery.damage import Damage, HoleAllowance
+
+if TYPE_CHECKING:
+    from bpecompress._files.file import File
+
+NOTHING_INTACT = "no intact block was found, so nothing can be recovered"
+
+_ZEROS = bytes(1 << 20)
+
+
+class Report(NamedTuple):
+    """`lost` holds the `(start, end)` ranges of the output that are zeros in place of content.
+
+    An empty range marks a place where content of unknown length may be missing.
+    """
+
+    lost: list[tuple[int, int]]
+
+    @property
+    def complete(self) -> bool:
+        """Whether the output is all of the content."""
+        return not self.lost
+
+
+class Outcome(NamedTuple):
+    size: int
+    damage: list[tuple[int, Damage]]  # Each has its offset in the output.
+    repaired: bool  # Whether parity put anything right.
+    found_nothing: bool  # Then nothing was written either.
+
+
+def recover(source: File, target: File) -> Report:
+    """Write all the content of `source` that parity can repair, or that is intact, to `target`.
+
+    Each is a path, or a binary file object that is left open. A `target` path must not exist yet.
+    If there is damage and nothing is intact, `CorruptDataError` is raised and nothing is written.
+    """
+    with ExitStack() as stack:
+        permissions = None
+        if isinstance(source, str | bytes | os.PathLike):
+            source = stack.enter_context(open(source, "rb"))
+            if os.path.isfile(source.name):
+                permissions = Permissions.of(source.fileno())
+        if is_new_file := isinstance(target, str | bytes | os.PathLike):
+            target = stack.enter_context(_new_file(os.fsdecode(target), permissions))
+        assert not isinstance(target, str | bytes | os.PathLike)
+        if _is_same_file(source, target):
+            raise ValueError("the target is also the source")
+        window = stack.enter_context(random_access(source))
+        outcome = write_recovered(window, target, is_new_file, HoleAllowance())
+        if outcome.found_nothing:
+            raise CorruptDataError(NOTHING_INTACT, 0)
+    lost = []
+    for start, damage in outcome.damage:
+        end = start + damage.hole
+        lost += [(start, end)] * (end > start) + [(end, end)] * (not damage.exact)
+    return Report(lost)
+
+
+def write_recovered(
+    window: Window, target: IO[bytes], is_new_file: bool, allowance: HoleAllowance
+) -> Outcome:
+    """In a new file, lost content is left as holes. Any other gets zeros."""
+    # These are imported here so that a program that meets no damage starts sooner.
+    from bpecompress._recovery.repair import Restoration
+    from bpecompress._recovery.walk import recover_blocks
+
+    restoration = Restoration(window)
+    if repaired := bool(restoration.ranges):
+        window = Window(restoration.open())
+    all_damage = []
+    size = written = 0
+    for found in recover_blocks(window, allowance, restoration.doubtful_zeros()):
+        if isinstance(found, Damage):
+            all_damage.append((size, found))
+            size += found.hole
+        else:
+            # Holes wait for content, so that nothing is written if nothing is recovered.
+            _leave_hole(target, size - written, is_new_file)
+            write_all(target, found)
+            size = written = size + len(found)
+    if not (found_nothing := bool(all_damage) and not written):
+        _leave_hole(target, size - written, is_new_file)
+        if is_new_file:
+            target.truncate(size)  # A seek alone does not lengthen a file.
+    return Outcome(size, all_damage, repaired, found_nothing)
+
+
+@contextmanager
+def _new_file(path: str, permissions: Permissions | None) -> Iterator[IO[bytes]]:
+    """The content must be no easier for others to read than its source was."""
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
+    with atomic_file(path, mode=PRIVATE_FILE if permissions else 0o666, overwrite=False) as file:
+        yield file
+        if permissions:
+            permissions.give_to(file.fileno())
+
+
+def _is_same_file(source: IO[bytes], target: IO[bytes]) -> bool:
+    with suppress(AttributeError, io.UnsupportedOperation):
+        return is_seekable(source) and os.path.sameopenfile(source.fileno(), target.fileno())
+    return source is target
+
+
+def _leave_hole(target: IO[bytes], size: int, is_new_file: bool) -> None:
+    if is_new_file:
+        target.seek(size, io.SEEK_CUR)
+    else:
+        for done in range(0, size, len(_ZEROS)):
+            write_all(target, _ZEROS[: size - done])

@@ -1,0 +1,85 @@
+"""`bpe --repair`."""
+
+import os
+import shutil
+import stat
+from contextlib import suppress
+
+from bpecompress._atomic import Sync, atomic_file, sync_file
+from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._files import locks
+from bpecompress._files.streams import Window
+from bpecompress._permissions import PRIVATE_FILE, Permissions
+from bpecompress._recovery.repair import Restoration, verify
+from bpecompress.cli.bpe.actions.action import Action, count
+from bpecompress.cli.bpe.plan import STANDARD, Job
+from bpecompress.cli.bpe.sources import CHANGED, Source
+from bpecompress.cli.terminal import FAILURES, Refusal, describe
+
+
+class Repair(Action):
+    def _target_of(self, path: str, relative: str) -> str:
+        return path
+
+    def _run_jobs(self) -> tuple[str, int]:
+        repaired = failed = 0
+        for job in self._plan.jobs:
+            try:
+                repaired += self._repair(job)
+            except FAILURES as error:
+                self._say(f"{job.name}: {describe(error, job.source)}")
+                failed += 1
+        if not (self._plan.jobs or self._plan.failures):
+            self._say(f"found no {self._options.suffix} file to repair")
+            return "0 files repaired", 1
+        intact = len(self._plan.jobs) - repaired - failed
+        return f"{count(repaired, 'file')} repaired, {intact:,} intact", failed
+
+    def _repair(self, job: Job) -> bool:
+        """Returns whether the file needed it."""
+        if job.source == STANDARD or not stat.S_ISREG(os.stat(job.source).st_mode):
+            raise Refusal("--repair needs a regular file, which it replaces")
+        with self._sources.open(job) as source:
+            # A writer that is appending would go on with the file that is replaced.
+            locks.lock(source.fileno(), job.source)
+            try:
+                verify(source, self._threads)
+            except (CorruptDataError, UnsupportedFormatError) as error:
+                restoration = Restoration(Window(source))
+                if not restoration.is_complete(self._threads):
+                    raise _refusal(error, restoration) from None
+            else:
+                self._tell(f"{job.name}: intact, so there is nothing to repair")
+                return False
+            self._replace(job.source, source, restoration)
+        self._tell(f"{job.name}: repaired")
+        if restoration.was_cut:
+            self._tell(f"{job.name}: it was cut short, so any frames appended later are lost")
+        if source.status.st_nlink > 1:
+            self._tell(f"{job.name}: its other hard links still name the damaged file")
+        return True
+
+    def _replace(self, name: str, source: Source, restoration: Restoration) -> None:
+        """The new file takes the name only once it is on the disk, and has tested clean there."""
+        path, status = os.path.realpath(name), source.status
+        with atomic_file(path, mode=PRIVATE_FILE, sync=Sync.ALWAYS) as file:
+            shutil.copyfileobj(restoration.open(), file)
+            sync_file(file, Sync.ALWAYS)
+            if hasattr(os, "posix_fadvise"):  # The disk must answer, and not the cache.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            file.seek(0)
+            verify(file, self._threads)
+            with suppress(OSError):  # Some file systems refuse, and the content matters more.
+                os.utime(file.name, ns=(status.st_atime_ns, status.st_mtime_ns))
+            Permissions.of(source.fileno()).give_to(file.fileno())
+            if source.has_changed() or not os.path.samestat(os.stat(path), status):
+                raise Refusal(f"{CHANGED}, so it is left as it is")
+
+    def _tell(self, message: str) -> None:
+        if not self._options.quiet:
+            self._say(message)
+
+
+def _refusal(error: CorruptDataError | UnsupportedFormatError, restoration: Restoration) -> Refusal:
+    error.advice = restoration.obstacle
+    return Refusal(f"{error}, so it is left as it is; --recover gets what is intact")
