@@ -1,8 +1,19 @@
 import argparse
 
-from benchmarks import codecs, encoding, files, numbers, records, scaling, shapes, small, training
+from benchmarks import (
+    codecs,
+    encoding,
+    files,
+    numbers,
+    parity,
+    records,
+    scaling,
+    shapes,
+    small,
+    training,
+)
 
-MODES = [codecs, small, shapes, numbers, files, records, encoding, training, scaling]
+MODES = [codecs, small, shapes, numbers, files, parity, records, encoding, training, scaling]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)

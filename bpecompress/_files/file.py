@@ -14,7 +14,13 @@ from contextlib import ExitStack, suppress
 from types import TracebackType
 from typing import IO, TYPE_CHECKING
 
-from bpecompress._arguments import OutputLimit, as_bytes, as_writable_bytes, check_output_size, parity_millionths
+from bpecompress._arguments import (
+    OutputLimit,
+    as_bytes,
+    as_writable_bytes,
+    check_output_size,
+    parity_millionths,
+)
 from bpecompress._files import inbox, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.writer import ContentWriter

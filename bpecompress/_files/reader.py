@@ -19,7 +19,9 @@ class ContentReader:
     consumes nothing. A failure is raised again by every read that reaches it, until a seek.
     """
 
-    def __init__(self, file: IO[bytes], threads: int, limit: OutputLimit, with_skippable: bool = False) -> None:
+    def __init__(
+        self, file: IO[bytes], threads: int, limit: OutputLimit, with_skippable: bool = False
+    ) -> None:
         """`with_skippable` also verifies the blocks that have no content, such as parity."""
         self.source = BlockSource(file, with_skippable)
         self._limit = limit

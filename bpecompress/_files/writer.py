@@ -42,11 +42,19 @@ class ContentWriter:
     """Content goes from the inbox, which `BPEFile.write` fills, through the frames to the sink."""
 
     def __init__(
-        self, file: IO[bytes], level: int, threads: int, append: bool, parity: float, rsyncable: bool
+        self,
+        file: IO[bytes],
+        level: int,
+        threads: int,
+        append: bool,
+        parity: float,
+        rsyncable: bool,
     ) -> None:
         self.inbox = Inbox(_INBOX_CAPACITY)
         self._sink = Sink(file)
-        self._frames = FrameWriter(self._sink.sender(), level, threads, parity=parity, rsyncable=rsyncable)
+        self._frames = FrameWriter(
+            self._sink.sender(), level, threads, parity=parity, rsyncable=rsyncable
+        )
         self._state, self._urgency = _State.IDLE, _Urgency.NONE
         self._ending = _Ending.ALWAYS if append else _Ending.UNLESS_FAILED
         self._flushed_size = 0  # Of the bytes sent when the file was last flushed.

@@ -25,11 +25,18 @@ class BPECompressor:
     __module__ = "bpecompress"
 
     def __init__(
-        self, level: int = DEFAULT_LEVEL, *, threads: int = 1, parity: float = 0, rsyncable: bool = False
+        self,
+        level: int = DEFAULT_LEVEL,
+        *,
+        threads: int = 1,
+        parity: float = 0,
+        rsyncable: bool = False,
     ) -> None:
         self._lock = threading.Lock()
         self._output = io.BytesIO()
-        self._writer = FrameWriter(self._output.write, level, threads, parity=parity, rsyncable=rsyncable)
+        self._writer = FrameWriter(
+            self._output.write, level, threads, parity=parity, rsyncable=rsyncable
+        )
         self._has_failed = False  # True during a call, and for good if one raises.
 
     def compress(self, data: Buffer) -> bytes:

@@ -28,7 +28,12 @@ if TYPE_CHECKING:
 
 
 def compress(
-    data: Buffer, level: int = DEFAULT_LEVEL, *, threads: int = 1, parity: float = 0, rsyncable: bool = False
+    data: Buffer,
+    level: int = DEFAULT_LEVEL,
+    *,
+    threads: int = 1,
+    parity: float = 0,
+    rsyncable: bool = False,
 ) -> bytes:
     """Return one `.bpe` frame that holds the bytes of `data`.
 
@@ -40,7 +45,9 @@ def compress(
     if len(source) <= settings.block_size and threads == 1 and parity == 0 and not rsyncable:
         return build_frame(source, settings)
     frame = io.BytesIO()
-    with closing(FrameWriter(frame.write, level, threads, parity=parity, rsyncable=rsyncable)) as writer:
+    with closing(
+        FrameWriter(frame.write, level, threads, parity=parity, rsyncable=rsyncable)
+    ) as writer:
         writer.write_whole(memoryview(source))
     return frame.getvalue()
 
@@ -76,7 +83,9 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
     try:
         survey = Survey(source, len(target))
         if survey.size > len(target):
-            raise OutputLimitError(f"the output is larger than out, which has {len(target):,} bytes")
+            raise OutputLimitError(
+                f"the output is larger than out, which has {len(target):,} bytes"
+            )
         if threads == 1:
             survey.decode_into(target, 0, survey.block_count)
         else:

@@ -8,12 +8,9 @@ from typing import NamedTuple
 from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, possible_ends
 from bpecompress._core.frame.headers import (
     FRAME_HEADER_SIZE,
-    MAX_HEADER_SIZE,
     NEWEST_VERSION,
-    SYNC,
     BlockHeader,
     check_frame_header,
-    read_block_header,
 )
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window

@@ -7,7 +7,6 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from bpecompress._atomic import atomic_file
@@ -66,9 +65,11 @@ def recover(source: File, target: File) -> Report:
         outcome = write_recovered(window, target, is_new_file, HoleAllowance())
         if outcome.found_nothing:
             raise CorruptDataError(NOTHING_INTACT, 0)
-    lost = []
+    lost: list[tuple[int, int]] = []
     for start, damage in outcome.damage:
         end = start + damage.hole
+        if damage.hole and lost and lost[-1][0] < lost[-1][1] == start:
+            start = lost.pop()[0]
         lost += [(start, end)] * (end > start) + [(end, end)] * (not damage.exact)
     return Report(lost)
 

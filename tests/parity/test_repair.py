@@ -107,7 +107,8 @@ def test_a_read_error_promises_no_repair_that_is_impossible():
 def test_the_command_finds_and_repairs_damage(place):
     Path("a").write_bytes(DATA)
     run("bpe", "-1", "--parity", "3", "a")
-    assert (path := Path("a.bpe")).read_bytes() == PACKED
+    path = Path("a.bpe")
+    assert path.read_bytes() == PACKED
     path.write_bytes(flipped(PACKED, place, 3))
     path.chmod(0o640)
     before = path.stat()

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
+from bpecompress._core.frame.builder import parity_header
 from bpecompress._core.frame.headers import read_block_header
 from bpecompress._files.streams import Window
 from bpecompress._files.tail import plan_mend
@@ -18,7 +19,7 @@ from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
-from tests import cases, handmade, samples, texts
+from tests import cases, damage, handmade, samples, texts
 
 LIMIT = 1 << 20
 TARGETS = {}
@@ -89,6 +90,31 @@ def recovery(data):
         assert isinstance(piece, bytes) or (
             0 <= piece.start <= piece.end <= len(data) and piece.hole >= 0
         )
+
+
+PROTECTED = [bpe.compress(raw, parity=percent) for raw in RAW[:4] for percent in (3, 100)]
+
+
+@target(PROTECTED)
+def repair(data):
+    """The input is a damaged file. Whatever is called repaired must read."""
+    data = with_checks_repaired(data)
+    if (repaired := damage.repaired(data)) is not None:
+        with suppress(bpe.OutputLimitError):
+            bpe.decompress(repaired, max_output_size=LIMIT)
+
+
+@target(
+    [bpe.compress(b"", parity=3)[20:52], struct.pack("<QIIHBBB", 0, 5, 1, 2, 9, 1, 0) + bytes(22)]
+)
+def parity(data):
+    """Beneath the checksums: the input is the payload of a parity block, after a frame header."""
+    if data:
+        checksum = int.from_bytes(handmade.hash32(data), "little")
+        packed = b"\x89BPE\2" + parity_header(5, 0, len(data), checksum) + data
+        assert outcome(bpe.decompress, packed) is None  # It has no end marker.
+        if (repaired := damage.repaired(packed)) is not None:
+            assert bpe.decompress(repaired) == b""
 
 
 def payloads(kind):

@@ -24,7 +24,9 @@ def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: in
             counter.send(data)
     else:
         # A BPEFile would compress all that it holds before it let Ctrl-C through.
-        with closing(FrameWriter(counter.send, options.level, threads, parity=options.parity)) as frame:
+        with closing(
+            FrameWriter(counter.send, options.level, threads, parity=options.parity)
+        ) as frame:
             for chunk in _chunks(source):
                 frame.write(memoryview(chunk))
             frame.finish()

@@ -128,7 +128,10 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
         ("" in (options.output, options.output_dir), "the name of the output is empty"),
         (inspecting and any(outputs[1:]), "-t and -l write no file"),
         (options.repair and any(outputs), "--repair works in place, and writes no other output"),
-        (options.parity and not 1 <= options.parity <= 100, "--parity takes 0, or 1 to 100 percent"),
+        (
+            options.parity and not 1 <= options.parity <= 100,
+            "--parity takes 0, or 1 to 100 percent",
+        ),
         # With -d they are ignored, as levels are: tar -I passes the same options to unpack.
         (chosen and shapes_frames, "--parity and --rsyncable go with compressing"),
         (is_gage and shapes_frames, "the 1994 format has no room for --parity or --rsyncable"),

@@ -2,11 +2,9 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Callable
+from typing import Any
 
-from bpecompress._files.streams import Window
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile

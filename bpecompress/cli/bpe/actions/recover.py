@@ -1,18 +1,15 @@
 """`bpe --recover`."""
 
-import io
-
+from bpecompress._files.streams import random_access
 from bpecompress._progress import ProgressBar
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.recover import NOTHING_INTACT, write_recovered
-from bpecompress._files.streams import random_access
 from bpecompress.cli.bpe.actions.decompress import Decompress
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.bpe.targets import Target
 from bpecompress.cli.terminal import Refusal
-
 
 
 class Recover(Decompress):

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._files.streams import Window
 from bpecompress._frames.parity.advice import REPAIRABLE
 from bpecompress._recovery.damage import Damage
 from bpecompress._recovery.repair import Restoration, verify
 from bpecompress._recovery.walk import recover_blocks
-from bpecompress._files.streams import Window
-from bpecompress.cli.bpe import formats
-from bpecompress.cli.bpe.actions.inspection import Inspection, Report, damaged
+from bpecompress.cli.bpe.actions.inspection import Inspection, Report
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import Source
 
@@ -41,7 +40,12 @@ class Test(Inspection):
         if isinstance(error, UnsupportedFormatError) and not repairable:
             raise error  # If parity can repair it, the version byte was merely damaged.
         ranges = ranges or [[error.offset, source.count]]
-        return {"status": "damaged", "error": str(error), "ranges": ranges, "repairable": repairable}
+        return {
+            "status": "damaged",
+            "error": str(error),
+            "ranges": ranges,
+            "repairable": repairable,
+        }
 
     def _show_success(self, job: Job, report: Report) -> None:
         if self._options.verbose:
