@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
 from typing import IO
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
@@ -195,3 +196,11 @@ class ContentReader:
         self._current_start += len(self._current)
         self._current = self._decoded.popleft()
         return True
+
+
+def verify(file: IO[bytes], threads: int) -> int:
+    """Check every byte, those of the parity too. Returns the size of the content."""
+    with closing(ContentReader(file, threads, None, with_skippable=True)) as reader:
+        while reader.read1(sys.maxsize):
+            pass
+        return reader.tell()

@@ -14,6 +14,8 @@ from bpecompress._errors import CorruptDataError
 from bpecompress._files.streams import Window, is_seekable, random_access, write_all
 from bpecompress._permissions import PRIVATE_FILE, Permissions
 from bpecompress._recovery.damage import Damage, HoleAllowance
+from bpecompress._recovery.repair import Restoration
+from bpecompress._recovery.walk import recover_blocks
 
 if TYPE_CHECKING:
     from bpecompress._files.file import File
@@ -78,10 +80,6 @@ def write_recovered(
     window: Window, target: IO[bytes], is_new_file: bool, allowance: HoleAllowance
 ) -> Outcome:
     """In a new file, lost content is left as holes. Any other gets zeros."""
-    # These are imported here so that a program that meets no damage starts sooner.
-    from bpecompress._recovery.repair import Restoration
-    from bpecompress._recovery.walk import recover_blocks
-
     restoration = Restoration(window)
     if repaired := bool(restoration.ranges):
         window = Window(restoration.open())

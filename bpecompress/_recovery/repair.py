@@ -3,7 +3,7 @@
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import IO, cast
 
 from bpecompress._core.frame.end_marker import FrameIndex
@@ -11,7 +11,7 @@ from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import LARGEST_PIECE
 from bpecompress._core.parity.layout import PARITY_KIND
 from bpecompress._errors import BPEError
-from bpecompress._files.reader import ContentReader
+from bpecompress._files.reader import verify
 from bpecompress._files.streams import Window
 from bpecompress._frames.parity.advice import BEYOND_REPAIR
 from bpecompress._frames.parity.groups import Group, read_groups
@@ -19,14 +19,6 @@ from bpecompress._frames.parity.mending import mend
 from bpecompress._frames.scanning import find_block_headers
 from bpecompress._recovery.landmarks import Landmark, find_landmarks
 from bpecompress._recovery.patches import PatchedFile
-
-
-def verify(file: IO[bytes], threads: int) -> int:
-    """Check every byte, those of the parity too. Returns the size of the content."""
-    with closing(ContentReader(file, threads, None, with_skippable=True)) as reader:
-        while reader.read1(sys.maxsize):
-            pass
-        return reader.tell()
 
 
 class Restoration:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from bpecompress._atomic import Sync, atomic_file, sync_file
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._files import locks
+from bpecompress._files.reader import verify
 from bpecompress._files.streams import Window
 from bpecompress._permissions import PRIVATE_FILE, Permissions
-from bpecompress._recovery.repair import Restoration, verify
+from bpecompress._recovery.repair import Restoration
 from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.bpe.sources import CHANGED, Source

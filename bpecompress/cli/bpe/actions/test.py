@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._files.reader import verify
 from bpecompress._files.streams import Window
 from bpecompress._frames.parity.advice import REPAIRABLE
-from bpecompress._recovery.damage import Damage
-from bpecompress._recovery.repair import Restoration, verify
-from bpecompress._recovery.walk import recover_blocks
 from bpecompress.cli.bpe.actions.inspection import Inspection, Report
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import Source
@@ -27,6 +25,10 @@ class Test(Inspection):
     def _describe(
         self, error: CorruptDataError | UnsupportedFormatError, source: Source, start: int | None
     ) -> Report:
+        from bpecompress._recovery.damage import Damage
+        from bpecompress._recovery.repair import Restoration
+        from bpecompress._recovery.walk import recover_blocks
+
         # A pipe cannot be searched again, so only the first damage is known, and not the remedy.
         ranges, repairable = [], None
         if start is not None:
