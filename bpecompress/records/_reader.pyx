@@ -21,23 +21,34 @@ cdef class Reader:
 
     cdef Codec codec
     cdef View stored
+    cdef const uint8_t* validity  # A bit for each record, 0 for a null. NULL if there are none.
     cdef const uint8_t* groups
     cdef size_t groups_size
     cdef size_t count
     cdef readonly bint is_text
     cdef cython.pymutex attaching  # The fields above are set once, so reading needs no lock.
 
-    def _attach(self, Codec codec not None, stored, size_t start, count, bint is_text):
-        """In `stored`, the groups begin at `start`. The directory and a checksum follow them."""
+    def _attach(
+        self, Codec codec not None, stored, size_t start, count, bint is_text, bint has_nulls
+    ):
+        """From `start`, `stored` has any validity bitmap, the groups, directory and checksum."""
         cdef View view = View(stored)
-        groups_size = <object>view.size - start - (count + GROUP - 1) // GROUP * ENTRY_SIZE - 4
+        validity_size = (count + 7) // 8 if has_nulls else 0
+        directory_size = (count + GROUP - 1) // GROUP * ENTRY_SIZE
+        groups_size = <object>view.size - start - validity_size - directory_size - 4
         if groups_size < 0:
             raise CorruptDataError("a column is too short for its number of records", start)
         with self.attaching:
             if self.stored is not None:
                 raise TypeError("a column cannot be changed")
             self.codec, self.stored, self.is_text = codec, view, is_text
-            self.groups, self.groups_size, self.count = view.data + start, groups_size, count
+            self.validity = view.data + start if has_nulls else NULL
+            self.groups = view.data + start + <size_t>validity_size
+            self.groups_size, self.count = groups_size, count
+
+    def _validity(self):
+        """A copy of the bitmap, which is laid out as Arrow's, or None if there are no nulls."""
+        return None if self.validity == NULL else self.validity[:(self.count + 7) // 8]
 
     def __len__(self):
         return self.count
@@ -57,7 +68,12 @@ cdef class Reader:
         for number in range(self.count):
             yield self.record(number)
 
+    cdef inline bint is_null(self, size_t number) noexcept nogil:
+        return self.validity != NULL and not self.validity[number >> 3] >> (number & 7) & 1
+
     cdef inline object record(self, size_t number):
+        if self.is_null(number):
+            return None
         cdef size_t size
         cdef const uint8_t* packed = self.locate(number, &size)
         if packed == NULL:
@@ -91,9 +107,12 @@ cdef class Reader:
             for number in range(self.count):
                 packed, room = self.locate(number, &size), most - min(total, most)
                 place = target.data + most - room
-                length = -1 if packed == NULL else unpack_record(
-                    &self.codec.book, packed, size, place, room
-                )
+                if self.is_null(number):
+                    length = 0
+                elif packed == NULL:
+                    length = -1
+                else:
+                    length = unpack_record(&self.codec.book, packed, size, place, room)
                 if not 0 <= length <= MAX_RECORD:
                     with gil:
                         raise CorruptDataError(f"record {number} is damaged", 0)

@@ -68,23 +68,45 @@ class Batch:
 
 def gather(records: Iterable[Any]) -> tuple[Batch, bool]:
     """Also says whether the records are text."""
-    if isinstance(records, str | bytes | bytearray):
-        raise TypeError("pass a list of records, such as data.splitlines()")
-    listed = records if isinstance(records, list) else list(records)
+    listed = _as_list(records)
     kinds = set(map(type, listed))
     if any(kind.__module__.startswith("pyarrow") for kind in kinds):
         raise TypeError("for a PyArrow array, use Column.from_arrow or pass array.to_pylist()")
     if any(issubclass(kind, Number) for kind in kinds):
         raise TypeError("records must be str or bytes-like, not numbers")
+    if type(None) in kinds:
+        raise TypeError("a record of a table cannot be None")
     is_text = any(issubclass(kind, str) for kind in kinds)
     if is_text and not all(issubclass(kind, str) for kind in kinds):
-        raise TypeError("records must be all str or all bytes-like, and none may be None")
+        raise TypeError("records must be all str or all bytes-like")
     if kinds != {bytes}:
         listed = list(map(str.encode if is_text else as_bytes, listed))
     offsets = array("q", accumulate(map(len, listed), initial=0))
     if offsets[-1] > LONGEST_RECORD:
         check_longest(max(map(len, listed)))
     return Batch(memoryview(b"".join(listed)), memoryview(offsets)), is_text
+
+
+def gather_nullable(records: Iterable[Any]) -> tuple[Batch, bool, bytes | None]:
+    """As `gather`, with an empty record for each None. Also gives any validity bitmap."""
+    listed = _as_list(records)
+    if type(None) not in map(type, listed):
+        return *gather(listed), None
+    blank = "" if any(isinstance(record, str) for record in listed) else b""
+    digits = "".join(["0" if record is None else "1" for record in reversed(listed)])
+    filled = [blank if record is None else record for record in listed]
+    return *gather(filled), bitmap(int(digits, 2), len(listed))
+
+
+def bitmap(bits: int, count: int) -> bytes:
+    """The lowest `count` bits, in the order that Arrow and stored columns share."""
+    return (bits & ((1 << count) - 1)).to_bytes((count + 7) // 8, "little")
+
+
+def _as_list(records: Iterable[Any]) -> list[Any]:
+    if isinstance(records, str | bytes | bytearray):
+        raise TypeError("pass a list of records, such as data.splitlines()")
+    return records if isinstance(records, list) else list(records)
 
 
 def check_longest(size: int) -> None:

@@ -15,12 +15,12 @@ from bpecompress._format import varint
 from bpecompress.records import arrow, envelope
 from bpecompress.records._codec import Codec, read_varint
 from bpecompress.records._reader import Reader
-from bpecompress.records.batch import Batch, gather
+from bpecompress.records.batch import Batch, gather_nullable
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-Record = TypeVar("Record", bytes, str)
+Record = TypeVar("Record", bytes, str, bytes | None, str | None)
 
 _EFFORT = WideSettings(
     step_permille=400, overlap_percent=20, least_count=4, least_saving=0, code_bonus=0
@@ -29,12 +29,12 @@ _PART_SIZE = 1 << 20
 
 
 class Column(Reader, Sequence[Record]):
-    """A compact read-only sequence of `bytes` or of `str`. A slice is a list."""
+    """A compact read-only sequence of `bytes` or of `str`, and `None`. A slice is a list."""
 
     __module__ = "bpecompress.records"
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self._open(_build(*gather(records)))
+        self._open(_build(*gather_nullable(records)))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, mmap: bool = False) -> Self:
@@ -55,7 +55,7 @@ class Column(Reader, Sequence[Record]):
 
     @classmethod
     def from_arrow(cls, array: Any) -> Self:
-        """From a PyArrow array of strings or binary values, which may be chunked."""
+        """From a PyArrow array of strings or binary values, which may be chunked or have nulls."""
         return cls._of(_build(*arrow.to_batch(array)))
 
     def to_arrow(self) -> Any:
@@ -89,11 +89,12 @@ class Column(Reader, Sequence[Record]):
         if table_size > len(body) - at:
             raise CorruptDataError("a column's table is cut short", len(view))
         codec = Codec(body[at : at + table_size], origin + at)
-        self._attach(codec, view, origin + at + table_size, count, body[0] == 1)
+        has_nulls = envelope.version_of(view) == envelope.NULLABLE_VERSION
+        self._attach(codec, view, origin + at + table_size, count, body[0] == 1, has_nulls)
         self._stored = view
 
 
-def _build(batch: Batch, is_text: bool) -> bytes:
+def _build(batch: Batch, is_text: bool, validity: bytes | None) -> bytes:
     sample = batch.sample()
     builder = sample.learn(_EFFORT)
     groups, directory, size = [], [], 0
@@ -108,4 +109,6 @@ def _build(batch: Batch, is_text: bool) -> bytes:
         size += len(packed)
     table = builder.table()
     header = bytes([is_text]) + varint(len(batch)) + varint(len(table))
-    return envelope.seal("column", header, table, *groups, *directory)
+    version = envelope.NULLABLE_VERSION if validity else envelope.FIRST_VERSION
+    parts = header, table, validity or b"", *groups, *directory
+    return envelope.seal("column", *parts, version=version)

@@ -7,7 +7,8 @@ MAGICS = {"table": b"\x89BPT", "column": b"\x89BPC"}
 HEADER_SIZE = 5
 FIRST_VERSION = 1
 CHECKED_VERSION = 2  # A table whose packed records end in a check.
-VERSIONS = {"table": (FIRST_VERSION, CHECKED_VERSION), "column": (FIRST_VERSION,)}
+NULLABLE_VERSION = 2  # A column with a bitmap of the records that are not null.
+VERSIONS = {"table": (FIRST_VERSION, CHECKED_VERSION), "column": (FIRST_VERSION, NULLABLE_VERSION)}
 
 
 def seal(kind: str, *parts: bytes, version: int = FIRST_VERSION) -> bytes:

@@ -142,12 +142,16 @@ def _packed_record(table, packed):
 
 
 def read_column(data: bytes) -> list:
-    """Return a column's records, as bytes or as str. The writer's layout is enforced."""
-    source = _checked_body(data, b"\x89BPC")
+    """Return a column's records, as bytes, str or None. The writer's layout is enforced."""
+    source = _checked_body(data, b"\x89BPC", (1, 2))
     record_type = source.u8()
     need(record_type <= 1, "unknown record type", Unsupported)
     count = source.varint()
     table = _record_table(Bytes(source.take(source.varint())))
+    nulls = []
+    if data[4] == 2:
+        validity = source.take((count + 7) // 8)
+        nulls = [i for i in range(count) if not validity[i // 8] >> i % 8 & 1]
     groups = Bytes(source.take(source.left() - 6 * ((count + 15) // 16)))
     records = []
     while source.left():
@@ -159,7 +163,10 @@ def read_column(data: bytes) -> list:
         need(not any(sizes[present:]), "absent record has a size")
         records += [_packed_record(table, groups.take(size)) for size in sizes[:present]]
     need(not groups.left(), "bytes are left after the groups")
+    for i in nulls:
+        need(records[i] == b"", "a null has content")
+        records[i] = None
     try:
-        return [record.decode() for record in records] if record_type else records
+        return [r.decode() if record_type and r is not None else r for r in records]
     except UnicodeDecodeError as error:
         raise Corrupt("record is not UTF-8") from error

@@ -10,12 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpecompress as bpe
-from bpecompress.records import Column
+from bpecompress.records import Column, Table
 from tests import samples, strategies
 from tests.handmade import hash32
+from tests.independent.decoder import read_column
 
 LINES = samples.prose(100_000).splitlines()
-records = st.one_of(st.lists(strategies.any_data, max_size=4), st.lists(st.text(), max_size=40))
+records = st.one_of(
+    st.lists(strategies.any_data, max_size=4),
+    st.lists(st.text(), max_size=40),
+    st.lists(st.none() | st.text(), max_size=40),
+    st.lists(st.none() | st.binary(), max_size=40),
+)
 
 
 @given(records, st.slices(40))
@@ -51,9 +57,16 @@ def test_a_loaded_column_no_longer_needs_its_file(tmp_path):
         assert list(loaded) == LINES
 
 
-def test_a_column_has_no_version_2(tmp_path):
+@given(records)
+def test_only_nulls_need_version_2(items):
+    stored = bytes((column := Column(items))._stored)
+    assert stored[4] == (2 if None in items else 1)
+    assert read_column(stored) == list(pickle.loads(pickle.dumps(column))) == items
+
+
+def test_a_column_has_no_version_3(tmp_path):
     Column(LINES[:9]).save(path := tmp_path / "c")
-    later = b"\x89BPC\2" + path.read_bytes()[5:-4]
+    later = b"\x89BPC\3" + path.read_bytes()[5:-4]
     path.write_bytes(later + hash32(later))
     with pytest.raises(bpe.UnsupportedFormatError):
         Column.load(path)
@@ -70,8 +83,9 @@ def test_more_than_is_learned_from(make):
     assert column.nbytes < sum(map(len, items)) / 2.5
 
 
-def test_damage_is_found_or_harmless(tmp_path):
-    Column([line.decode() for line in LINES[:20]]).save(path := tmp_path / "c")
+@pytest.mark.parametrize("nulls", [[], [None]], ids=len)
+def test_damage_is_found_or_harmless(tmp_path, nulls):
+    Column([line.decode() for line in LINES[:20]] + nulls).save(path := tmp_path / "c")
     good = path.read_bytes()
     for at in range(len(good)):
         flipped = good[:at] + bytes([good[at] ^ 0x84]) + good[at + 1 :]
@@ -81,13 +95,15 @@ def test_damage_is_found_or_harmless(tmp_path):
                 Column.load(path)
         path.write_bytes(flipped[:-4] + hash32(flipped[:-4]))
         try:
-            assert all(isinstance(record, str) for record in Column.load(path))
+            assert all(isinstance(record, str | None) for record in Column.load(path))
         except bpe.BPEError as error:
             assert str(error)
 
 
 @pytest.mark.parametrize(
-    "items", [["a", b"b"], [b"a", None], [1], "text", np.arange(2), pa.array(["a"])], ids=range(6)
+    "items",
+    [["a", b"b"], ["a", None, b"b"], [1], "text", np.arange(2), pa.array(["a"])],
+    ids=range(6),
 )
 def test_wrong_types(items):
     with pytest.raises(TypeError):
@@ -96,7 +112,7 @@ def test_wrong_types(items):
 
 @given(records)
 def test_arrow_both_ways(items):
-    array = pa.array(items, pa.string() if items and isinstance(items[0], str) else pa.binary())
+    array = pa.array(items, pa.string() if str in map(type, items) else pa.binary())
     assert Column(items).to_arrow().equals(array)
     for source in array, array[1:], pa.chunked_array([array[2:], array]), array[:0]:
         assert list(Column.from_arrow(source)) == source.to_pylist()
@@ -113,8 +129,23 @@ def test_arrow_makes_no_object_for_a_record(kind):
     assert back.to_pylist() == array.to_pylist() and peak < 16 * len(array)
 
 
+def test_what_lies_under_an_arrow_null_is_not_stored():
+    _, offsets, data = pa.array(["a", "secret", "b"]).buffers()
+    array = pa.Array.from_buffers(pa.string(), 3, [pa.py_buffer(b"\xfd"), offsets, data])
+    assert Column.from_arrow(array)._stored == Column(["a", None, "b"])._stored
+
+
+@pytest.mark.parametrize("kind", [pa.null(), pa.string(), pa.binary_view()], ids=str)
+def test_nothing_but_nulls(kind):
+    back = Column.from_arrow(pa.nulls(9, kind)).to_arrow()
+    assert back.equals(pa.nulls(9, pa.string() if kind == pa.string() else pa.binary()))
+
+
+def test_a_table_has_no_nulls():
+    with pytest.raises(TypeError, match="None"):
+        Table.train([b"a", None])
+
+
 def test_arrow_arrays_that_do_not_fit():
-    with pytest.raises(ValueError, match="nulls"):
-        Column.from_arrow(pa.array(["a", None]))
     with pytest.raises(TypeError, match="int64"):
         Column.from_arrow(pa.array([1]))
