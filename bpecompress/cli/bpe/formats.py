@@ -25,7 +25,13 @@ def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: in
     else:
         # A BPEFile would compress all that it holds before it let Ctrl-C through.
         with closing(
-            FrameWriter(counter.send, options.level, threads, parity=options.parity)
+            FrameWriter(
+                counter.send,
+                options.level,
+                threads,
+                parity=options.parity,
+                rsyncable=options.rsyncable,
+            )
         ) as frame:
             for chunk in _chunks(source):
                 frame.write(memoryview(chunk))

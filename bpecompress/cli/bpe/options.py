@@ -14,6 +14,7 @@ _EPILOG = """\
 levels:
   -1 -2 -3   Gage's method with nothing added: quick to write
   -4 ... -9  rules, repeats and filters: much smaller, slower to write (default: -6)
+  --fast is -1, and --best is -9
 
 exit status: 0 success, 1 a file failed or is damaged, 2 wrong usage,
 or death by a signal (SIGPIPE for a closed pipe)"""
@@ -30,6 +31,7 @@ class Options(argparse.Namespace):
     output_dir: str | None
     force: bool
     keep: bool
+    no_sparse: bool
     remove: bool
     recursive: bool
     quiet: bool
@@ -67,7 +69,15 @@ def _parser() -> _Parser:
         parser.add_argument(*names, action="store_true", help=help, dest=dest)
 
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
-    flag("-d", "--decompress", help="decompress")
+    flag("-d", "--decompress", "--uncompress", help="decompress")
+    parser.add_argument(
+        "-z",
+        "--compress",
+        dest="decompress",
+        action="store_false",
+        default=False,
+        help="compress (the default); the last of -z and -d counts",
+    )
     flag("-t", "--test", help="decode every block, and name the damaged byte ranges")
     flag("-l", "--list", help="show sizes, ratio, blocks and content checksum")
     flag("--recover", help="decompress what is intact, leaving holes for what is lost")
@@ -76,11 +86,13 @@ def _parser() -> _Parser:
         "--parity", type=float, default=0.0, metavar="PERCENT", help="add this much, for --repair"
     )
     flag("--rsyncable", help="cut blocks by content, so that a small edit changes little output")
-    flag("-c", "--stdout", help="write to standard output")
+    flag("-c", "--stdout", "--to-stdout", help="write to standard output")
     parser.add_argument("-o", "--output", metavar="OUT", help="write to this file")
     parser.add_argument("--output-dir", metavar="DIR", help="write here, mirroring any folder")
     flag("-r", "--recursive", help="take the files in folders; links are not followed")
-    flag("-f", "--force", help="replace an output that exists")
+    flag("-f", "--force", help="replace an output that exists; with -dc, pass a plain file through")
+    flag("--no-sparse", help="with -d: write runs of zeros, and leave no holes")
+    flag("-n", "--no-name", help="ignored: no name or time is ever stored")
     flag("-k", "--keep", help="keep the source (the default); overrides --rm")
     flag("--rm", dest="remove", help="remove the source once the output is verified and on disk")
     parser.add_argument(
@@ -99,9 +111,10 @@ def _parser() -> _Parser:
     flag("-q", "--quiet", help="report only errors")
     flag("-v", "--verbose", help="report every file")
     parser.add_argument("-V", "--version", action="version", version=f"bpe {__version__}")
-    for level in LEVELS:
+    level_names = {f"-{level}": level for level in LEVELS}
+    for name, level in (level_names | {"--fast": min(LEVELS), "--best": max(LEVELS)}).items():
         parser.add_argument(
-            f"-{level}", dest="level", action="store_const", const=level, help=argparse.SUPPRESS
+            name, dest="level", action="store_const", const=level, help=argparse.SUPPRESS
         )
     return parser
 

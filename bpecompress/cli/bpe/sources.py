@@ -5,31 +5,67 @@ import stat
 from collections.abc import Callable
 from typing import Any
 
+from bpecompress._format import SUFFIX
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.terminal import Refusal
 
 CHANGED = "changed while it was read"
+MAGIC = b"\x89BPE"
+_COPY_SIZE = 1 << 20
 
 
 class Source(WaitingFile):
     """Counts what is read, for the progress bar and the totals, and notices a change."""
 
-    def __init__(self, file: str | int, on_read: Callable[[int], None]) -> None:
+    def __init__(self, file: str | int, on_read: Callable[[int], None] = lambda _: None) -> None:
         super().__init__(file, closefd=isinstance(file, str))
         self.status = os.fstat(self.fileno())  # It is taken before the first read.
         self.count = 0
         self._on_read = on_read
+        self._unread = b""  # `is_plain` took these from a pipe, and the next reads return them.
+
+    def is_plain(self) -> bool:
+        """Whether neither its name nor its first bytes say that it is compressed. Ask it first.
+
+        A file that stops within the magic number is a cut one, unless it is empty.
+        """
+        if str(self.name).lower().endswith(SUFFIX):
+            return False
+        head = b""
+        while head != MAGIC and MAGIC.startswith(head):
+            if not (more := super().read(len(MAGIC) - len(head))):
+                break
+            head += more
+        if self.seekable():
+            self.seek(-len(head), os.SEEK_CUR)
+        else:
+            self._unread = head
+        return not (head and MAGIC.startswith(head))
+
+    def copy_to(self, take: Callable[[bytes], object]) -> int:
+        """Pass on the rest as it arrives, and return the size of all that has been read."""
+        while data := self.read(_COPY_SIZE):
+            take(data)
+        return self.count
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is None or size < 0:
             return self.readall()
-        data = super().read(size)
+        if self._unread:
+            data, self._unread = self._unread[:size], self._unread[size:]
+        else:
+            data = super().read(size)
         self._count(len(data))
         return data
 
     def readinto(self, buffer: Any, /) -> int:
+        if self._unread:
+            view = memoryview(buffer).cast("B")
+            data = self.read(len(view))
+            view[: len(data)] = data
+            return len(data)
         size = super().readinto(buffer)
         self._count(size)
         return size

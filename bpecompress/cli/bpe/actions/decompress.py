@@ -1,12 +1,16 @@
 """`bpe -d`."""
 
+from collections.abc import Callable
+from contextlib import closing
 from typing import IO
 
 from bpecompress._errors import CorruptDataError, NotBPEError
+from bpecompress._format import Bytes
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.plan import has_suffix
 from bpecompress.cli.bpe.sources import Source
+from bpecompress.cli.bpe.sparse import SparseWriter, can_have_holes
 from bpecompress.cli.bpe.targets import Target
 from bpecompress.cli.terminal import Refusal
 
@@ -20,7 +24,17 @@ class Decompress(Conversion):
         return path.removesuffix(suffix)
 
     def _write(self, source: Source, target: Target) -> int:
-        return formats.decompress(source, target.file.write, self._options, self._threads)
+        if self._options.no_sparse or not can_have_holes(target):
+            return self._send_content(source, target.file.write)
+        with closing(SparseWriter(target.file)) as sparse:
+            return self._send_content(source, sparse.write)
+
+    def _send_content(self, source: Source, take: Callable[[Bytes], object]) -> int:
+        options = self._options
+        # The 1994 format has no magic number to tell a plain file by.
+        if options.force and options.stdout and not options.is_gage and source.is_plain():
+            return source.copy_to(take)
+        return formats.decompress(source, take, options, self._threads)
 
     def _matches(self, source: IO[bytes], output: IO[bytes]) -> bool:
         return formats.decodes_to(source, output, self._options, self._threads)

@@ -1,0 +1,3 @@
+from bpecompress.cli.grep import main
+
+raise SystemExit(main())

@@ -1,0 +1,161 @@
+"""Runs grep: by name on plain files, and through a pipe on the content of each of the others."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import groupby, islice
+from typing import IO, Any
+
+from bpecompress._files.file import BPEFile
+from bpecompress.cli.bpe.resources import MEMORY_TO_DECODE, threads_that_fit
+from bpecompress.cli.bpe.sources import Source
+from bpecompress.cli.grep.arguments import Arguments
+from bpecompress.cli.pipes import WaitingFile
+from bpecompress.cli.terminal import FAILURES, describe, say
+
+MATCH, NO_MATCH, TROUBLE = 0, 1, 2
+
+_FILTERS = "--include", "--include-dir", "--exclude", "--exclude-dir", "--exclude-from"
+_NAMES_AT_ONCE = 100  # Even the longest paths then fit in the system's limit on arguments.
+_PIPE_SIZE = 1 << 20  # This is the most that Linux gives an ordinary user by default.
+
+File = str | None  # None is standard input, since a folder can hold a file named "-".
+
+
+class Search:
+    def __init__(self, arguments: Arguments) -> None:
+        self._arguments = arguments
+        files = arguments.files
+        self._has_many = len(files) > 1 or (
+            arguments.is_recursive and all(map(os.path.isdir, files))
+        )
+        # -H goes first, so that the user's -h overrides it.
+        self._options = ["-H"] * self._has_many + arguments.words()
+        self._threads = threads_that_fit(MEMORY_TO_DECODE)
+        self._statuses: set[int] = set()
+
+    def run(self) -> int:
+        """Returns the status that one grep would have given for all the files."""
+        # A bad pattern or option is reported once, and not for each file.
+        check = [*self._options, os.devnull]
+        if self._has_many and run_grep(check, stdout=subprocess.DEVNULL) == TROUBLE:
+            return TROUBLE
+        for status in self._search_each():
+            if status == MATCH and self._arguments.has("-q"):
+                return MATCH
+            self._statuses.add(status)
+        return TROUBLE if TROUBLE in self._statuses else min(self._statuses, default=NO_MATCH)
+
+    def _search_each(self) -> Iterator[int]:
+        for by_name, files in groupby(self._files(), _can_go_by_name):
+            if by_name:
+                while names := list(islice(files, _NAMES_AT_ONCE)):
+                    yield run_grep([*self._options, "--", *map(str, names)])
+            else:
+                for file in files:
+                    yield from self._search_content(file)
+
+    def _files(self) -> Iterator[File]:
+        arguments = self._arguments
+        if not arguments.files:
+            yield from self._chosen_by_grep([]) if arguments.is_recursive else [None]
+        for name in arguments.files:
+            if name == "-":
+                yield None
+            elif (arguments.is_recursive and os.path.isdir(name)) or (
+                arguments.has(*_FILTERS) and os.path.isfile(name)
+            ):
+                yield from self._chosen_by_grep([name])
+            else:
+                yield name
+
+    def _chosen_by_grep(self, roots: list[str]) -> list[str]:
+        """The files that grep would search, so that its own rules on links and globs apply.
+
+        The empty pattern matches any first line, so -l names the files that have content, and
+        -L the rest. Devices are skipped, because a look at them would consume their content.
+        """
+        choice = self._arguments.words("-r", "-R", "-d", "-s", *_FILTERS)
+        names = []
+        for listing in ["-l"], ["-L", "-s"]:
+            words = [*choice, *listing, "--null", "-D", "skip", "-e", "", "--", *roots]
+            with _grep(words, stdout=subprocess.PIPE) as grep:
+                names += grep.communicate()[0].split(b"\0")[:-1]
+            if _status_of(grep) == TROUBLE:
+                self._statuses.add(TROUBLE)
+        return [os.fsdecode(name) for name in sorted(names)]
+
+    def _search_content(self, file: File) -> Iterator[int]:
+        """Yields grep's status if it ran, and TROUBLE if the file could not be read to its end."""
+        name = "standard input" if file is None else file
+        label = [] if file is None else [f"--label={file}"]
+        try:
+            source = Source(0 if file is None else file)
+        except OSError as error:
+            if not self._arguments.has("-s"):
+                say("bpegrep", f"{name}: {describe(error, name)}")
+            yield TROUBLE
+            return
+        failure = None
+        with source, _grep([*self._options, *label, "-"], stdin=subprocess.PIPE, bufsize=0) as grep:
+            assert grep.stdin
+            try:
+                self._feed(source, grep.stdin)
+            except BrokenPipeError:
+                pass  # grep has seen enough, as with -q, -l or -m.
+            except FAILURES as error:
+                failure = error
+        yield _status_of(grep)
+        if failure:
+            say("bpegrep", f"{name}: {describe(failure, name)}")
+            yield TROUBLE
+
+    def _feed(self, source: Source, pipe: IO[bytes]) -> None:
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(PermissionError):  # The user's allowance for large pipes is used up.
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+        with WaitingFile(pipe.fileno(), "w", closefd=False) as sink:
+            if source.is_plain():
+                source.copy_to(sink.write)
+                return
+            with BPEFile(source, threads=self._threads) as content:
+                while data := content.read1():
+                    sink.write(data)
+
+
+def _can_go_by_name(file: File) -> bool:
+    """Whether grep can be left to open it: it is a plain file, or a folder to skip or refuse."""
+    if file is None or file == "-":
+        return False
+    if os.path.isfile(file):
+        with suppress(OSError), Source(file) as source:  # The search will report the failure.
+            return source.is_plain()
+    return os.path.isdir(file)
+
+
+def run_grep(words: list[str], **streams: Any) -> int:
+    with _grep(words, **streams) as grep:
+        grep.wait()
+    return _status_of(grep)
+
+
+@contextmanager
+def _grep(words: list[str], **streams: Any) -> Iterator["subprocess.Popen[bytes]"]:
+    """Inherited descriptors stay open, for names such as /dev/fd/3. Python's own are not passed."""
+    with subprocess.Popen(["grep", *words], close_fds=False, **streams) as grep:
+        try:
+            yield grep
+        except BaseException:
+            grep.kill()  # It would take the closing of its pipe for the end of the file.
+            raise
+
+
+def _status_of(grep: "subprocess.Popen[bytes]") -> int:
+    if os.name == "posix" and grep.returncode == -signal.SIGPIPE:
+        raise BrokenPipeError
+    return grep.returncode if grep.returncode in (MATCH, NO_MATCH) else TROUBLE
