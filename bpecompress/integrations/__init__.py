@@ -11,7 +11,7 @@ __all__ = ["register"]
 
 
 def register() -> None:
-    """Teach `.bpe` to shutil, and to fsspec and smart_open if they are installed.
+    """Teach `.bpe` to shutil, and to fsspec, joblib and smart_open if they are installed.
 
     Calling it again is harmless. Each process must call it, Dask's workers too.
     """
@@ -20,6 +20,10 @@ def register() -> None:
         from fsspec.compression import register_compression
 
         register_compression("bpe", _wrap, SUFFIX.removeprefix("."), force=True)
+    if find_spec("joblib"):
+        from bpecompress.integrations import joblib
+
+        joblib.register()
     if find_spec("smart_open"):
         from smart_open import compression
 

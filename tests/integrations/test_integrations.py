@@ -9,6 +9,7 @@ from pathlib import Path
 import dask.array
 import distributed
 import fsspec
+import joblib
 import numcodecs
 import numpy as np
 import pytest
@@ -102,6 +103,19 @@ def test_openers(opener):
     assert bpe.decompress(Path("a.txt.bpe").read_bytes()) == b"one\ntwo\n"
     with opener("a.txt.bpe", "r") as file:
         assert list(file) == ["one\n", "two\n"]
+
+
+@pytest.mark.parametrize(
+    ("name", "compress"), [("a.bpe", 0), ("a.bpe", 9), ("a", "bpe"), ("a", ("bpe", 1))], ids=str
+)
+def test_joblib(name, compress):
+    joblib.dump({"values": (values := np.arange(300_000))}, name, compress=compress)
+    assert np.array_equal(joblib.load(name)["values"], values)
+    stored = Path(name).read_bytes()
+    level = {0: 6, 9: 9, "bpe": 6, ("bpe", 1): 1}[compress]
+    assert stored == bpe.compress(bpe.decompress(stored), level)
+    with pytest.raises(bpe.CorruptDataError):
+        joblib.load(io.BytesIO(stored[: len(stored) // 2]))
 
 
 def test_shutil():
