@@ -15,8 +15,12 @@ from tests.processes import command
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
-@pytest.mark.parametrize("kind", damage.KINDS)
-@pytest.mark.parametrize("content", ["noise", "prose"])
+# The prose compresses to a file that is too small for 3% to be sure of six sectors.
+CASES = [("noise", kind) for kind in damage.KINDS]
+CASES += [("prose", kind) for kind in damage.KINDS if kind is not damage.six_sectors]
+
+
+@pytest.mark.parametrize(("content", "kind"), CASES)
 def test_1000_of_1000_trials_are_repaired(content, kind):
     """With noise the file has 10 MB, and with prose its content has."""
     rng = random.Random(14)
