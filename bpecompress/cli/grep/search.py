@@ -1,13 +1,14 @@
-"""Runs grep: by name on plain files, and through a pipe on the content of each of the others."""
+"""Runs grep: by name on plain files, and on a stream of the content of each of the others."""
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import groupby, islice
-from typing import IO, Any
+from typing import Any
 
 from bpecompress._files.file import BPEFile
 from bpecompress.cli.bpe.resources import MEMORY_TO_DECODE, threads_that_fit
@@ -20,7 +21,8 @@ MATCH, NO_MATCH, TROUBLE = 0, 1, 2
 
 _FILTERS = "--include", "--include-dir", "--exclude", "--exclude-dir", "--exclude-from"
 _NAMES_AT_ONCE = 100  # Even the longest paths then fit in the system's limit on arguments.
-_PIPE_SIZE = 1 << 20  # This is the most that Linux gives an ordinary user by default.
+# This much keeps grep busy while a block is decoded. Linux caps it at net.core.wmem_max.
+_BACKLOG_SIZE = 4 << 20
 
 File = str | None  # None is standard input, since a folder can hold a file named "-".
 
@@ -100,32 +102,49 @@ class Search:
             yield TROUBLE
             return
         failure = None
-        with source, _grep([*self._options, *label, "-"], stdin=subprocess.PIPE, bufsize=0) as grep:
-            assert grep.stdin
+        inlet, outlet = _channel()
+        with source, inlet, outlet, _grep([*self._options, *label, "-"], stdin=outlet) as grep:
+            outlet.close()  # Only then does a write fail once grep has left.
             try:
-                self._feed(source, grep.stdin)
+                self._feed(source, inlet)
             except BrokenPipeError:
                 pass  # grep has seen enough, as with -q, -l or -m.
             except FAILURES as error:
                 failure = error
+            inlet.close()
         yield _status_of(grep)
         if failure:
             say("bpegrep", f"{name}: {describe(failure, name)}")
             yield TROUBLE
 
-    def _feed(self, source: Source, pipe: IO[bytes]) -> None:
-        if sys.platform == "linux":
-            import fcntl
+    def _feed(self, source: Source, inlet: WaitingFile) -> None:
+        def send(data: bytes) -> None:
+            try:
+                inlet.write(data)
+            except ConnectionResetError as error:  # grep has left, with data still unread.
+                raise BrokenPipeError from error
 
-            with suppress(PermissionError):  # The user's allowance for large pipes is used up.
-                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
-        with WaitingFile(pipe.fileno(), "w", closefd=False) as sink:
-            if source.is_plain():
-                source.copy_to(sink.write)
-                return
-            with BPEFile(source, threads=self._threads) as content:
-                while data := content.read1():
-                    sink.write(data)
+        if source.is_plain():
+            source.copy_to(send)
+            return
+        with BPEFile(source, threads=self._threads) as content:
+            while data := content.read1():
+                send(data)
+
+
+def _channel() -> tuple[WaitingFile, WaitingFile]:
+    """The end to write to, and the end for grep to read.
+
+    Linux moves data through a pair of sockets in larger pieces than through a pipe, and lets
+    more of it wait there.
+    """
+    if sys.platform == "linux":
+        receiver, sender = socket.socketpair()
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BACKLOG_SIZE)
+        reading, writing = receiver.detach(), sender.detach()
+    else:
+        reading, writing = os.pipe()
+    return WaitingFile(writing, "w"), WaitingFile(reading)
 
 
 def _can_go_by_name(file: File) -> bool:
@@ -151,7 +170,7 @@ def _grep(words: list[str], **streams: Any) -> Iterator["subprocess.Popen[bytes]
         try:
             yield grep
         except BaseException:
-            grep.kill()  # It would take the closing of its pipe for the end of the file.
+            grep.kill()  # It would take the closing of its input for the end of the file.
             raise
 
 
