@@ -1,10 +1,12 @@
 """Reads the objects of a `tokenizer.json` so that nothing in them is silently ignored."""
 
 import json
+from collections.abc import Iterator
 from typing import Any, NoReturn, TypeVar
 
 from bpecompress.tokenizers.errors import TokenizerError
 
+Json = dict[str, Any]
 Value = TypeVar("Value")
 
 
@@ -63,14 +65,27 @@ class Component:
         return f"{self._place} {self.type!r}" if self.type else self._place
 
 
-def parse(text: str) -> Component:
+def parse(text: str) -> Json:
     try:
         document = json.loads(text, parse_float=_as_the_reference_reads, parse_constant=int)
         if "\\ud" in text or "\\uD" in text:
             json.dumps(document, ensure_ascii=False).encode()  # Fails on a lone surrogate.
     except (ValueError, OverflowError, RecursionError) as error:
         raise TokenizerError(f"not a valid tokenizer.json: {error}") from None
-    return Component("tokenizer", document)
+    if not isinstance(document, dict):
+        raise TokenizerError("the tokenizer is not a JSON object")
+    return document
+
+
+def objects_in(value: object) -> Iterator[Json]:
+    """Every object at any depth. The caller may change one before its members are visited."""
+    waiting = [value]
+    while waiting:
+        if isinstance(value := waiting.pop(), dict):
+            yield value
+            waiting += value.values()
+        elif isinstance(value, list):
+            waiting += value
 
 
 def _as_the_reference_reads(number: str) -> float:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from bpecompress._atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
-from bpecompress.tokenizers import added, decoding, models, schema, stages, unicode
+from bpecompress.tokenizers import added, decoding, layouts, models, schema, stages, unicode
 from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.added import Items
@@ -36,7 +36,7 @@ class Tokenizer:
 
     def __init__(self, json_text: str) -> None:
         self._json = json_text
-        document = schema.parse(json_text)
+        document = layouts.read(json_text)
         document.require("version", "1.0")
         blueprint = models.read_model(schema.Component("model", document.take("model", dict)))
         self.model = blueprint.kind

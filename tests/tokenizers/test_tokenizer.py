@@ -178,7 +178,7 @@ def test_any_character_map_is_safe(document, trie, text):
         ({"decoder": {"type": "CTC"}}, "'CTC'"),
         ({"truncation": {"max_length": 8}}, "truncation"),
         ({"padding": {}}, "padding"),
-        ({"version": "2.0"}, "version"),
+        ({"version": "3.0"}, "version"),
         ({"novelty": 1}, "novelty"),
         ({"model": {"type": "WordLevel"}}, "'WordLevel'"),
         ({"model": {"vocab": {}, "merges": [], "dropout": 0.1}}, "dropout"),

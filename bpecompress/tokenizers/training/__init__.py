@@ -8,9 +8,9 @@ from contextlib import closing
 from functools import partial
 
 from bpecompress._progress import ProgressBar
-from bpecompress.tokenizers import stages, unicode
+from bpecompress.tokenizers import layouts, stages, unicode
 from bpecompress.tokenizers._words import Words
-from bpecompress.tokenizers.schema import Component
+from bpecompress.tokenizers.schema import Json
 from bpecompress.tokenizers.tokenizer import Tokenizer, in_groups, utf8
 from bpecompress.tokenizers.training import merging, recipes
 from bpecompress.tokenizers.training._counting import WordCounts
@@ -57,7 +57,7 @@ def train(
     specials = [special_tokens] if isinstance(special_tokens, str) else list(special_tokens)
     if isinstance(special_tokens, set | frozenset):
         specials.sort()  # A set's own order changes from run to run.
-    learn: Callable[[WordCounts, Goal], recipes.Json]
+    learn: Callable[[WordCounts, Goal], Json]
     if model == "wordpiece":
         components = recipes.bert(lowercase)
         learn = partial(merging.wordpiece, score=score or "likelihood")
@@ -90,8 +90,8 @@ def _check_special(tokens: list[str], is_byte_level: bool) -> None:
             raise ValueError(f"the special token {token!r} would be read as other bytes; use ASCII")
 
 
-def _count_words(texts: Iterable[str], components: recipes.Json, bar: ProgressBar) -> WordCounts:
-    around = Component("recipe", components)
+def _count_words(texts: Iterable[str], components: Json, bar: ProgressBar) -> WordCounts:
+    around = layouts.read(json.dumps(components))
     pipeline = stages.normalizer(around.part("normalizer"))
     pipeline += stages.pre_tokenizer(around.part("pre_tokenizer"))[0]
     counts = WordCounts()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from bpecompress.tokenizers import unicode
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.models import BYTE_TOKENS
+from bpecompress.tokenizers.schema import Json
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._pairs import CONTINUING, SCORES, Pairs
-from bpecompress.tokenizers.training.recipes import Json
 
 UNKNOWN = "[UNK]"
 _PREFIX = "##"

@@ -1,53 +1,37 @@
 """The components around each kind of trained model, as `tokenizer.json` spells them."""
 
-from typing import Any
-
 from bpecompress.tokenizers.decoding import LAST_SPACE
-from bpecompress.tokenizers.stages import SPACED_WORDS
-
-Json = dict[str, Any]
-
-
-def _sequence(members: str, *parts: Json) -> Json:
-    return {"type": "Sequence", members: list(parts)}
-
-
-def _byte_level(use_regex: bool) -> Json:
-    return {
-        "type": "ByteLevel",
-        "add_prefix_space": False,
-        "trim_offsets": False,
-        "use_regex": use_regex,
-    }
-
-
-def _split(pattern: Json, behavior: str) -> Json:
-    return {"type": "Split", "pattern": pattern, "behavior": behavior, "invert": False}
+from bpecompress.tokenizers.layouts import (
+    byte_level,
+    sequence,
+    spaced_words_in_spelled_bytes,
+    split,
+)
+from bpecompress.tokenizers.schema import Json
 
 
 def _replace(pattern: Json, content: str) -> Json:
     return {"type": "Replace", "pattern": pattern, "content": content}
 
 
-BYTE_LEVEL = {"pre_tokenizer": _byte_level(use_regex=True), "decoder": _byte_level(use_regex=True)}
+BYTE_LEVEL = {"pre_tokenizer": byte_level(use_regex=True), "decoder": byte_level(use_regex=True)}
 
 UNIGRAM = {
-    "pre_tokenizer": _sequence(
-        "pretokenizers", _split({"Regex": SPACED_WORDS}, "Isolated"), _byte_level(use_regex=False)
-    ),
-    "decoder": _byte_level(use_regex=False),
+    "normalizer": {"type": "ByteLevel"},
+    "pre_tokenizer": spaced_words_in_spelled_bytes(),
+    "decoder": byte_level(use_regex=False),
 }
 
 # The end-of-word symbol is a space: the one character that no word can contain.
 END_OF_WORD = {
-    "normalizer": _sequence(
+    "normalizer": sequence(
         "normalizers",
         _replace({"Regex": r"\A\s+"}, ""),
         _replace({"Regex": r"\s{2,}|[^\S ]"}, " "),
         _replace({"Regex": r"(?<=\S)\z"}, " "),
     ),
-    "pre_tokenizer": _split({"String": " "}, "MergedWithPrevious"),
-    "decoder": _sequence(
+    "pre_tokenizer": split({"String": " "}, "MergedWithPrevious"),
+    "decoder": sequence(
         "decoders", {"type": "ByteFallback"}, {"type": "Fuse"}, _replace(LAST_SPACE, "")
     ),
 }

@@ -3,10 +3,10 @@
 import math
 
 from bpecompress.tokenizers import unicode
+from bpecompress.tokenizers.schema import Json
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._lattice import Lattice
 from bpecompress.tokenizers.training.merging import Goal
-from bpecompress.tokenizers.training.recipes import Json
 
 _SEEDS_PER_TOKEN = 20
 _SHARE_KEPT = 0.75  # Each round keeps this share. Nearer to 1 is slower, and hardly better.

@@ -1,0 +1,131 @@
+"""What a tokenizer may ask of the machine, so that a stranger's file cannot exhaust it.
+
+Every limit is far above any published model's needs. docs/tokenizers.md lists them.
+Fields of the wrong type are passed over here, since their readers refuse them.
+"""
+
+import base64
+import math
+import re
+from contextlib import suppress
+from typing import Any
+
+from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers.schema import Json, objects_in
+
+MOST_STAGES = 64  # In each of the normalizer, pre-tokenizer, post-processor and decoder.
+LONGEST_INSERTION = 64  # The bytes that a stage may put in place of a match, or before a word.
+# The worst case of a file's replacements, multiplied together, bounds any one step of encoding.
+MOST_STATED_GROWTH = 1024
+MOST_DECODER_GROWTH = 16
+MOST_GROWTH = 32  # How many times longer than it came in a text may be between two stages.
+GROWTH_ALLOWANCE = 256  # These bytes come on top, so that a short text has room for a prefix.
+MOST_TEMPLATE_IDS = 256
+LONGEST_PADDING = 1 << 16
+LONGEST_PIECE = 1024  # In characters. A search may walk this far from every place in a text.
+MOST_FORKS = 200  # The places along one added token where another ends or turns away.
+LONGEST_PATTERN = 10_000
+LONGEST_UNROLLED_PATTERN = 200_000
+PATTERN_SECONDS = 1.0
+PATTERN_SECONDS_PER_BYTE = 20e-6
+
+_SECTIONS = "normalizer", "pre_tokenizer", "post_processor", "decoder"
+# It captures the bracket before a repeat, if there is one, and the least count.
+_REPEAT = re.compile(r"(\)?)(?:\+|\{(\d+))")
+_RECURSION = re.compile(r"\(\?(?:R|[+-]?\d|&|P[>&])")
+
+
+def check(document: Json) -> None:
+    for name in _SECTIONS:
+        stages = [part for part in objects_in(document.get(name)) if "type" in part]
+        at_most(MOST_STAGES, len(stages), f"the number of stages in the {name}")
+        most_growth = MOST_DECODER_GROWTH if name == "decoder" else MOST_STATED_GROWTH
+        at_most(most_growth, math.prod(map(_growth, stages)), f"the possible growth in the {name}")
+        for form in "single", "pair":
+            ids = sum(_template_ids(stage, form) for stage in stages)
+            at_most(MOST_TEMPLATE_IDS, ids, "the number of ids in the template")
+    for part in objects_in(document.get("padding")):
+        for length in part.get("Fixed"), part.get("pad_to_multiple_of"):
+            if isinstance(length, int):
+                at_most(LONGEST_PADDING, length, "the length of the padding")
+    at_most(LONGEST_PIECE, _longest_piece(document), "the length of a token")
+
+
+def check_pattern(source: str) -> None:
+    """`regex` compiles a repeat as a copy for each time that it must match, and one more.
+
+    Repeated groups are all taken to be nested, which needs no parser and never counts too few.
+    """
+    at_most(LONGEST_PATTERN, len(source), "the length of a pattern")
+    if _RECURSION.search(source):
+        raise TokenizerError("a recursive pattern is not supported")
+    of_groups = of_one_item = 1.0
+    for bracket, least in _REPEAT.findall(source):
+        copies = float(least or 1) + 1
+        if bracket:
+            of_groups *= copies
+        else:
+            of_one_item = max(of_one_item, copies)
+    size = len(source) * of_groups * of_one_item
+    at_most(LONGEST_UNROLLED_PATTERN, size, "the length of a pattern with its repeats written out")
+
+
+def pattern_seconds(size: int) -> float:
+    """The processor time that one pattern may take on `size` bytes."""
+    return PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
+
+
+def check_growth(before: int, after: int, texts: int) -> None:
+    if after > MOST_GROWTH * before + GROWTH_ALLOWANCE * texts:
+        raise TokenizerError(f"the tokenizer grows the text over the limit of {MOST_GROWTH} times")
+
+
+def at_most(limit: int, amount: float, what: str) -> None:
+    if amount > limit:
+        raise TokenizerError(f"{what} is over the limit of {limit:,}")
+
+
+def _growth(stage: Json) -> float:
+    """How many times longer the stage's own replacements can make a text."""
+    for name in "content", "prepend":
+        if isinstance(inserted := stage.get(name), str):
+            at_most(LONGEST_INSERTION, len(inserted.encode()), f"the size of a stage's {name}")
+    match stage:
+        case {"type": "Replace", "pattern": {"String": str(old)}, "content": str(new)} if old:
+            return max(len(new.encode()) / len(old.encode()), 1)
+        case {"type": "Replace", "content": str(new)}:
+            return len(new.encode()) + 1  # An empty match may come before every byte.
+        case {"type": "Precompiled", "precompiled_charsmap": str(encoded)}:
+            with suppress(ValueError):
+                blob = base64.b64decode(encoded)
+                replacements = blob[4 + int.from_bytes(blob[:4], "little") :]  # After the trie.
+                return max(1, *map(len, replacements.split(b"\0")))
+    return 1
+
+
+def _template_ids(stage: Json, form: str) -> int:
+    count = 0
+    for item in objects_in(stage.get(form)):
+        match item, stage.get("special_tokens"):
+            case {"SpecialToken": {"id": str(name)}}, dict(named):
+                count += _length(named.get(name), "ids")
+    return count + _length(stage, "cls") + _length(stage, "sep")
+
+
+def _length(holder: Any, name: str) -> int:
+    value = holder.get(name) if isinstance(holder, dict) else None
+    return len(value) if isinstance(value, list) else 0
+
+
+def _longest_piece(document: Json) -> int:
+    """BPE makes no search, and special tokens are looked for only if the caller asks."""
+    added = list(objects_in(document.get("added_tokens")))
+    pieces = [token.get("content") for token in added if not token.get("special")]
+    match document.get("model"):
+        case {"merges": _}:
+            pass
+        case {"vocab": dict(vocab)}:
+            pieces += vocab
+        case {"vocab": list(vocab)}:
+            pieces += [entry[0] for entry in vocab if isinstance(entry, list) and entry]
+    return max((len(piece) for piece in pieces if isinstance(piece, str)), default=0)
