@@ -14,6 +14,11 @@ cdef class Words:
             else:
                 self.add(NONE, <uint32_t>item)
 
+    @property
+    def extent(self):
+        """The number of bytes in the text, and the number of words and ids."""
+        return self.text.size, self.count()
+
     def items(self):
         cdef Word* words = <Word*>self.words.data
         cdef char* text = <char*>self.text.data

@@ -1,10 +1,12 @@
 """Ids that do not come from the model: added tokens in the text, and the template around it."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from bpecompress.tokenizers import unicode
+from bpecompress.tokenizers import limits, unicode
 from bpecompress.tokenizers.schema import Component
 from bpecompress.tokenizers.stages import flatten
 
@@ -42,7 +44,7 @@ def cutter(tokens: Iterable[tuple[bytes, AddedToken]]) -> Callable[[Items], Item
     by_spelling = {spelling: token for spelling, token in tokens if spelling}
     if not by_spelling:
         return None
-    choices = b"|".join(map(re.escape, sorted(by_spelling, key=len, reverse=True)))
+    choices = _longest_of(sorted(by_spelling))
     pattern, spaces = re.compile(b"(" + choices + b")"), unicode.whitespace()
 
     def cut_one(text: bytes) -> Items:
@@ -59,6 +61,21 @@ def cutter(tokens: Iterable[tuple[bytes, AddedToken]]) -> Callable[[Items], Item
     return lambda items: [
         part for item in items for part in ([item] if isinstance(item, int) else cut_one(item))
     ]
+
+
+def _longest_of(spellings: list[bytes], forks: int = 0) -> bytes:
+    """A pattern for the longest of some sorted spellings.
+
+    It has the shape of a trie, so the time that it takes does not grow with their number.
+    """
+    limits.at_most(limits.MOST_FORKS, forks, "the number of forks along an added token")
+    stem = os.path.commonprefix(spellings)
+    if len(spellings) == 1:
+        return re.escape(stem)
+    rests = groupby((spelling[len(stem) :] for spelling in spellings), lambda rest: rest[:1])
+    branches = [_longest_of(list(group), forks + 1) for _, group in rests]
+    # A spelling that ends here sorts first, and must be tried last.
+    return re.escape(stem) + b"(?:" + b"|".join(reversed(branches)) + b")"
 
 
 def read_template(component: Component | None, tokens: dict[int, str]) -> tuple[Items, Items]:

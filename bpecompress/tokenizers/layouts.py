@@ -74,8 +74,8 @@ def _from_format_2(document: Json) -> Json:
         if part.get("type") == "TemplateProcessing" and "special_tokens" not in part:
             part.update(_template(Component("post_processor", part)))
     for token in objects_in(document.get("added_tokens")):
-        if token.get("control") is False:
-            del token["control"]
+        if token.get("special") or not token.get("control"):
+            token.pop("control", None)
 
     whole = Component("tokenizer", document)
     model = whole.take("model", dict)

@@ -7,8 +7,10 @@ Fields of the wrong type are passed over here, since their readers refuse them.
 import base64
 import math
 import re
+import time
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from bpecompress.tokenizers.errors import TokenizerError
 from bpecompress.tokenizers.schema import Json, objects_in
@@ -70,14 +72,28 @@ def check_pattern(source: str) -> None:
     at_most(LONGEST_UNROLLED_PATTERN, size, "the length of a pattern with its repeats written out")
 
 
-def pattern_seconds(size: int) -> float:
-    """The processor time that one pattern may take on `size` bytes."""
-    return PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
+class TimedPattern:
+    """A compiled pattern with one allowance of processor time for all the words of `size` bytes."""
+
+    def __init__(self, pattern: Any, size: int) -> None:
+        self._pattern = pattern
+        self._deadline = time.process_time() + PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
+
+    def finditer(self, text: str) -> Iterator[Any]:
+        left = max(self._deadline - time.process_time(), 0)  # Below zero would mean no limit.
+        try:
+            yield from self._pattern.finditer(text, timeout=left)
+        except (TimeoutError, MemoryError):
+            source = self._pattern.pattern
+            raise TokenizerError(f"the pattern {source!r:.80} is over its time limit") from None
 
 
-def check_growth(before: int, after: int, texts: int) -> None:
-    if after > MOST_GROWTH * before + GROWTH_ALLOWANCE * texts:
-        raise TokenizerError(f"the tokenizer grows the text over the limit of {MOST_GROWTH} times")
+def longest_result(size: int, texts: int) -> int:
+    return MOST_GROWTH * size + GROWTH_ALLOWANCE * texts
+
+
+def refuse_growth() -> NoReturn:
+    raise TokenizerError(f"the tokenizer grows the text over the limit of {MOST_GROWTH} times")
 
 
 def at_most(limit: int, amount: float, what: str) -> None:

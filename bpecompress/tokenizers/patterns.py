@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bpecompress.tokenizers import limits
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.schema import Component
 
@@ -18,10 +19,10 @@ def replace(component: Component) -> Stage:
     pattern = _compile(component, component.take("pattern", dict))
     content = component.take("content", str)
 
-    def rewrite(text: str) -> list[str]:
+    def rewrite(pattern: Any, text: str) -> list[str]:
         return ["".join(content if found else part for part, found in _parts(pattern, text))]
 
-    return _on_each_word(rewrite)
+    return _on_each_word(pattern, rewrite)
 
 
 def split(component: Component, given: dict[str, Any], behavior: str, invert: bool) -> Stage:
@@ -29,7 +30,7 @@ def split(component: Component, given: dict[str, Any], behavior: str, invert: bo
     if behavior not in _BEHAVIORS:
         component.unsupported(f" with behavior = {behavior!r}")
 
-    def cut(text: str) -> list[str]:
+    def cut(pattern: Any, text: str) -> list[str]:
         words: list[list[str]] = []
         last = False
         for part, found in _parts(pattern, text):
@@ -46,7 +47,7 @@ def split(component: Component, given: dict[str, Any], behavior: str, invert: bo
             last = found
         return ["".join(word) for word in words]
 
-    return _on_each_word(cut)
+    return _on_each_word(pattern, cut)
 
 
 def _compile(component: Component, given: dict[str, Any]) -> Any:
@@ -54,8 +55,10 @@ def _compile(component: Component, given: dict[str, Any]) -> Any:
 
     match given:
         case {"String": str(literal)}:
+            limits.at_most(limits.LONGEST_PIECE, len(literal), "the length of a String pattern")
             return regex.compile(regex.escape(literal))
         case {"Regex": str(source)}:
+            limits.check_pattern(source)
             for found in _AMBIGUOUS.findall(source):
                 if found[0] != "\\" or found[1] in "hHZ":
                     component.unsupported(f" with {found} in its pattern")
@@ -81,13 +84,17 @@ def _parts(pattern: Any, text: str) -> Iterator[tuple[str, bool]]:
         yield text[done:], False
 
 
-def _on_each_word(change: Callable[[str], list[str]]) -> Stage:
-    return lambda words: Words(
-        new
-        for item in words.items()
-        for new in (
-            [item]
-            if isinstance(item, int)
-            else map(str.encode, change(item.decode("utf-8", "replace")))
+def _on_each_word(pattern: Any, change: Callable[[Any, str], list[str]]) -> Stage:
+    def stage(words: Words) -> Words:
+        timed = limits.TimedPattern(pattern, words.extent[0])
+        return Words(
+            new
+            for item in words.items()
+            for new in (
+                [item]
+                if isinstance(item, int)
+                else map(str.encode, change(timed, item.decode("utf-8", "replace")))
+            )
         )
-    )
+
+    return stage

@@ -2,7 +2,7 @@
 
 import base64
 
-from bpecompress.tokenizers import patterns, unicode
+from bpecompress.tokenizers import limits, patterns, unicode
 from bpecompress.tokenizers._normalizing import Bert, Precompiled
 from bpecompress.tokenizers._splitting import Isolate, MarkSpaces, Runs
 from bpecompress.tokenizers._words import Words
@@ -17,8 +17,11 @@ _UNIT_SIZE = 4
 
 
 def apply(stages: list[Stage], words: Words) -> Words:
+    longest = limits.longest_result(*words.extent)
     for stage in stages:
         words = stage(words)
+        if words.extent[0] > longest:
+            limits.refuse_growth()
     return words
 
 
