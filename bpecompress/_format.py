@@ -3,6 +3,7 @@
 from xxhash import xxh3_64_intdigest
 
 SUFFIX = ".bpe"
+MAGIC = b"\x89BPE"
 HASH_SIZE = 4
 
 Bytes = bytes | bytearray | memoryview

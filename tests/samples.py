@@ -8,7 +8,7 @@ import random
 import struct
 
 LEVELS = list(range(1, 10))
-BLOCK = 512 << 10  # At levels 1 to 3.
+BLOCK = 128 << 10  # At levels 1 to 3.
 DEFAULT_BLOCK = 4 << 20
 
 

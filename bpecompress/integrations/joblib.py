@@ -6,10 +6,8 @@ from joblib import register_compressor
 from joblib.compressor import CompressorWrapper
 
 from bpecompress._files.file import BPEFile
-from bpecompress._format import SUFFIX
+from bpecompress._format import MAGIC, SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL
-
-_MAGIC = b"\x89BPE"
 
 
 class _Wrapper(CompressorWrapper):  # type: ignore[misc]
@@ -21,4 +19,4 @@ class _Wrapper(CompressorWrapper):  # type: ignore[misc]
 
 
 def register() -> None:
-    register_compressor("bpe", _Wrapper(BPEFile, _MAGIC, SUFFIX), force=True)
+    register_compressor("bpe", _Wrapper(BPEFile, MAGIC, SUFFIX), force=True)

@@ -84,7 +84,7 @@ def test_damage_is_not_skipped_on_a_second_try():
 
 def test_a_sized_call_allocates_little_and_has_no_limit():
     payload = segment(BLOCK, [bytes(3)] * 12, bytes(BLOCK >> 12))
-    packed = frame(*[block(bytes(BLOCK), payload)] * 5000)
+    packed = frame(*[block(bytes(BLOCK), payload)] * 20000)
     decompressor = bpe.BPEDecompressor()
     tracemalloc.start()
     with pytest.raises(bpe.OutputLimitError):

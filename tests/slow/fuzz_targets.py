@@ -238,7 +238,10 @@ def tables(data):
                 assert outcome(table.decompress, packed + bytes(1 + len(data) % 9)) is None
 
 
-@target([bytes(Column(lines)._stored[:-4]) for lines in [*LINES, ["é" * 9, "a"] * 9]])
+CELLS = [*LINES, ["é" * 9, "a"] * 9, ["a", None, ""] * 7, [None] * 9]
+
+
+@target([bytes(Column(cells)._stored[:-4]) for cells in CELLS])
 def columns(data):
     if column := outcome(Column._of, sealed(data)):
         records = [outcome(column.__getitem__, number) for number in range(len(column))]

@@ -21,14 +21,20 @@ cdef extern from * nogil:
     #endif
 
     #if defined(__x86_64__) && defined(__GNUC__)
-    static inline uint32_t if_below(uint32_t value, uint32_t bound, uint32_t yes, uint32_t no)
-    {
-        __asm__("cmp %2, %1; cmovb %3, %0" : "+r"(no) : "r"(value), "ri"(bound), "r"(yes) : "cc");
-        return no;
-    }
+    #define DEFINE_IF_BELOW(name, Word) \\
+        static inline Word name(Word value, Word bound, Word yes, Word no) { \\
+            __asm__("cmp %2, %1; cmovb %3, %0" \\
+                    : "+r"(no) : "r"(value), "re"(bound), "r"(yes) : "cc"); \\
+            return no; \\
+        }
     #else
-    #define if_below(value, bound, yes, no) ((value) < (bound) ? (yes) : (no))
+    #define DEFINE_IF_BELOW(name, Word) \\
+        static inline Word name(Word value, Word bound, Word yes, Word no) { \\
+            return value < bound ? yes : no; \\
+        }
     #endif
+    DEFINE_IF_BELOW(if_below, uint32_t)
+    DEFINE_IF_BELOW(if_below_64, uint64_t)
 
     #ifdef __has_feature
     #define UNDER_SANITIZER __has_feature(address_sanitizer)
@@ -46,6 +52,7 @@ cdef extern from * nogil:
     #endif
     """
     const uint32_t GOLDEN "0x9E3779B1U"  # 2**32 divided by the golden ratio, and made a prime.
+    const uint64_t GOLDEN_64 "0x9E3779B97F4A7C15ULL"  # The same for 2**64, and made odd.
     const bint UNDER_SANITIZER
     bint usually(bint condition)
     bint rarely(bint condition)
@@ -54,6 +61,7 @@ cdef extern from * nogil:
     size_t leading_zeros(uint64_t mask)  # Likewise.
     # `yes if value < bound else no`, which gcc would otherwise turn into a branch.
     uint32_t if_below(uint32_t value, uint32_t bound, uint32_t yes, uint32_t no)
+    uint64_t if_below_64(uint64_t value, uint64_t bound, uint64_t yes, uint64_t no)
     void advise_huge_pages(void* start, size_t size)
 
 

@@ -9,9 +9,12 @@ from bpecompress._core.base.hints cimport HUGE_PAGE, prefer_huge_pages
 cdef enum:
     LEAST_CHUNK = 1 << 16
     MOST_SPARE = 16 << 20  # A chunk is at most this much larger than what was asked for.
-    # Between calls, this many workspaces are kept, with up to this many bytes each. That is enough
-    # to decode a large block or to encode a small one. For more, page faults hardly count.
+    # Between calls, this many workspaces are kept. The first two keep enough to encode a block at
+    # the default level, of which about a third is ever touched, and the others enough to decode
+    # one.
     MOST_IDLE = 4
+    LARGE_IDLE = 2
+    MOST_KEPT_LARGE = 128 << 20
     MOST_KEPT = 16 << 20
 
 
@@ -41,8 +44,9 @@ cdef int return_workspace(Workspace workspace) except -1:
     cdef Scratch* scratch = &workspace.scratch
     cdef Chunk* last = &scratch.origin
     cdef size_t kept = 0
+    cdef size_t most = <size_t>MOST_KEPT_LARGE if len(idle) < LARGE_IDLE else <size_t>MOST_KEPT
     scratch.top, scratch.checkpoint, scratch.unchecked_work = Mark(last, last.start), NULL, 0
-    while last.following and kept + size_of(last.following) <= MOST_KEPT:
+    while last.following and kept + size_of(last.following) <= most:
         last = last.following
         kept += size_of(last)
     free_chunks_after(scratch, last)

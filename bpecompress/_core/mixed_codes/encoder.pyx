@@ -4,6 +4,7 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
 from bpecompress._core.base.cursor cimport write_bytes, write_u32, write_varint
+from bpecompress._core.base.hints cimport if_below
 from bpecompress._core.base.limits cimport HASH_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.filters.filter cimport MAX_FILTER_SIZE, apply_filter, write_filter
@@ -14,9 +15,7 @@ from bpecompress._core.mixed_codes.layout cimport (
 )
 from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.repeats.repeat cimport FIELDS, LEAST_LENGTH, MAX_EXTRA_BITS, Repeat
-from bpecompress._core.repeats.shape_writer cimport (
-    WrittenShapes, bucket_of, number_of, shape_of, write_shapes
-)
+from bpecompress._core.repeats.shape_writer cimport Shaped, WrittenShapes, number_of, write_shapes
 from bpecompress._core.wide_codes.classes cimport CLASS_BITS, MAX_CODE_BITS
 from bpecompress._core.wide_codes.table_writer cimport Code, WrittenTable, write_table
 
@@ -44,11 +43,15 @@ cdef struct LaneWriter:
 
 cdef uint8_t* write_classes(uint8_t* out, const Code* codes, size_t count) noexcept nogil:
     cdef size_t i, j, packed
-    for i in range((count + 3) // 4):
+    for i in range(count // 4):
         packed = 0
         for j in range(4):
-            packed |= (codes[4 * i + j].class_ if 4 * i + j < count else 0) << CLASS_BITS * j
+            packed |= codes[4 * i + j].class_ << CLASS_BITS * j
         out[i] = packed
+    if count % 4:
+        out[count // 4] = 0
+        for j in range(count % 4):
+            out[count // 4] |= codes[count - count % 4 + j].class_ << CLASS_BITS * j
     return out + (count + 3) // 4
 
 
@@ -65,12 +68,12 @@ cdef inline void put_offsets(BitWriter* writer, const Code* codes, size_t count)
 
 
 cdef inline void put_extra_bits(
-    BitWriter* writer, const WrittenShapes* shapes, const Repeat* repeat
+    BitWriter* writer, const Shaped* shaped, const Repeat* repeat
 ) noexcept nogil:
     cdef size_t field, width, total = 0
     cdef uint64_t extra = 0
     for field in range(<size_t>FIELDS):  # A bucket starts at a multiple of its size.
-        width = shapes.buckets[field].widths[bucket_of(shapes, repeat, field)]
+        width = shaped.widths[field]
         extra |= <uint64_t>low_bits(number_of(repeat, field), width) << total
         total += width
     put_bits(writer, extra, total)
@@ -80,6 +83,8 @@ cdef uint8_t* write_part(uint8_t* out, LaneWriter* lane) noexcept nogil:
     """Write the next part from `code_count` on."""
     cdef const Repeat* repeats = lane.repeats
     cdef const Code* symbol_codes = lane.table.codes
+    cdef const Shaped* shaped = lane.shapes.shaped
+    cdef const uint16_t* symbols = lane.symbols
     cdef Code* codes = lane.codes
     cdef size_t i, length = 0, code_count = 0, repeat_count = 0
     cdef uint16_t symbol
@@ -88,12 +93,13 @@ cdef uint8_t* write_part(uint8_t* out, LaneWriter* lane) noexcept nogil:
     for i in range(repeat_count + 1):
         length += repeats[i].gap + (repeats[i].gap > 0)
     for i in range(length):
-        symbol = lane.symbols[i]
-        codes[code_count] = symbol_codes[symbol if symbol != BREAK else 0]
+        symbol = symbols[i]
+        codes[code_count] = symbol_codes[if_below(symbol, BREAK, symbol, 0)]
         code_count += symbol != BREAK
     for i in range(repeat_count):
-        codes[code_count + i] = lane.shapes.codes[shape_of(&lane.shapes, &repeats[i])]
+        codes[code_count + i] = lane.shapes.codes[shaped[i].number]
     lane.symbols, lane.repeats = lane.symbols + length, repeats + repeat_count + 1
+    lane.shapes.shaped += repeat_count + 1
 
     out = write_varint(out, code_count)
     if lane.shapes.count:
@@ -102,7 +108,7 @@ cdef uint8_t* write_part(uint8_t* out, LaneWriter* lane) noexcept nogil:
     cdef BitWriter writer = BitWriter(out, 0, 0)
     put_offsets(&writer, codes, code_count + repeat_count)
     for i in range(repeat_count):
-        put_extra_bits(&writer, &lane.shapes, &repeats[i])
+        put_extra_bits(&writer, &shaped[i], &repeats[i])
     return end_of_bits(&writer)
 
 

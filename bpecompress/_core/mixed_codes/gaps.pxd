@@ -1,12 +1,15 @@
 # Moves a lane's gaps between their two forms: stretches of bytes, and runs of symbols.
 
-from libc.stdint cimport uint8_t, uint16_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy
 
-from bpecompress._core.base.scratch cimport Scratch, take
+from bpecompress._core.base.bits cimport MASK_BITS, gather_flags
+from bpecompress._core.base.hints cimport lowest_bit
+from bpecompress._core.base.scratch cimport Scratch, take, take_zeroed
 from bpecompress._core.learn.grammar cimport BREAK
-from bpecompress._core.learn.sampling cimport LONGEST_MATCH, TEXT_SLACK, Text
+from bpecompress._core.learn.longest_match cimport TEXT_SLACK, Text
 from bpecompress._core.mixed_codes.parse cimport Parse
+from bpecompress._core.repeats.repeat cimport Repeat
 
 
 cdef inline size_t size_of_gaps(const Parse* parse) noexcept nogil:
@@ -21,11 +24,7 @@ cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) ex
     """The gaps must be in bytes."""
     cdef size_t i, gap, size = size_of_gaps(parse), done = 0, at = 0, part_end = parse.part_size
     cdef uint8_t* data = <uint8_t*>take(scratch, size + TEXT_SLACK)
-    cdef uint8_t* room = <uint8_t*>take(scratch, LONGEST_MATCH + size) + LONGEST_MATCH
-    cdef uint8_t countdown[LONGEST_MATCH]
-    for i in range(<size_t>LONGEST_MATCH):
-        countdown[i] = LONGEST_MATCH - 1 - i
-    memset(room, LONGEST_MATCH, size)
+    cdef uint8_t* breaks = <uint8_t*>take_zeroed(scratch, 1 + size) + 1
     for i in range(parse.repeat_count):
         gap = parse.repeats[i].gap
         if gap <= TEXT_SLACK and at + TEXT_SLACK <= parse.size:  # A fixed size needs no call.
@@ -33,23 +32,29 @@ cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) ex
         else:
             memcpy(data + done, parse.lane + at, gap)
         at, done = at + gap + parse.repeats[i].length, done + gap + (gap > 0)
+        (breaks + done - 1)[0] = 1
         if parse.repeats[i].length == 0:
             at, part_end = part_end, part_end + parse.part_size
-    # Going backwards, the countdown of a short gap is overwritten where it covers earlier ones.
-    for i in reversed(range(parse.repeat_count)):
-        memcpy(room + done - LONGEST_MATCH, countdown, LONGEST_MATCH)
-        done -= parse.repeats[i].gap + (parse.repeats[i].gap > 0)
-    text.data, text.room, text.size = data, room, size
+    text.data, text.breaks, text.size = data, breaks, size
     return 0
 
 
 cdef inline void count_gaps_in_codes(Parse* parse) noexcept nogil:
     """The sequence may have changed, but not which gaps are empty."""
     cdef const uint16_t* symbols = parse.grammar.sequence
-    cdef size_t i, count
-    for i in range(parse.repeat_count):
-        if parse.repeats[i].gap:
-            count = 1
-            while symbols[count] != BREAK:
-                count += 1
-            parse.repeats[i].gap, symbols = count, symbols + count + 1
+    cdef Repeat* repeat = parse.repeats
+    cdef size_t i, end, start = 0, base = 0, length = parse.grammar.length
+    cdef uint8_t flags[MASK_BITS]
+    cdef uint64_t mask
+    while base < length:  # The sequence has room for a whole mask past its end.
+        for i in range(<size_t>MASK_BITS):
+            flags[i] = symbols[base + i] == BREAK
+        mask = gather_flags(flags)
+        while mask:
+            end, mask = base + lowest_bit(mask), mask & (mask - 1)
+            if end >= length:
+                return
+            while repeat.gap == 0:
+                repeat += 1
+            repeat.gap, repeat, start = end - start, repeat + 1, end + 1
+        base += MASK_BITS

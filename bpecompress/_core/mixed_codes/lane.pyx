@@ -8,7 +8,8 @@ from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.learn.grammar cimport prune, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
-from bpecompress._core.learn.sampling cimport Text, learn_from_sample, spell_text_in_literals
+from bpecompress._core.learn.longest_match cimport Text
+from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
 from bpecompress._core.mixed_codes.character cimport (
     LEAST_COST, MOST_COST, Character, read_character, total_entropy
 )

@@ -4,10 +4,8 @@ from libc.stdint cimport UINT64_MAX, uint64_t
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.base.hints cimport GOLDEN_64
 
-
-cdef extern from *:
-    const uint64_t MIXER "0x9E3779B97F4A7C15ULL"
 
 cdef enum:
     CONTEXT = 32  # These bytes before a place give its hash. Fewer would often recur in text.
@@ -26,7 +24,7 @@ def find_anchor(content):
             hash_ = 1  # So that a run of zeros is no favourite.
             for word in range(<size_t>CONTEXT // 8):
                 hash_ ^= hash_ >> 32 ^ load64(source.data + at - CONTEXT + 8 * word)
-                hash_ *= MIXER
+                hash_ *= GOLDEN_64
             if hash_ < lowest:
                 lowest, anchor = hash_, at
     return anchor

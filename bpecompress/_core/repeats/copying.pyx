@@ -11,16 +11,13 @@ from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.hints cimport lowest_bit, rarely
 from bpecompress._core.repeats.repeat cimport RECENT, Repeat, follow_reach
 from bpecompress._core.repeats.shape_reader cimport repeat_from
+from bpecompress._core.simd.kernels cimport has_vectors
 from bpecompress._core.simd.targets cimport is_newer_cpu, move_32_bytes
-
-from bpecompress._core.simd.kernels import KERNELS
 
 
 cdef extern from * nogil:
     """ALSO_FOR_NEWER_CPUS(weave_job)"""
     int weave_job_on_newer_cpu(void* job)
-
-cdef bint uses_newer_cpu = KERNELS != "portable" and is_newer_cpu()
 
 
 cdef enum:
@@ -247,7 +244,7 @@ cdef int weave_job "weave_job"(void* pointer) noexcept nogil:
 
 cdef const char* weave(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil:
     cdef Job job = Job(out, repeats, gaps, NULL)
-    if uses_newer_cpu:
+    if has_vectors() and is_newer_cpu():
         weave_job_on_newer_cpu(&job)
     else:
         weave_job(&job)

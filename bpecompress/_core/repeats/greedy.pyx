@@ -8,7 +8,7 @@ from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
 
 from bpecompress._core.base.cursor cimport load32, load64
 from bpecompress._core.base.hints cimport (
-    if_below, leading_zeros, lowest_bit, prefetch, rarely, select
+    GOLDEN_64, if_below, leading_zeros, lowest_bit, prefetch, rarely, select
 )
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, take_zeroed
@@ -18,9 +18,7 @@ from bpecompress._core.repeats.repeat cimport (
 
 
 cdef extern from *:
-    # Two odd numbers with well-mixed bits.
-    const uint64_t FIRST_MIXER "0x9E3779B97F4A7C15ULL"
-    const uint64_t SECOND_MIXER "0xD6E8FEB86659FD93ULL"
+    const uint64_t SECOND_MIXER "0xD6E8FEB86659FD93ULL"  # Any odd number with well-mixed bits.
     const uint64_t LOW_BIT_OF_EACH_WAY "0x0001000100010001ULL"
 
 cdef enum:
@@ -77,7 +75,7 @@ cdef inline uint32_t hash_at(const Finder* finder, size_t at) noexcept nogil:
     A few keys go to rows of their own. Those fill so slowly that they reach back through a whole
     block, and are enough to find the long repeats.
     """
-    cdef uint64_t mixed = (load64(finder.lane + at) & finder.low_mask) * FIRST_MIXER
+    cdef uint64_t mixed = (load64(finder.lane + at) & finder.low_mask) * GOLDEN_64
     mixed += (load64(finder.lane + at + 8) & finder.high_mask) * SECOND_MIXER
     cdef uint32_t usual = mixed >> finder.shift
     return if_below(<uint32_t>mixed, UINT32_MAX // LASTING_SHARE, usual | finder.lasting, usual)

@@ -12,7 +12,9 @@ from bpecompress._core.base.cursor cimport write_varint
 from bpecompress._core.base.limits cimport MAX_VARINT_SIZE
 from bpecompress._core.base.logarithms cimport BIT, bit_length, n_log2_n
 from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
-from bpecompress._core.repeats.repeat cimport MAX_SHAPES, MAX_STEP_BITS, cell_width, range_bits
+from bpecompress._core.repeats.repeat cimport (
+    MAX_SHAPES, MAX_STEP_BITS, cell_of, cell_width, range_bits
+)
 from bpecompress._core.wide_codes.classes cimport CLASSES
 from bpecompress._core.wide_codes.table_writer cimport assign_classes
 
@@ -80,19 +82,30 @@ cdef inline void put_entry(BitWriter* writer, uint32_t step, size_t class_) noex
     put_bits(writer, (class_ > 0) << zeros, zeros + (class_ > 0))
 
 
+cdef inline uint32_t shape_of(const Buckets* buckets, const uint8_t* cells) noexcept nogil:
+    cdef uint32_t number = 0
+    cdef size_t field
+    for field in range(<size_t>FIELDS):
+        number = number * buckets[field].count + buckets[field].of_cell[cells[field]]
+    return number
+
+
 cdef int write_shapes(
     WrittenShapes* shapes, Scratch* scratch, const Repeat* repeats, size_t count
 ) except -1 nogil:
     """`repeats` may include the ends of parts. Their gaps are in codes."""
     cdef Tree trees[FIELDS]
-    cdef size_t i, field, space, used = MAX_SHAPES + 1
+    cdef size_t i, field, cell, space, used = MAX_SHAPES + 1
     cdef uint32_t* uses
     cdef int64_t shapes_cost = SHAPES_COST
+    cdef Shaped* shaped = <Shaped*>take(scratch, count * sizeof(Shaped))
+    cdef const Buckets* buckets = &shapes.buckets[0]
     memset(trees, 0, sizeof(trees))
     for i in range(count):
         if repeats[i].length:
             for field in range(<size_t>FIELDS):
-                trees[field].below[1 + cell_of(number_of(&repeats[i], field))] += 1
+                cell = shaped[i].widths[field] = cell_of(number_of(&repeats[i], field))
+                trees[field].below[1 + cell] += 1
     for field in range(<size_t>FIELDS):
         for i in range(<size_t>CELLS):
             trees[field].below[i + 1] += trees[field].below[i]
@@ -103,21 +116,24 @@ cdef int write_shapes(
         for field in range(<size_t>FIELDS):
             trees[field].shapes_cost = shapes_cost
             make_buckets(&shapes.buckets[field], &trees[field], field)
-            space *= shapes.buckets[field].count
+            space *= buckets[field].count
         uses, used = <uint32_t*>take_zeroed(scratch, space * sizeof(uint32_t)), 0
         for i in range(count):
             if repeats[i].length:
-                uses[shape_of(shapes, &repeats[i])] += 1
-        for i in range(space):
-            used += uses[i] > 0
+                shaped[i].number = shape_of(buckets, shaped[i].widths)
+                used += uses[shaped[i].number] == 0
+                uses[shaped[i].number] += 1
         shapes_cost *= 2
-    shapes.count = used
+    shapes.count, shapes.shaped = used, shaped
     list_shapes(shapes, scratch, uses, space)
-    for field in range(<size_t>FIELDS):
-        for i in range(<size_t>CELLS if field == REACH else cell_of(1 << range_bits(field))):
-            shapes.repeat_bits += <size_t>(trees[field].below[i + 1] - trees[field].below[i]) * (
-                shapes.buckets[field].widths[shapes.buckets[field].of_cell[i]]
-            )
+    cdef size_t extra_bits = 0
+    for i in range(count):
+        if repeats[i].length:
+            for field in range(<size_t>FIELDS):
+                cell = shaped[i].widths[field]
+                shaped[i].widths[field] = buckets[field].widths[buckets[field].of_cell[cell]]
+                extra_bits += shaped[i].widths[field]
+    shapes.repeat_bits += extra_bits
     return 0
 
 

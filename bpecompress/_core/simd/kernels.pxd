@@ -45,3 +45,4 @@ cdef bint unpack_codes(
     const uint8_t* class_bytes, size_t count, BitReader* offsets, const Classes* classes,
     uint16_t* out,
 ) noexcept nogil
+cdef bint has_vectors() noexcept nogil

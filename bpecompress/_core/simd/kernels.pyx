@@ -47,6 +47,10 @@ cdef bint use_avx512 = use_avx2 and avx512_is_there() and not os.environ.get(
 KERNELS = "avx2" if use_avx2 else "portable"
 
 
+cdef bint has_vectors() noexcept nogil:
+    return use_avx2
+
+
 cdef inline size_t vector_part(size_t count) noexcept nogil:
     return count - count % VECTOR if use_avx2 else 0
 

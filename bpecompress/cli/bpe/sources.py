@@ -5,14 +5,13 @@ import stat
 from collections.abc import Callable
 from typing import Any
 
-from bpecompress._format import SUFFIX
+from bpecompress._format import MAGIC, SUFFIX
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.terminal import Refusal
 
 CHANGED = "changed while it was read"
-MAGIC = b"\x89BPE"
 _COPY_SIZE = 1 << 20
 
 
