@@ -5,7 +5,7 @@ The flag belongs to all who share the pipe, so clearing it would break them.
 
 import io
 from select import select
-from typing import IO, Any, TextIO
+from typing import Any, TextIO
 
 
 class WaitingFile(io.FileIO):
@@ -35,7 +35,7 @@ class WaitingFile(io.FileIO):
         return len(whole)
 
 
-def open_input(path: str) -> IO[bytes]:
+def open_input(path: str) -> io.BufferedReader:
     """Open a file, or standard input for "-". A read is short only at the end."""
     return io.BufferedReader(WaitingFile(0, closefd=False) if path == "-" else WaitingFile(path))
 

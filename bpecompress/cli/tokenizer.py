@@ -17,7 +17,7 @@ from bpecompress.tokenizers.training import MODELS
 from bpecompress.tokenizers.training.corpus import read_text
 
 _PROGRAM = "bpe-tokenizer"
-_TOKENIZER_HELP = "a tokenizer.json, or the name of a model on the Hugging Face Hub"
+_TOKENIZER_HELP = "a tokenizer.json, its folder, or the name of a model on the Hugging Face Hub"
 _TOKENS_COMPARED = 60
 _LONGEST_ID = 20
 
@@ -48,11 +48,11 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
     def text_source(added: argparse.ArgumentParser, *text_option: str) -> None:
         added.add_argument(*text_option, nargs="?", help="the text (default: standard input)")
-        added.add_argument("--file", help="a UTF-8 file")
+        added.add_argument("--file", help="a UTF-8 file, which may be .bpe")
         added.add_argument("--exact", action="store_true", help="keep a file's BOM and CRLF")
 
     added = command("train", _train, "learn a tokenizer from text")
-    added.add_argument("files", nargs="*", metavar="FILE", help="UTF-8 (default: standard input)")
+    added.add_argument("files", nargs="*", metavar="FILE", help="UTF-8 or .bpe (default: stdin)")
     added.add_argument("-o", "--output", metavar="OUT.json", help="needed, unless with --trace")
     added.add_argument("-f", "--force", action="store_true", help="replace an OUT that exists")
     added.add_argument("--model", choices=MODELS, default="bpe", help="default: bpe")
@@ -86,10 +86,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 
 def _load(name: str) -> Tokenizer:
+    if os.path.isdir(name):
+        return Tokenizer.from_pretrained(name)
     if os.path.exists(name) or name.endswith(".json"):
-        return Tokenizer.from_file(
-            os.path.join(name, "tokenizer.json") if os.path.isdir(name) else name
-        )
+        return Tokenizer.from_file(name)
     try:
         return Tokenizer.from_pretrained(name)
     except Exception as error:  # The Hub's client raises those of its HTTP library too.

@@ -1,6 +1,5 @@
 """Ids that do not come from the model: added tokens in the text, and the template around it."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
@@ -69,9 +68,10 @@ def _longest_of(spellings: list[bytes], forks: int = 0) -> bytes:
     It has the shape of a trie, so the time that it takes does not grow with their number.
     """
     limits.at_most(limits.MOST_FORKS, forks, "the number of forks along an added token")
-    stem = os.path.commonprefix(spellings)
     if len(spellings) == 1:
-        return re.escape(stem)
+        return re.escape(spellings[0])
+    first, last = spellings[0], spellings[-1]
+    stem = first[: next((at for at, byte in enumerate(first) if byte != last[at]), len(first))]
     rests = groupby((spelling[len(stem) :] for spelling in spellings), lambda rest: rest[:1])
     branches = [_longest_of(list(group), forks + 1) for _, group in rests]
     # A spelling that ends here sorts first, and must be tried last.

@@ -10,6 +10,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NoReturn
 
 from bpecompress.tokenizers.errors import TokenizerError
@@ -77,15 +78,22 @@ class TimedPattern:
 
     def __init__(self, pattern: Any, size: int) -> None:
         self._pattern = pattern
-        self._deadline = time.process_time() + PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
+        self._deadline = time.thread_time() + PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
 
     def finditer(self, text: str) -> Iterator[Any]:
-        left = max(self._deadline - time.process_time(), 0)  # Below zero would mean no limit.
-        try:
-            yield from self._pattern.finditer(text, timeout=left)
-        except (TimeoutError, MemoryError):
-            source = self._pattern.pattern
-            raise TokenizerError(f"the pattern {source!r:.80} is over its time limit") from None
+        """`regex` times the whole process. If other threads used up the time, it tries again."""
+        done, busy_threads = 0, 1
+        while (left := self._deadline - time.thread_time()) > 0:
+            try:
+                matches = self._pattern.finditer(text, timeout=left * busy_threads)
+                for found in islice(matches, done, None):
+                    done += 1
+                    yield found
+            except TimeoutError:
+                busy_threads *= 2
+            else:
+                return
+        raise TokenizerError(f"the pattern {self._pattern.pattern!r:.80} is over its time limit")
 
 
 def longest_result(size: int, texts: int) -> int:

@@ -77,8 +77,13 @@ class Tokenizer:
             raise TokenizerError(f"{path}: {error}") from None
 
     @classmethod
-    def from_pretrained(cls, name: str, *, revision: str | None = None) -> Self:
-        """Load from the Hugging Face Hub, or from its local cache. Needs the extra `hub`."""
+    def from_pretrained(cls, name: str | os.PathLike[str], *, revision: str | None = None) -> Self:
+        """Load from a local folder, or else by name from the Hugging Face Hub or its cache.
+
+        A name needs the extra `hub`.
+        """
+        if isinstance(name, os.PathLike) or os.path.isdir(name):
+            return cls.from_file(Path(name, "tokenizer.json"))
         try:
             from huggingface_hub import hf_hub_download
         except ImportError as error:

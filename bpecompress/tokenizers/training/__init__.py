@@ -38,7 +38,8 @@ def train(
     on_merge: Callable[[Merge], object] | None = None,
     progress: bool = True,
 ) -> Tokenizer:
-    """Train on `texts`, read once. A `str` in it is text, and a `pathlib.Path` is a UTF-8 file.
+    """Train on `texts`, read once. A `str` in it is text, and a `pathlib.Path` is a UTF-8 file,
+    which may be compressed as `.bpe`.
 
     `vocab_size` counts every token; there are fewer if the corpus runs out of pairs or pieces.
     `end_of_word` picks classic BPE over the byte-level kind. `score` ("likelihood", "ratio" or

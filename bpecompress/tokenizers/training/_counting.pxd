@@ -7,7 +7,7 @@ from bpecompress.tokenizers._words cimport Words
 
 @cython.final
 cdef class WordCounts:
-    cdef readonly Words words  # They lie back to back in their text.
+    cdef Words words  # They lie back to back in their text.
     cdef Buffer counts  # It has a uint64 for each word.
     cdef Map numbers  # It maps a word's hash to its number.
 

@@ -3,9 +3,16 @@
 from libc.stdint cimport uint64_t
 from libc.string cimport memcmp
 
+from bpecompress._core.base.buffers cimport Arena
 from bpecompress.tokenizers._containers cimport NONE
 from bpecompress.tokenizers._keys cimport word_hash, word_key
+from bpecompress.tokenizers._utf8 cimport char_size, code_point
 from bpecompress.tokenizers._words cimport Word
+from bpecompress.tokenizers.training._signals cimport heed_signals
+
+
+cdef enum:
+    CODE_POINTS = 0x110000
 
 
 cdef class WordCounts:
@@ -22,6 +29,23 @@ cdef class WordCounts:
                 word = words.at(i)
                 if word.start != NONE:
                     self.add_one(words.text.data + word.start, word.end - word.start)
+
+    def characters(self, bint skip_first):
+        """The characters of the words, in order. `skip_first` leaves out each word's first."""
+        cdef Arena arena = Arena()
+        cdef uint8_t* is_seen = <uint8_t*>arena.take_zeroed(CODE_POINTS)
+        cdef const uint8_t* text = self.words.text.data
+        cdef size_t i, at, size, steps = 0
+        cdef Word word
+        for i in range(self.words.count()):
+            word = self.words.at(i)
+            at = word.start
+            while at < word.end:
+                heed_signals(steps)
+                size = char_size(text + at, text + word.end)
+                is_seen[code_point(text + at, size)] |= at > word.start or not skip_first
+                at, steps = at + size, steps + 1
+        return [chr(i) for i in range(<size_t>CODE_POINTS) if is_seen[i]]
 
     cdef int add_one(self, const uint8_t* text, size_t size) except -1 nogil:
         cdef uint64_t key = word_hash(word_key(text, size), text, size)

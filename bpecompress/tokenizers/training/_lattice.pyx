@@ -7,7 +7,7 @@ one number for each byte.
 cimport cython
 from libc.math cimport INFINITY, frexp, ldexp, log
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport qsort
+from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.buffers cimport Arena
 from bpecompress.tokenizers._containers cimport NONE, Buffer
@@ -15,6 +15,7 @@ from bpecompress.tokenizers._utf8 cimport char_size
 from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
 from bpecompress.tokenizers.training._seeds cimport BYTES, LONGEST_PIECE, Piece, find_seeds
+from bpecompress.tokenizers.training._signals cimport heed_signals
 
 
 # These are C literals, so that the loops need not load them from memory.
@@ -32,9 +33,17 @@ cdef struct Cell:
     int exponent
 
 
-cdef int by_falling_worth(const void* a, const void* b) noexcept nogil:
-    cdef float first = (<const float*>a)[0], second = (<const float*>b)[0]
-    return (first < second) - (first > second)
+# The pieces that stay are those that rank above `rank`, and the first `ties` that equal it.
+cdef struct Cutoff:
+    uint32_t rank
+    size_t ties
+
+
+cdef inline uint32_t rank_of(const Piece* piece) noexcept nogil:
+    """A worth is never negative, so its bits sort as it does."""
+    cdef uint32_t bits
+    memcpy(&bits, &piece.worth, sizeof(bits))
+    return bits
 
 
 @cython.final
@@ -86,6 +95,7 @@ cdef class Lattice:
         cdef int shift
         cells[size] = Cell(1, 0, 0)
         for at in reversed(range(size)):
+            heed_signals(word.start + at)
             piece = longest[at]
             here = Cell(0, 0, cells[at + pieces[piece].size].exponent)
             while piece != NONE:
@@ -100,6 +110,7 @@ cdef class Lattice:
             cells[at] = here
         cells[0].passing = count
         for at in range(size):
+            heed_signals(word.start + at)
             piece, each = longest[at], cells[at].passing / cells[at].rest
             while piece != NONE and each > NEGLIGIBLE:
                 end = &cells[at + pieces[piece].size]
@@ -114,6 +125,7 @@ cdef class Lattice:
         cdef size_t i
         with nogil:
             for i in range(<size_t>BYTES, self.size):
+                heed_signals(i)
                 self.pieces[i].worth = max(self.loss_without(i), LEAST_WORTH)
 
     cdef double loss_without(self, uint32_t removed) noexcept nogil:
@@ -149,34 +161,50 @@ cdef class Lattice:
     def keep(self, size_t count, reserved):
         """Keep the bytes and the pieces of most worth, `count` in all, but none in `reserved`."""
         cdef Arena arena = Arena()
-        cdef float* worths = <float*>arena.take(self.size * sizeof(float))
         cdef uint32_t* renumbered = <uint32_t*>arena.take(self.size * sizeof(uint32_t))
-        cdef size_t i, ties, kept = BYTES, candidates = self.size - BYTES
+        cdef size_t i, kept = BYTES
+        cdef uint32_t rank
         cdef Piece piece
         for i in range(<size_t>BYTES, self.size if reserved else 0):
+            heed_signals(i)
             if self.spelling(i) in reserved:
                 self.pieces[i].worth = 0
+        cdef Cutoff cutoff = self.cutoff(min(count, self.size) - BYTES)
         with nogil:
-            for i in range(candidates):
-                worths[i] = self.pieces[BYTES + i].worth
-            qsort(worths, candidates, sizeof(float), by_falling_worth)
-            count = ties = min(count - BYTES, candidates)
-            for i in range(count):
-                ties -= worths[i] > worths[count - 1]
             for i in range(<size_t>BYTES):
                 renumbered[i] = i
             for i in range(<size_t>BYTES, self.size):
+                heed_signals(i)
                 piece = self.pieces[i]
                 renumbered[i] = piece.prefix = renumbered[piece.prefix]
-                if count and piece.worth > 0 and (
-                    piece.worth > worths[count - 1] or (piece.worth == worths[count - 1] and ties)
-                ):
-                    ties -= piece.worth == worths[count - 1]
+                rank = rank_of(&piece)
+                if rank and (rank > cutoff.rank or (rank == cutoff.rank and cutoff.ties)):
+                    cutoff.ties -= rank == cutoff.rank
                     self.pieces[kept], renumbered[i] = piece, kept
                     kept += 1
             self.size = kept
             for i in range(self.counts.words.text.size):
+                heed_signals(i)
                 self.longest[i] = renumbered[self.longest[i]]
+
+    cdef Cutoff cutoff(self, size_t count) except *:
+        """Find what keeps `count` pieces besides the bytes, a byte of the rank at a time."""
+        cdef size_t tally[256]
+        cdef size_t i, digit
+        cdef uint64_t found = 0, leading
+        cdef int shift
+        for shift in range(24, -1, -8):
+            memset(tally, 0, sizeof(tally))
+            for i in range(<size_t>BYTES, self.size):
+                heed_signals(i)
+                leading = rank_of(&self.pieces[i]) >> shift
+                tally[leading & 255] += leading >> 8 == found
+            digit = 255
+            while tally[digit] < count:
+                count -= tally[digit]
+                digit -= 1
+            found = found << 8 | digit
+        return Cutoff(found, count)
 
     def scores(self):
         """Each piece with the logarithm of its probability."""

@@ -13,6 +13,7 @@ from bpecompress.tokenizers._containers cimport NONE, Buffer, Map, key_of
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
+from bpecompress.tokenizers.training._signals cimport heed_signals
 
 
 cdef enum Scoring:
@@ -78,6 +79,7 @@ cdef class Pairs:
     cdef Map numbers  # It maps two symbols to the number of their pair.
     cdef Scoring scoring
     cdef int64_t total, stated_total
+    cdef size_t steps
 
     def __cinit__(self, Scoring scoring):
         self.places, self.links, self.pairs, self.symbols = Buffer(), Buffer(), Buffer(), Buffer()
@@ -108,6 +110,7 @@ cdef class Pairs:
                 word, place.weight = counts.words.at(i), (<uint64_t*>counts.counts.data)[i]
                 at, place.before, place.after, place.pair = word.start, NONE, NONE, NONE
                 while at < word.end:
+                    heed_signals(count)
                     size = 1 if by_byte else char_size(text + at, text + word.end)
                     value = code_point(text + at, size) + continuing * (at > word.start)
                     place.symbol = symbol_of.find(value).value
@@ -131,6 +134,7 @@ cdef class Pairs:
         cdef Offer offer
         cdef Pair* pair
         while self.heap.size:
+            self.step()
             offer = self.pop()
             pair = self.pair(offer.pair)
             if offer.score != pair.offered:
@@ -159,6 +163,7 @@ cdef class Pairs:
         cdef Link* links
         with nogil:
             while link != NONE:
+                self.step()
                 links = <Link*>self.links.data
                 at, link = links[link].value, links[link].next
                 if link != NONE:
@@ -168,6 +173,7 @@ cdef class Pairs:
                 while left == right and self.follows_same_pair(at):
                     at = self.place(at).before  # A run is merged from its left end.
                 while at != NONE and self.place(at).pair == number:
+                    self.step()
                     merged += self.place(at).weight
                     at = self.merge_at(at, joined)
             self.total -= merged
@@ -177,6 +183,10 @@ cdef class Pairs:
             self.recount(right, -merged)
             self.recount(joined, merged)
             self.offer_stale()
+
+    cdef inline int step(self) except -1 nogil:
+        self.steps += 1
+        return heed_signals(self.steps)
 
     cdef inline Place* place(self, size_t number) noexcept nogil:
         return <Place*>self.places.data + number
@@ -257,6 +267,7 @@ cdef class Pairs:
         if change > 0 or symbol.count < symbol.stated - symbol.stated // SYMBOL_TOLERANCE:
             symbol.stated = symbol.count
             while link != NONE:
+                self.step()
                 self.mark_stale((<Link*>self.links.data)[link].value)
                 link = (<Link*>self.links.data)[link].next
         return 0
@@ -265,6 +276,7 @@ cdef class Pairs:
         cdef size_t i
         cdef uint32_t number
         for i in range(self.stale.size // sizeof(uint32_t)):
+            heed_signals(i)
             number = (<uint32_t*>self.stale.data)[i]
             self.pair(number).is_stale = False
             if self.pair(number).count and not self.pair(number).is_banned:

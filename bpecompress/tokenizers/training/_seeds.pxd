@@ -6,6 +6,7 @@ from bpecompress.tokenizers._containers cimport NONE, Buffer, Map, key_of
 from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
 from bpecompress.tokenizers._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
+from bpecompress.tokenizers.training._signals cimport heed_signals
 
 
 cdef enum:
@@ -46,6 +47,7 @@ cdef inline Buffer find_seeds(WordCounts counts, uint32_t* longest):
     for i in range(counts.words.count()):
         word = counts.words.at(i)
         for at in range(word.start, word.end):
+            heed_signals(at)
             longest[at] = text[at]
             (<Piece*>pieces.data)[text[at]].weight += (<uint64_t*>counts.counts.data)[i]
             if starts_character(text[at]):
@@ -68,6 +70,7 @@ cdef inline int grow(
     cdef size_t i, at, end, size, count = 0
     cdef Shoot* shoot
     for i in range(shoots.size // sizeof(Shoot)):
+        heed_signals(i)
         shoot = <Shoot*>shoots.data + i
         at = shoot.place + (0 if is_first else pieces[longest[shoot.place]].size)
         end, shoot.grown = counts.words.at(shoot.word).end, NONE
@@ -94,6 +97,7 @@ cdef inline int keep_repeated(
     cdef size_t i, kept = 0
     cdef Shoot shoot
     for i in range(grown.size // sizeof(Piece)):
+        heed_signals(i)
         piece = <Piece*>grown.data + i
         if piece.weight < 2 and characters > 1:
             piece.prefix = NONE
@@ -104,6 +108,7 @@ cdef inline int keep_repeated(
             pieces.append(piece, sizeof(Piece))
             piece.prefix = pieces.size // sizeof(Piece) - 1
     for i in range(shoots.size // sizeof(Shoot)):
+        heed_signals(i)
         shoot = (<Shoot*>shoots.data)[i]
         if shoot.grown != NONE and (<Piece*>grown.data)[shoot.grown].prefix != NONE:
             longest[shoot.place] = (<Piece*>grown.data)[shoot.grown].prefix

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bpecompress.tokenizers import unicode
-from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.models import BYTE_TOKENS
 from bpecompress.tokenizers.schema import Json
 from bpecompress.tokenizers.training._counting import WordCounts
@@ -51,7 +50,7 @@ def byte_level_bpe(counts: WordCounts, goal: Goal) -> Json:
 
 
 def end_of_word_bpe(counts: WordCounts, goal: Goal) -> Json:
-    characters = _characters(counts.words, 0)
+    characters = counts.characters(skip_first=False)
     units = {ord(c) + place: c for c in characters for place in (0, CONTINUING)}
     base = BYTE_TOKENS + sorted({*characters, " "})
     vocab, merges = _merge_all(counts, goal, base, units, "frequency")
@@ -59,8 +58,8 @@ def end_of_word_bpe(counts: WordCounts, goal: Goal) -> Json:
 
 
 def wordpiece(counts: WordCounts, goal: Goal, score: str) -> Json:
-    units = {ord(c): c for c in _characters(counts.words, 0)}
-    units |= {ord(c) + CONTINUING: _PREFIX + c for c in _characters(counts.words, 1)}
+    units = {ord(c): c for c in counts.characters(skip_first=False)}
+    units |= {ord(c) + CONTINUING: _PREFIX + c for c in counts.characters(skip_first=True)}
     vocab, _ = _merge_all(counts, goal, list(units.values()), units, score, prefix=_PREFIX)
     return {
         "type": "WordPiece",
@@ -69,10 +68,6 @@ def wordpiece(counts: WordCounts, goal: Goal, score: str) -> Json:
         "max_input_chars_per_word": 100,
         "vocab": vocab,
     }
-
-
-def _characters(words: Words, start: int) -> list[str]:
-    return sorted(set("".join([w.decode()[start:] for w in words.items() if isinstance(w, bytes)])))
 
 
 def _merge_all(
