@@ -7,7 +7,6 @@ class Bpe(Model):
         special: bytes,
         unknown: int | None,
         merges: list[tuple[int, int, int]],
-        byte_ids: list[int],
         fuses_unknown: bool,
         prefers_whole: bool,
         /,

@@ -1,8 +1,12 @@
 """BPE: apply the merges in the order in which they were learned, leftmost first."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+cimport cython
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
-from bpecompress.tokenizers._containers cimport GOLDEN, NONE, Item, Map, first_of, key_of, second_of
+from bpecompress.tokenizers._containers cimport (
+    GOLDEN, NONE, Buffer, Item, Map, first_of, key_of, second_of
+)
 from bpecompress.tokenizers._model cimport Model, Work, may_use, token_for
 from bpecompress.tokenizers._utf8 cimport char_size, code_point
 
@@ -12,6 +16,15 @@ cdef enum:
     SHORT_WORD = 24
     FILTER_BITS = 19  # The filter takes 64 KiB. A larger one errs less, and misses the cache more.
     NARROW_CHARACTERS = 0x800  # Code points below this take one or two bytes of UTF-8.
+    # Seams tell code points apart modulo this, which is exact for byte-level models. For others,
+    # a clash only leaves a part longer than it might be.
+    SEAM_CHARACTERS = 512
+
+
+# The first and the last character of a token, modulo SEAM_CHARACTERS.
+cdef struct Ends:
+    uint16_t first
+    uint16_t last
 
 
 cdef struct Link:
@@ -37,6 +50,10 @@ cdef inline uint64_t pop_least(uint64_t* heap, size_t count) noexcept nogil:
     return least
 
 
+cdef inline size_t seam_bit(Ends left, Ends right) noexcept nogil:
+    return <size_t>left.last * SEAM_CHARACTERS + right.first
+
+
 cdef inline size_t filter_bit(uint64_t pair) noexcept nogil:
     return pair * GOLDEN >> (64 - FILTER_BITS)
 
@@ -46,21 +63,32 @@ cdef inline uint64_t key_or_absent(uint64_t key, uint64_t is_wanted) noexcept no
     return key | (is_wanted - 1)
 
 
+@cython.final
 cdef class Bpe(Model):
-    """`merges` are triples of ids. `byte_ids` are the fallback for a character with no token."""
+    """`merges` are triples of ids."""
 
     cdef Map merges  # It maps a pair to its rank and the id that it makes.
     # The filter has a bit set for the hash of each pair that merges. Most pairs do not merge, and
     # looking each of them up in `merges` would miss the cache.
     cdef uint8_t filter[1 << (FILTER_BITS - 3)]
-    cdef uint32_t byte_ids[256]
+    # A seam is the last character of one token and the first of the next. No merge can ever cross
+    # a seam that is not in this set of bits, so a word falls into short parts that merge alone.
+    cdef uint8_t merged_seams[SEAM_CHARACTERS * SEAM_CHARACTERS // 8]
+    cdef Buffer ends  # It has an `Ends` for each id.
     cdef uint32_t narrow_ids[NARROW_CHARACTERS]
-    cdef bint falls_back, fuses_unknown, prefers_whole, makes_special
+    cdef bint fuses_unknown, prefers_whole, makes_special
 
-    def __cinit__(
-        self, vocab, special, unknown, merges, byte_ids, bint fuses_unknown, bint prefers_whole
-    ):
-        self.merges = Map()
+    def __cinit__(self, vocab, special, unknown, merges, bint fuses_unknown, bint prefers_whole):
+        self.merges, self.ends = Map(), Buffer()
+        cdef size_t nbytes = len(special) * sizeof(Ends)
+        cdef Ends* ends = <Ends*>memset(self.ends.extend(nbytes), 0, nbytes)
+        for token, number in vocab.items():
+            if token:
+                ends[<size_t>self.checked(number)] = Ends(
+                    ord(token[0]) % SEAM_CHARACTERS, ord(token[len(token) - 1]) % SEAM_CHARACTERS
+                )
+        if "" in vocab:  # An empty token hides the characters on either side of it.
+            memset(self.merged_seams, 0xFF, sizeof(self.merged_seams))
         self.fuses_unknown, self.prefers_whole = fuses_unknown, prefers_whole
         cdef Item* item
         cdef size_t bit
@@ -70,9 +98,8 @@ cdef class Bpe(Model):
             bit = filter_bit(item.key)
             self.filter[bit >> 3] |= 1 << (bit & 7)
             self.makes_special |= self.is_special[item.extra]
-        self.falls_back = bool(byte_ids)
-        if byte_ids:
-            self.byte_ids = [self.checked(number) for number in byte_ids]
+            bit = seam_bit(ends[<size_t>self.checked(left)], ends[<size_t>self.checked(right)])
+            self.merged_seams[bit >> 3] |= 1 << (bit & 7)
         self.narrow_ids = [vocab.get(chr(value), NONE) for value in range(NARROW_CHARACTERS)]
 
     cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil:
@@ -83,18 +110,29 @@ cdef class Bpe(Model):
         self.spell(word, size, work)
         cdef uint32_t* ids = <uint32_t*>(work.ids.data + start)
         cdef size_t count = (work.ids.size - start) // sizeof(uint32_t)
-        if count <= SHORT_WORD:
-            count = self.merge_short(ids, count, work)
-        else:
-            count = self.merge_long(ids, count, work)
-        work.ids.size = start + count * sizeof(uint32_t)
+        cdef size_t i, end, merged, first = 0, kept = 0
+        for end in range(1, count + 1):
+            if end < count and self.may_join(ids[end - 1], ids[end]):
+                continue
+            if end - first <= SHORT_WORD:
+                merged = self.merge_short(ids + first, end - first, work)
+            else:
+                merged = self.merge_long(ids + first, end - first, work)
+            for i in range(merged):
+                ids[kept + i] = ids[first + i]
+            first, kept = end, kept + merged
+        work.ids.size = start + kept * sizeof(uint32_t)
         return 0
+
+    cdef inline bint may_join(self, uint32_t left, uint32_t right) noexcept nogil:
+        cdef const Ends* ends = <Ends*>self.ends.data
+        cdef size_t bit = seam_bit(ends[left], ends[right])
+        return self.merged_seams[bit >> 3] >> (bit & 7) & 1
 
     cdef int spell(self, const uint8_t* word, size_t size, Work work) except -1 nogil:
         cdef const uint8_t* end = word + size
         cdef uint32_t token
         cdef bint after_unknown = False
-        cdef size_t i
         while word < end:
             size = char_size(word, end)
             if size <= 2:
@@ -104,9 +142,8 @@ cdef class Bpe(Model):
             if may_use(self, token, work):
                 work.ids.push(token)
                 after_unknown = False
-            elif self.falls_back:
-                for i in range(size):
-                    work.ids.push(self.byte_ids[word[i]])
+            elif self.add_bytes(word, size, work):
+                after_unknown = False
             elif not after_unknown:
                 self.add_unknown(word, size, work)
                 after_unknown = self.fuses_unknown

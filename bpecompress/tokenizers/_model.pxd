@@ -19,8 +19,11 @@ cdef class Model:
     cdef bytes special
     cdef const uint8_t* is_special  # It points into `special`, and is indexed by id.
     cdef uint32_t unknown
+    cdef bint falls_back  # Text with no token is written as its bytes.
+    cdef uint32_t byte_ids[256]  # NONE marks a byte with no token.
 
     cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil
+    cdef int add_bytes(self, const uint8_t* text, size_t size, Work work) except -1 nogil
     cdef int add_unknown(self, const uint8_t* text, size_t size, Work work) except -1 nogil
 
 

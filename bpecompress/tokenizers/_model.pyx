@@ -28,6 +28,11 @@ cdef class Model:
             if edge:
                 edge.extra = self.checked(number)
 
+    def fall_back_on(self, byte_ids):
+        """Give the id of each byte, or None, before the model is first used."""
+        self.byte_ids = [NONE if number is None else self.checked(number) for number in byte_ids]
+        self.falls_back = True
+
     def checked(self, number):
         if not 0 <= number < len(self.special):
             raise TokenizerError(f"the id {number} is outside the vocabulary")
@@ -36,6 +41,16 @@ cdef class Model:
     cdef int encode(self, const uint8_t* word, size_t size, Work work) except -1 nogil:
         """Append the word's ids to `work.ids`."""
         return self.add_unknown(word, size, work)
+
+    cdef int add_bytes(self, const uint8_t* text, size_t size, Work work) except -1 nogil:
+        """Append an id for each byte if all of them have one, and return whether they have."""
+        cdef size_t i
+        for i in range(size):
+            if not self.falls_back or self.byte_ids[text[i]] == NONE:
+                return False
+        for i in range(size):
+            work.ids.push(self.byte_ids[text[i]])
+        return True
 
     cdef int add_unknown(self, const uint8_t* text, size_t size, Work work) except -1 nogil:
         if self.unknown == NONE:

@@ -3,6 +3,14 @@ from bpecompress.tokenizers._words import Stage
 class Runs(Stage):
     def __init__(self, kinds: bytes, by_kind: bool) -> None: ...
 
+class Gpt4Runs(Stage):
+    def __init__(self, kinds: bytes, most_digits: int, joins_last_spaces: bool) -> None: ...
+
+class SpelledRuns(Stage):
+    def __init__(self, spaces: list[bytes]) -> None: ...
+
+class EndAtSpaces(Stage): ...
+
 class Isolate(Stage):
     def __init__(
         self,

@@ -1,13 +1,18 @@
 """The pre-tokenizers: scanners that cut text into the words that a model sees."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
 from bpecompress.tokenizers._characters cimport (
     DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
 from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
 from bpecompress.tokenizers._words cimport Stage, Words
+
+
+cdef enum:
+    MOST_SPACES = 25  # Unicode has this many whitespace characters.
+    LONGEST_SPACE = 3 * 2  # Each has at most three bytes, and a byte is spelled in at most two.
 
 
 cdef class Scanner(Stage):
@@ -37,15 +42,32 @@ cdef inline size_t end_of_run(
         at += char_size(text + at, text + end)
 
 
-cdef inline size_t contraction_size(const uint8_t* text, size_t room) noexcept nogil:
+cdef inline size_t contraction_size(const uint8_t* text, size_t room, bint any_case) noexcept nogil:
     """The size of 's, 't, 'm, 'd, 're, 've or 'll at this apostrophe, or 0."""
-    if room >= 2 and text[1] in b"stmd":
+    cdef uint8_t to_lower = ord("a") - ord("A") if any_case else 0
+    cdef uint8_t first = text[1] | to_lower if room >= 2 else 0
+    cdef uint8_t second = text[2] | to_lower if room >= 3 else 0
+    if first in b"stmd":
         return 2
-    if room >= 3 and (
-        (text[1] in b"rv" and text[2] == ord("e")) or text[1] == text[2] == ord("l")
-    ):
+    if (first in b"rv" and second == ord("e")) or first == second == ord("l"):
         return 3
-    return 0
+    # Unicode counts the long s, U+017F, as a case of s.
+    return 3 if any_case and room >= 3 and not memcmp(text + 1, b"\xc5\xbf", 2) else 0
+
+
+cdef inline size_t before_last_space(const uint8_t* text, size_t start, size_t end) noexcept nogil:
+    """Where a run of whitespace ends if it leaves its last character to the next word.
+
+    A run of one character keeps it.
+    """
+    cdef size_t last = end - 1
+    while last > start and not starts_character(text[last]):
+        last -= 1
+    return last if last > start else end
+
+
+cdef inline bint ends_line(uint8_t byte) noexcept nogil:
+    return byte in b"\r\n"
 
 
 cdef class Runs(Scanner):
@@ -63,23 +85,152 @@ cdef class Runs(Scanner):
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef const uint8_t* kinds = self.kinds
         cdef uint8_t kind, mask = LETTER | NUMBER | SPACE if self.by_kind else SPACE
-        cdef size_t at, last
+        cdef size_t at
         while start < end:
             at = start
             if text[start] == ord("'") and self.by_kind:
-                at += contraction_size(text + start, end - start)
+                at += contraction_size(text + start, end - start, False)
             if at == start:
                 at += (text[start] == ord(" ")) & (start + 1 < end)
                 kind = kind_at(kinds, text, at, end) & mask
                 at = end_of_run(kinds, text, at, end, mask, kind)
-                if kind == SPACE and at < end:  # The last space is left for the next word.
-                    last = at - 1
-                    while last > start and not starts_character(text[last]):
-                        last -= 1
-                    at = last if last > start else at
+                if kind == SPACE and at < end:
+                    at = before_last_space(text, start, at)
             out.add(start, at)
             start = at
         return 0
+
+
+cdef class Gpt4Runs(Scanner):
+    """The pattern of GPT-4, and of Llama 3 and Qwen, which took it over. See `scanners.py`.
+
+    A number is cut after every `most_digits`. With `joins_last_spaces`, the whitespace that ends
+    the text is one word, even if it has a line break inside.
+    """
+
+    cdef size_t most_digits
+    cdef bint joins_last_spaces
+
+    def __cinit__(self, bytes kinds not None, size_t most_digits, bint joins_last_spaces):
+        self.use(kinds)
+        self.most_digits, self.joins_last_spaces = most_digits, joins_last_spaces
+
+    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        cdef size_t at
+        while start < end:
+            at = self.end_of_word(text, start, end)
+            out.add(start, at)
+            start = at
+        return 0
+
+    cdef inline size_t end_of_word(
+        self, const uint8_t* text, size_t start, size_t end
+    ) noexcept nogil:
+        cdef const uint8_t* kinds = self.kinds
+        cdef uint8_t mask = LETTER | NUMBER | SPACE
+        cdef uint8_t kind = kind_at(kinds, text, start, end) & mask
+        cdef size_t size, at = start + char_size(text + start, text + end)
+        if at == end:
+            return end
+        if kind == NUMBER:
+            for _ in range(1, self.most_digits):
+                if at < end and kind_at(kinds, text, at, end) & NUMBER:
+                    at += char_size(text + at, text + end)
+            return at
+        if text[start] == ord("'"):
+            size = contraction_size(text + start, end - start, True)
+            if size:
+                return start + size
+        cdef uint8_t next_kind = kind_at(kinds, text, at, end) & mask
+        if (kind | next_kind) & LETTER and not ends_line(text[start]):
+            return end_of_run(kinds, text, at, end, mask, LETTER)
+        if kind == SPACE and (next_kind or text[start] != ord(" ")):
+            return self.end_of_spaces(text, start, end)
+        at = end_of_run(kinds, text, at, end, mask, 0)  # Marks take the line breaks after them.
+        while at < end and ends_line(text[at]):
+            at += 1
+        return at
+
+    cdef inline size_t end_of_spaces(
+        self, const uint8_t* text, size_t start, size_t end
+    ) noexcept nogil:
+        cdef size_t at = end_of_run(self.kinds, text, start, end, SPACE, SPACE)
+        if at == end and self.joins_last_spaces:
+            return end
+        cdef size_t line_start = at
+        while line_start > start and not ends_line(text[line_start - 1]):
+            line_start -= 1
+        if line_start > start:
+            return line_start
+        return end if at == end else before_last_space(text, start, at)
+
+
+cdef class SpelledRuns(Stage):
+    r"""The pattern ` ?\S+|\s+(?!\S)|\s+`, for text that is spelled with a character for each byte.
+
+    `spaces` spells each whitespace character, the plain space first. Spelled text has no line
+    feed. Should one come, the pattern passes over it, so that a run of them is a word.
+    """
+
+    cdef uint8_t spaces[MOST_SPACES][LONGEST_SPACE]
+    cdef uint8_t sizes[MOST_SPACES]
+    cdef bint is_second_byte[256]  # Of any of `spaces`. It rules most characters out at once.
+
+    def __cinit__(self, list spaces not None):
+        cdef bytes space
+        cdef size_t i
+        if len(spaces) > MOST_SPACES or not all([2 <= len(s) <= LONGEST_SPACE for s in spaces]):
+            raise ValueError("these are not the spellings of whitespace")
+        for i, space in enumerate(spaces):
+            memcpy(self.spaces[i], <const char*>space, len(space))
+            self.sizes[i], self.is_second_byte[<uint8_t>space[1]] = len(space), True
+
+    cdef inline size_t space_size(self, const uint8_t* text, size_t room) noexcept nogil:
+        """The size of the spelled whitespace here, or 0."""
+        cdef size_t i, same
+        if room >= 2 and text[0] >= 0xC0 and self.is_second_byte[text[1]]:
+            for i in range(MOST_SPACES):
+                same = 0
+                while same < min(self.sizes[i], room) and text[same] == self.spaces[i][same]:
+                    same += 1
+                if same == self.sizes[i]:
+                    return same
+        return 0
+
+    cdef inline bint is_visible(self, const uint8_t* text, size_t at, size_t end) noexcept nogil:
+        return at < end and text[at] != ord("\n") and not self.space_size(text + at, end - at)
+
+    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        cdef size_t at, last, size
+        while start < end:
+            at = last = start
+            size = self.space_size(text + at, end - at)
+            while size:
+                last, at = at, at + size
+                size = self.space_size(text + at, end - at)
+            if not self.is_visible(text, at, end):
+                while last == at < end and text[at] == ord("\n"):
+                    last = at = at + 1
+            elif last > start:
+                at = last
+            elif at == start or not memcmp(text + start, self.spaces[0], self.sizes[0]):
+                while self.is_visible(text, at, end):
+                    at += 1
+            out.add(start, at)
+            start = at
+        return 0
+
+
+cdef class EndAtSpaces(Stage):
+    """Ends a word after each space."""
+
+    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        cdef size_t at
+        for at in range(start, end):
+            if text[at] == ord(" "):
+                out.add(start, at + 1)
+                start = at + 1
+        return out.add(start, end)
 
 
 cdef class Isolate(Scanner):

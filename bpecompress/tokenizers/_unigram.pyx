@@ -61,14 +61,20 @@ cdef class Unigram(Model):
             start = next_start
 
         cdef size_t first = work.ids.size
-        cdef bint after_unknown = False
+        cdef size_t before
         while size:
             start = paths[size].start
             if paths[size].token != self.unknown:
                 work.ids.push(paths[size].token)
-            elif not after_unknown:
-                self.add_unknown(word + start, size - start, work)
-            size, after_unknown = start, paths[size].token == self.unknown
+            else:
+                while start and paths[start].token == self.unknown:  # Neighbouring unknowns fuse.
+                    start = paths[start].start
+                before = work.ids.size
+                if self.add_bytes(word + start, size - start, work):
+                    reverse(<uint32_t*>(work.ids.data + before), size - start)
+                else:
+                    self.add_unknown(word + start, size - start, work)
+            size = start
         reverse(<uint32_t*>(work.ids.data + first), (work.ids.size - first) // sizeof(uint32_t))
         return 0
 

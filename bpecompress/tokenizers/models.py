@@ -1,6 +1,7 @@
 """Builds the model: its vocabulary first, and its kernel once the special tokens are known."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from bpecompress.tokenizers._bpe import Bpe
@@ -29,8 +30,22 @@ def read_model(part: Component) -> Blueprint:
     if part.type not in readers:
         part.unsupported()
     blueprint = readers[part.type](part)
+    if part.type != "WordPiece" and part.take("byte_fallback", bool, False):
+        blueprint = blueprint._replace(build=partial(_with_byte_fallback, blueprint))
     part.finish()
     return blueprint
+
+
+def _with_byte_fallback(blueprint: Blueprint, special: bytes) -> Model:
+    byte_ids = list(map(blueprint.vocab.get, BYTE_TOKENS))
+    reserved = bytearray(special)
+    # Unigram would find the piece "<0x41>" in a user's text, which would then decode to "A".
+    for number in byte_ids if blueprint.kind == "unigram" else ():
+        if number is not None:
+            reserved[number] = 1
+    model = blueprint.build(bytes(reserved))
+    model.fall_back_on(byte_ids)
+    return model
 
 
 def _vocab(part: Component) -> tuple[dict[str, int], dict[int, str]]:
@@ -64,11 +79,9 @@ def _bpe(part: Component) -> Blueprint:
                 part.invalid(f"has the merge {merge!r:.80}, which is not two tokens")
     triples = [tuple(_id_of(part, vocab, t) for t in (a, b, a + b)) for a, b in merges]
     unknown = part.maybe("unk_token", str)
-    fallback_tokens = BYTE_TOKENS if part.take("byte_fallback", bool, False) else []
     arguments: tuple[Any, ...] = (
         None if unknown is None else _id_of(part, vocab, unknown),
         triples,
-        [_id_of(part, vocab, token) for token in fallback_tokens],
         part.take("fuse_unk", bool, False),
         part.take("ignore_merges", bool, False),
     )
@@ -90,7 +103,6 @@ def _wordpiece(part: Component) -> Blueprint:
 
 
 def _unigram(part: Component) -> Blueprint:
-    part.require("byte_fallback", False)
     tokens, scores = {}, []
     for number, entry in enumerate(part.take("vocab", list)):
         match entry:
