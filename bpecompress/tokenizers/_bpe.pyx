@@ -73,7 +73,7 @@ cdef class Bpe(Model):
     cdef uint8_t filter[1 << (FILTER_BITS - 3)]
     # A seam is the last character of one token and the first of the next. No merge can ever cross
     # a seam that is not in this set of bits, so a word falls into short parts that merge alone.
-    cdef uint8_t merged_seams[SEAM_CHARACTERS * SEAM_CHARACTERS // 8]
+    cdef uint8_t merged_seams[SEAM_CHARACTERS * SEAM_CHARACTERS >> 3]
     cdef Buffer ends  # It has an `Ends` for each id.
     cdef uint32_t narrow_ids[NARROW_CHARACTERS]
     cdef bint fuses_unknown, prefers_whole, makes_special

@@ -6,9 +6,6 @@ class Runs(Stage):
 class Gpt4Runs(Stage):
     def __init__(self, kinds: bytes, most_digits: int, joins_last_spaces: bool) -> None: ...
 
-class SpelledRuns(Stage):
-    def __init__(self, spaces: list[bytes]) -> None: ...
-
 class EndAtSpaces(Stage): ...
 
 class Isolate(Stage):

@@ -1,18 +1,13 @@
 """The pre-tokenizers: scanners that cut text into the words that a model sees."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp
 
 from bpecompress.tokenizers._characters cimport (
     DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
 from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
 from bpecompress.tokenizers._words cimport Stage, Words
-
-
-cdef enum:
-    MOST_SPACES = 25  # Unicode has this many whitespace characters.
-    LONGEST_SPACE = 3 * 2  # Each has at most three bytes, and a byte is spelled in at most two.
 
 
 cdef class Scanner(Stage):
@@ -163,62 +158,6 @@ cdef class Gpt4Runs(Scanner):
         if line_start > start:
             return line_start
         return end if at == end else before_last_space(text, start, at)
-
-
-cdef class SpelledRuns(Stage):
-    r"""The pattern ` ?\S+|\s+(?!\S)|\s+`, for text that is spelled with a character for each byte.
-
-    `spaces` spells each whitespace character, the plain space first. Spelled text has no line
-    feed. Should one come, the pattern passes over it, so that a run of them is a word.
-    """
-
-    cdef uint8_t spaces[MOST_SPACES][LONGEST_SPACE]
-    cdef uint8_t sizes[MOST_SPACES]
-    cdef bint is_second_byte[256]  # Of any of `spaces`. It rules most characters out at once.
-
-    def __cinit__(self, list spaces not None):
-        cdef bytes space
-        cdef size_t i
-        if len(spaces) > MOST_SPACES or not all([2 <= len(s) <= LONGEST_SPACE for s in spaces]):
-            raise ValueError("these are not the spellings of whitespace")
-        for i, space in enumerate(spaces):
-            memcpy(self.spaces[i], <const char*>space, len(space))
-            self.sizes[i], self.is_second_byte[<uint8_t>space[1]] = len(space), True
-
-    cdef inline size_t space_size(self, const uint8_t* text, size_t room) noexcept nogil:
-        """The size of the spelled whitespace here, or 0."""
-        cdef size_t i, same
-        if room >= 2 and text[0] >= 0xC0 and self.is_second_byte[text[1]]:
-            for i in range(MOST_SPACES):
-                same = 0
-                while same < min(self.sizes[i], room) and text[same] == self.spaces[i][same]:
-                    same += 1
-                if same == self.sizes[i]:
-                    return same
-        return 0
-
-    cdef inline bint is_visible(self, const uint8_t* text, size_t at, size_t end) noexcept nogil:
-        return at < end and text[at] != ord("\n") and not self.space_size(text + at, end - at)
-
-    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
-        cdef size_t at, last, size
-        while start < end:
-            at = last = start
-            size = self.space_size(text + at, end - at)
-            while size:
-                last, at = at, at + size
-                size = self.space_size(text + at, end - at)
-            if not self.is_visible(text, at, end):
-                while last == at < end and text[at] == ord("\n"):
-                    last = at = at + 1
-            elif last > start:
-                at = last
-            elif at == start or not memcmp(text + start, self.spaces[0], self.sizes[0]):
-                while self.is_visible(text, at, end):
-                    at += 1
-            out.add(start, at)
-            start = at
-        return 0
 
 
 cdef class EndAtSpaces(Stage):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bpecompress.tokenizers import limits
+from bpecompress.tokenizers import limits, scanners
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.schema import Component
 
@@ -26,6 +26,8 @@ def replace(component: Component) -> Stage:
 
 
 def split(component: Component, given: dict[str, Any], behavior: str, invert: bool) -> Stage:
+    if scanner := scanners.for_split(given, behavior, invert):
+        return scanner
     pattern = _compile(component, given)
     if behavior not in _BEHAVIORS:
         component.unsupported(f" with behavior = {behavior!r}")

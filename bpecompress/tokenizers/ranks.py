@@ -8,6 +8,7 @@ from typing import Any
 
 from bpecompress.tokenizers import scanners, unicode
 from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers.layouts import byte_level, sequence, split
 
 # Finding a token's merge takes time that grows as its size squared. GPT-4's longest has 128 bytes.
 _LONGEST_TOKEN = 1024
@@ -29,19 +30,14 @@ def to_json(text: str, pattern: str, special_tokens: Mapping[str, int]) -> str:
     pairs = (_last_merge(token, ranks) for token in sorted(ranks, key=ranks.__getitem__))
     merges = [list(map(unicode.spell_bytes, pair)) for pair in pairs if pair]
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    byte_level = {"type": "ByteLevel"}
-    byte_level_fields = dict.fromkeys(("add_prefix_space", "trim_offsets", "use_regex"), False)
     document = {
         "version": "1.0",
         "added_tokens": [
             {"id": number, "content": token, **flags, "special": True}
             for token, number in special_tokens.items()
         ],
-        "pre_tokenizer": {
-            "type": "Sequence",
-            "pretokenizers": [_split(pattern), byte_level | byte_level_fields],
-        },
-        "decoder": byte_level | byte_level_fields,
+        "pre_tokenizer": sequence("pretokenizers", _split(pattern), byte_level(use_regex=False)),
+        "decoder": byte_level(use_regex=False),
         "model": {"type": "BPE", "ignore_merges": True, "vocab": vocab, "merges": merges},
     }
     return json.dumps(document, ensure_ascii=False)
@@ -92,10 +88,5 @@ def _split(pattern: str) -> dict[str, Any]:
     """Like tiktoken, it keeps the matches alone, and has `^` and `$` mean the ends of the text."""
     anchors = {"^": r"\A", "$": r"\z"}
     source = scanners.FROM_TIKTOKEN.get(pattern)
-    is_known = source is not None
-    return {
-        "type": "Split",
-        "pattern": {"Regex": source or _SYNTAX.sub(lambda m: anchors.get(m[0], m[0]), pattern)},
-        "behavior": "Isolated" if is_known else "Removed",
-        "invert": not is_known,
-    }
+    source = source or _SYNTAX.sub(lambda found: anchors.get(found[0], found[0]), pattern)
+    return split({"Regex": source}, "Removed") | {"invert": True}

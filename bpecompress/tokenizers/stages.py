@@ -9,8 +9,6 @@ from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.patterns import Stage
 from bpecompress.tokenizers.schema import Component
 
-# The Split that trained Unigram models use. It has a scanner of its own.
-SPACED_WORDS = r" ?\S+|\s+(?!\S)|\s+"
 _LONGEST_REPLACEMENT = 255
 # A character map holds the size of its trie in one unit, then the trie, then the replacements.
 _UNIT_SIZE = 4
@@ -104,8 +102,7 @@ def _pre_tokenizer_stages(part: Component) -> list[Stage]:
             return [MarkSpaces(mark.encode(), prepend, split)]
         case "Split":
             rule = part.take("pattern", dict), part.take("behavior", str), part.take("invert", bool)
-            is_ours = rule == ({"Regex": SPACED_WORDS}, "Isolated", False)
-            return [Runs(kinds, by_kind=False) if is_ours else patterns.split(part, *rule)]
+            return [patterns.split(part, *rule)]
     part.unsupported()
 
 

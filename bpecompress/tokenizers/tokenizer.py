@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from bpecompress._atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
-from bpecompress.tokenizers import added, decoding, layouts, models, schema, stages, unicode
+from bpecompress.tokenizers import added, decoding, layouts, models, ranks, schema, stages, unicode
 from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.added import Items
@@ -73,6 +73,16 @@ class Tokenizer:
     def from_file(cls, path: str | os.PathLike[str]) -> Self:
         try:
             return cls(Path(path).read_text("utf-8-sig"))
+        except (TokenizerError, UnicodeDecodeError) as error:
+            raise TokenizerError(f"{path}: {error}") from None
+
+    @classmethod
+    def from_tiktoken(
+        cls, path: str | os.PathLike[str], pattern: str, special_tokens: Mapping[str, int]
+    ) -> Self:
+        """Load a rank file. The other arguments are tiktoken's `pat_str` and `special_tokens`."""
+        try:
+            return cls(ranks.to_json(Path(path).read_text("utf-8-sig"), pattern, special_tokens))
         except (TokenizerError, UnicodeDecodeError) as error:
             raise TokenizerError(f"{path}: {error}") from None
 
