@@ -2,6 +2,7 @@ import argparse
 
 from benchmarks import (
     codecs,
+    corpus,
     encoding,
     files,
     numbers,
@@ -13,7 +14,19 @@ from benchmarks import (
     training,
 )
 
-MODES = [codecs, small, shapes, numbers, files, parity, records, encoding, training, scaling]
+MODES = [
+    corpus,
+    codecs,
+    small,
+    shapes,
+    numbers,
+    files,
+    parity,
+    records,
+    encoding,
+    training,
+    scaling,
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)

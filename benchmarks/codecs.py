@@ -1,7 +1,8 @@
-"""Size and speed of whole-file compression, beside zlib, LZ4, zstd and xz."""
+"""Size and speed of whole-file compression, beside LZ4, zlib, libdeflate, zstd and xz."""
 
 import argparse
 import lzma
+import math
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +10,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-import lz4.frame
+import cramjam
+import deflate
+import lz4.block
 import zstandard
 
 import bpecompress
@@ -20,7 +23,10 @@ from bpecompress._frames.levels import LEVELS
 
 class Codec(NamedTuple):
     compress: Callable[[bytes], bytes]
-    decompress: Callable[[bytes], bytes]
+    # Each is timed, and the faster one counts. The first is told the size, and returns new bytes.
+    # The second fills a buffer that is ready.
+    decompress: Callable[[bytes, int], bytes | bytearray]
+    decompress_into: Callable[[bytes, bytearray], object] | None = None
 
 
 class Result(NamedTuple):
@@ -32,39 +38,73 @@ class Result(NamedTuple):
         return [f"{self.ratio:.3f}", f"{self.compress_speed:,.1f}", f"{self.decompress_speed:,.0f}"]
 
 
+def our_codec(level: int, threads: int) -> Codec:
+    return Codec(
+        partial(bpecompress.compress, level=level, threads=threads),
+        lambda packed, size: bpecompress.decompress(packed, max_output_size=size, threads=threads),
+        partial(bpecompress.decompress_into, threads=threads),
+    )
+
+
+def lz4_codec(**options: object) -> Codec:
+    return Codec(
+        partial(lz4.block.compress, store_size=False, **options),
+        lz4.block.decompress,
+        lambda packed, out: cramjam.lz4.decompress_block_into(packed, out, output_len=len(out)),
+    )
+
+
+def zstd_codec(level: int) -> Codec:
+    context = zstandard.ZstdDecompressor()
+    return Codec(
+        zstandard.ZstdCompressor(level).compress,
+        context.decompress,
+        lambda packed, out: context.stream_reader(packed, read_size=len(packed)).readinto(out),
+    )
+
+
 def all_codecs(threads: list[int]) -> dict[str, Codec]:
-    codecs = {
-        f"bpe {level}" + (f" x{count}" if count > 1 else ""): Codec(
-            partial(bpecompress.compress, level=level, threads=count),
-            partial(bpecompress.decompress, max_output_size=None, threads=count),
-        )
-        for count in threads
-        for level in LEVELS
+    return {
+        **{
+            f"bpe {level}" + (f" x{count}" if count > 1 else ""): our_codec(level, count)
+            for count in threads
+            for level in LEVELS
+        },
+        "gage 1994": Codec(gage.compress, lambda packed, _: gage.decompress(packed)),
+        "lz4 1": lz4_codec(),
+        "lz4 9": lz4_codec(mode="high_compression", compression=9),
+        "zlib 6": Codec(zlib.compress, lambda packed, size: zlib.decompress(packed, bufsize=size)),
+        "libdeflate 6": Codec(
+            partial(deflate.zlib_compress, compresslevel=6), deflate.zlib_decompress
+        ),
+        **{f"zstd {level}": zstd_codec(level) for level in (3, 9, 19)},
+        "xz 6": Codec(lzma.compress, lambda packed, _: lzma.decompress(packed)),
     }
-    codecs["gage 1994"] = Codec(gage.compress, gage.decompress)
-    codecs["lz4 0"] = Codec(lz4.frame.compress, lz4.frame.decompress)
-    codecs["lz4 9"] = Codec(partial(lz4.frame.compress, compression_level=9), lz4.frame.decompress)
-    codecs["zlib 6"] = Codec(partial(zlib.compress, level=6), zlib.decompress)
-    for level in (3, 9, 19):
-        codecs[f"zstd {level}"] = Codec(
-            zstandard.ZstdCompressor(level).compress, zstandard.ZstdDecompressor().decompress
-        )
-    codecs["xz 6"] = Codec(partial(lzma.compress, preset=6), lzma.decompress)
-    return codecs
 
 
 def measure(data: bytes, codecs: dict[str, Codec], rounds: int) -> dict[str, Result]:
-    packed = {name: codec.compress(data) for name, codec in codecs.items()}
+    packed: dict[str, bytes] = {}
+
+    def pack(name: str) -> None:
+        packed[name] = codecs[name].compress(data)
+
+    packing = best_seconds({name: partial(pack, name) for name in codecs}, rounds)
+    fresh, ready, out = {}, {}, bytearray(len(data))
     for name, codec in codecs.items():
-        check(codec.decompress(packed[name]) == data, f"{name} does not round-trip")
-    packing = best_seconds({name: partial(c.compress, data) for name, c in codecs.items()}, rounds)
-    unpacking = best_seconds(
-        {name: partial(c.decompress, packed[name]) for name, c in codecs.items()}, 2 * rounds
-    )
+        fresh[name] = partial(codec.decompress, packed[name], len(data))
+        check(fresh[name]() == data, f"{name} does not round-trip")
+        if codec.decompress_into:
+            out[:] = bytes(len(data))
+            ready[f"{name} into"] = job = partial(codec.decompress_into, packed[name], out)
+            job()
+            check(out == data, f"{name} does not round-trip into a buffer")
+    unpacking = best_seconds(fresh | ready, rounds)
     megabytes = len(data) / 1e6
     return {
         name: Result(
-            len(data) / len(packed[name]), megabytes / packing[name], megabytes / unpacking[name]
+            len(data) / len(packed[name]),
+            megabytes / packing[name],
+            megabytes / min(unpacking[name], unpacking.get(f"{name} into", math.inf)),
         )
         for name in codecs
     }
@@ -101,7 +141,7 @@ def plot(results: dict[str, Result], path: Path) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, help="files or folders")
-    parser.add_argument("--only", help="codecs to run, such as 'bpe 3,lz4 0'")
+    parser.add_argument("--only", help="codecs to run, such as 'bpe 3,lz4 1'")
     parser.add_argument("--threads", type=int, nargs="+", default=[1], help="for bpecompress")
     parser.add_argument("--table", type=Path, help="write the geometric means here, as Markdown")
     parser.add_argument("--plot", type=Path, help="write size against speed here, as PNG or SVG")

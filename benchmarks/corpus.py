@@ -1,0 +1,79 @@
+"""Builds the everyday corpus from the packages of Debian 12, without installing any."""
+
+import argparse
+import gzip
+import io
+import subprocess
+import tarfile
+from collections.abc import Callable
+from fnmatch import fnmatch
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+LARGEST = 12_000_000
+
+Members = dict[str, bytes]
+
+
+def joined(members: Members) -> bytes:
+    return b"".join(members.values())
+
+
+def unzipped(members: Members) -> bytes:
+    return gzip.decompress(joined(members))
+
+
+def archived(members: Members) -> bytes:
+    sink = io.BytesIO()
+    with tarfile.open(fileobj=sink, mode="w", format=tarfile.GNU_FORMAT) as archive:
+        for name, content in members.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return sink.getvalue()
+
+
+# For each file: its packages, the pattern of the members that it is made from, and how.
+RECIPES: dict[str, tuple[str, str, Callable[[Members], bytes]]] = {
+    "api.json": ("python3-botocore", "*/service-2.json", joined),
+    "gdb.elf": ("gdb", "usr/bin/gdb", joined),
+    "geodesy.sqlite": ("proj-data", "*/proj.db", joined),
+    "geoid.f32be": ("proj-data", "*/egm96_15.gtx", joined),
+    "headers.tar": ("libstdc++-12-dev linux-libc-dev", "usr/include/*", archived),
+    "html.tar": ("python3.11-doc", "*/html/library/*", archived),
+    "python.tar": ("libpython3.11-minimal libpython3.11-stdlib", "*/python3.11/*[!o]", archived),
+    "tests.log": ("gdb", "*/check.log.gz", unzipped),
+    "vendors.csv": ("ieee-data", "*/oui.csv", joined),
+}
+
+
+def members_of(package: str, pattern: str) -> Members:
+    with TemporaryDirectory() as folder:
+        subprocess.run(["apt-get", "-qq", "download", package], cwd=folder, check=True)
+        files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", *Path(folder).iterdir()])
+    with tarfile.open(fileobj=io.BytesIO(files)) as archive:
+        return {
+            name: archive.extractfile(entry).read()
+            for entry in archive
+            if entry.isfile() and fnmatch(name := entry.name.removeprefix("./"), pattern)
+        }
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="where the files go; run apt-get update first")
+
+
+def run(args: argparse.Namespace) -> None:
+    args.folder.mkdir(parents=True, exist_ok=True)
+
+    def save(name: str, content: bytes) -> None:
+        if not content:
+            raise SystemExit(f"{name}: the packages of this system do not have what it is made of")
+        print(name, (args.folder / name).write_bytes(content[:LARGEST]))
+
+    for name, (packages, pattern, combine) in RECIPES.items():
+        members: Members = {}
+        for package in packages.split():
+            members |= members_of(package, pattern)
+        save(name, combine(dict(sorted(members.items()))))
+    save("packages.txt", subprocess.check_output(["apt-cache", "dumpavail"]))
