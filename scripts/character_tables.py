@@ -1,12 +1,13 @@
 """Writes bpecompress/tokenizers/characters.json, the character data that ids depend on.
 
 The reference mixes Unicode versions: 16 for ByteLevel, 17 for Digits and for graphemes, and older
-ones for BERT. So this asks it about every code point. Needs tokenizers 0.23.3 and, for graphemes,
-regex 2025.11.3.
+ones for BERT and the normal forms. So this asks it about every code point. Needs tokenizers 0.23.3
+and, for graphemes, regex 2025.11.3.
 """
 
 import json
 import sys
+import unicodedata
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,6 +43,28 @@ def changes(normalize):
     return {c: new for c in EVERYTHING if ord(c) not in HANGUL and (new := normalize(c)) != c}
 
 
+def combining_classes():
+    """A character's class never changes, so Python's is right if the reference knows the mark."""
+    classes = {}
+    for c in filter(unicodedata.combining, EVERYTHING):
+        probe = f"\u0345{c}\u0334"  # These two have the highest class and the lowest.
+        if c not in canonical and nfd(probe) != probe:
+            spans = classes.setdefault(unicodedata.combining(c), [])
+            start = spans.pop()[0] if spans and spans[-1][1] == ord(c) else ord(c)
+            spans.append((start, ord(c) + 1))
+    return classes
+
+
+def compositions():
+    return {
+        "".join(chr(int(part, 16)) for part in unicodedata.decomposition(c).split()): c
+        for c in canonical
+        if normalizers.NFC().normalize_str(c) == c
+    }
+
+
+nfd, strip_accents = normalizers.NFD().normalize_str, normalizers.StripAccents().normalize_str
+canonical, compatible = changes(nfd), changes(normalizers.NFKD().normalize_str)
 byte_level, clean = pre_tokenizers.ByteLevel(add_prefix_space=False), bert(clean_text=True)
 breaks = ["CR", "LF", "Control", "Extend", "ZWJ", "RI", "Prepend", "SpacingMark"]
 tables = {
@@ -59,6 +82,11 @@ tables = {
     "linker": having("InCB=Linker"),
     "lower": changes(bert(lowercase=True)),
     "unaccented": changes(bert(strip_accents=True)),
+    "mark": ranges(lambda c: not strip_accents(c)),
+    "combining": combining_classes(),
+    "canonical": canonical,
+    "compatible": {c: new for c, new in compatible.items() if new != canonical.get(c)},
+    "composed": compositions(),
 }
 lines = (f'"{name}":{json.dumps(table, separators=(",", ":"))}' for name, table in tables.items())
 target = Path(__file__).parent.parent / "bpecompress/tokenizers/characters.json"

@@ -23,3 +23,13 @@ cdef inline uint32_t code_point(const uint8_t* text, size_t size) noexcept nogil
     for i in range(1, size):
         value = value << 6 | text[i] & 0x3F
     return min(value, 0x10FFFFU)
+
+
+cdef inline size_t write_character(uint8_t* out, uint32_t value) noexcept nogil:
+    """Returns the size, which is at most 4."""
+    cdef size_t i, size = 1 + (value >= 0x80) + (value >= 0x800) + (value >= 0x10000)
+    for i in range(size - 1, 0, -1):
+        out[i], value = 0x80 | value & 0x3F, value >> 6
+    # The first of several bytes starts with as many ones as there are bytes.
+    out[0] = <uint8_t>(value if size == 1 else 0xFF00 >> size | value)
+    return size

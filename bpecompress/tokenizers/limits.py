@@ -26,7 +26,6 @@ GROWTH_ALLOWANCE = 256  # These bytes come on top, so that a short text has room
 MOST_TEMPLATE_IDS = 256
 LONGEST_PADDING = 1 << 16
 LONGEST_PIECE = 1024  # In characters. A search may walk this far from every place in a text.
-MOST_FORKS = 200  # The places along one added token where another ends or turns away.
 LONGEST_PATTERN = 10_000
 LONGEST_UNROLLED_PATTERN = 200_000
 PATTERN_SECONDS = 1.0

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from bpecompress.tokenizers import limits, scanners
+from bpecompress.tokenizers._normalizing import Replace
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.schema import Component
 
@@ -15,14 +17,38 @@ _AMBIGUOUS = re.compile(r"\\[hHZ]|&&|\[\^?\[|\(\?[a-z]*[mx]|\{\d*,?\d*\}\+|\\.")
 _BEHAVIORS = "Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"
 
 
+@dataclass(frozen=True)
+class _Rewriting:
+    """A stage that writes `size` bytes in place of each match, or if `invert`, of all else."""
+
+    stage: Stage
+    pattern: Any
+    size: int = 0
+    invert: bool = False
+
+    def __call__(self, words: Words) -> Words:
+        return self.stage(words)
+
+    def sources(self, word: bytes) -> list[int]:
+        """For each byte that `word` becomes, the position in `word` that it came from."""
+        sources: list[int] = []
+        end = 0
+        for part, found in _parts(self.pattern, word.decode("utf-8", "replace")):
+            start, end = end, min(end + len(part.encode()), len(word))
+            sources += range(start, end) if found == self.invert else [max(end - 1, 0)] * self.size
+        return sources
+
+
 def replace(component: Component) -> Stage:
-    pattern = _compile(component, component.take("pattern", dict))
-    content = component.take("content", str)
+    given, content = component.take("pattern", dict), component.take("content", str)
+    pattern = _compile(component, given)
+    if isinstance(literal := given.get("String"), str) and literal:
+        return Replace(literal.encode(), content.encode())
 
     def rewrite(pattern: Any, text: str) -> list[str]:
         return ["".join(content if found else part for part, found in _parts(pattern, text))]
 
-    return _on_each_word(pattern, rewrite)
+    return _Rewriting(_on_each_word(pattern, rewrite), pattern, len(content.encode()))
 
 
 def split(component: Component, given: dict[str, Any], behavior: str, invert: bool) -> Stage:
@@ -49,7 +75,8 @@ def split(component: Component, given: dict[str, Any], behavior: str, invert: bo
             last = found
         return ["".join(word) for word in words]
 
-    return _on_each_word(pattern, cut)
+    stage = _on_each_word(pattern, cut)
+    return _Rewriting(stage, pattern, invert=invert) if behavior == "Removed" else stage
 
 
 def _compile(component: Component, given: dict[str, Any]) -> Any:

@@ -35,6 +35,10 @@ class Component:
             self.invalid(f"has a {name} that is not of type {kind.__name__}")
         return value
 
+    def take_any(self, name: str) -> Any:
+        """For a field that may have one of several types."""
+        return self._fields.pop(name, None)
+
     def part(self, name: str) -> "Component | None":
         fields = self.maybe(name, dict)
         return None if fields is None else Component(name, fields)
@@ -50,7 +54,7 @@ class Component:
         return value
 
     def finish(self, *idle: str) -> None:
-        """`idle` fields affect only what we do not report: offsets, type ids, pairs of texts."""
+        """`idle` fields affect nothing that we report."""
         for name in sorted(self._fields.keys() - idle):
             self.require(name)
 

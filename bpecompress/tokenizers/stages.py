@@ -1,9 +1,12 @@
 """Builds the normalizer and the pre-tokenizer, each as a list of stages."""
 
 import base64
+from functools import cache
 
 from bpecompress.tokenizers import limits, patterns, unicode
-from bpecompress.tokenizers._normalizing import Bert, Precompiled
+from bpecompress.tokenizers._cutting import Strip
+from bpecompress.tokenizers._forms import NormalForm
+from bpecompress.tokenizers._normalizing import Bert, Precompiled, Prepend
 from bpecompress.tokenizers._splitting import Isolate, MarkSpaces, Runs
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.patterns import Stage
@@ -50,7 +53,25 @@ def _normalizer_stage(part: Component) -> Stage:
             return _precompiled(part, part.take("precompiled_charsmap", str))
         case "Replace":
             return patterns.replace(part)
+        case "NFC" | "NFD" | "NFKC" | "NFKD":
+            return _normal_form(part.type)
+        case "Lowercase":
+            return Bert(unicode.kinds(), False, False, unicode.folds(False, lowercase=True))
+        case "StripAccents":
+            return Bert(unicode.kinds(), False, False, unicode.without_marks())
+        case "Prepend":
+            return Prepend(part.take("prepend", str).encode())
+        case "Strip":
+            sides = part.take("strip_left", bool), part.take("strip_right", bool)
+            return Strip(unicode.kinds(), *sides)
     part.unsupported()
+
+
+@cache
+def _normal_form(name: str) -> Stage:
+    decompositions = unicode.decompositions(compatible="K" in name)
+    compositions = unicode.compositions() if name.endswith("C") else {}
+    return NormalForm(unicode.combining_classes(), decompositions, compositions)
 
 
 def _precompiled(part: Component, encoded: str) -> Stage:

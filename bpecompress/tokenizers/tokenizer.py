@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -10,20 +10,31 @@ from typing import Any, Literal, Self
 
 from bpecompress._atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
-from bpecompress.tokenizers import added, decoding, layouts, models, ranks, schema, stages, unicode
+from bpecompress.tokenizers import (
+    added,
+    batches,
+    decoding,
+    layouts,
+    models,
+    offsets,
+    ranks,
+    schema,
+    stages,
+    templates,
+    unicode,
+)
 from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
 from bpecompress.tokenizers._words import Words
-from bpecompress.tokenizers.added import Items
+from bpecompress.tokenizers.batches import Batch, MaxLength, Padding
 from bpecompress.tokenizers.decoding import StreamDecoder
 from bpecompress.tokenizers.errors import TokenizerError
 from bpecompress.tokenizers.patterns import Stage
 
 # False, True for all special tokens, or some of them.
 Allowed = bool | Iterable[str]
-Cut = Callable[[Items], Items] | None
 
 _CHARACTERS_IN_A_JOB = 1 << 18
-_CUTS_KEPT = 8  # Patterns stay compiled for this many values of `allow_special`.
+_PIPELINES_KEPT = 8  # The stages stay ready for this many values of `allow_special`.
 
 
 class Tokenizer:
@@ -38,7 +49,8 @@ class Tokenizer:
         self._json = json_text
         document = layouts.read(json_text)
         document.require("version", "1.0")
-        blueprint = models.read_model(schema.Component("model", document.take("model", dict)))
+        model = document.take("model", dict)
+        blueprint = models.read_model(schema.Component("model", model))
         self.model = blueprint.kind
         self._merges = blueprint.merges
         self._added = added.read_added(
@@ -47,13 +59,23 @@ class Tokenizer:
         self._tokens = blueprint.tokens | {token.id: token.content for token in self._added}
         self._special = {token.content: token.id for token in self._added if token.special}
         try:
-            self._normalizer = stages.normalizer(document.part("normalizer"))
-            self._splitter, byte_level = stages.pre_tokenizer(document.part("pre_tokenizer"))
-            self._template = added.read_template(document.part("post_processor"), self._tokens)
+            normalizer = stages.normalizer(document.part("normalizer"))
+            splitter, byte_level = stages.pre_tokenizer(document.part("pre_tokenizer"))
+            self._templates = templates.read_templates(
+                document.part("post_processor"), self._tokens
+            )
             spelling = decoding.read_decoder(document.part("decoder"))
         except RecursionError:
             raise TokenizerError("the tokenizer's sequences are nested too deeply") from None
+        self._around = self._templates.around()
+        self._shape = batches.read_shape(document, self._tokens, self._special)
         document.finish()
+        self._spelling = offsets.Spelling(
+            self._tokens,
+            byte_level,
+            unknown=model.get("unk_id", blueprint.vocab.get(model.get("unk_token", ""))),
+            continuation=model.get("continuing_subword_prefix") or "",
+        )
 
         # Every list of ids shares these int objects.
         self._id_objects = list(range(max(self._tokens, default=-1) + 1))
@@ -67,7 +89,9 @@ class Tokenizer:
             skips: decoding.Pieces(self._tokens, spelling, special_ids if skips else frozenset())
             for skips in (False, True)
         }
-        self._cuts = lru_cache(_CUTS_KEPT)(partial(_make_cuts, self._added, self._normalizer))
+        self._pipeline = lru_cache(_PIPELINES_KEPT)(
+            partial(_pipeline, self._added, normalizer, splitter)
+        )
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> Self:
@@ -142,6 +166,59 @@ class Tokenizer:
         self._encode([text], add_special_tokens, allow_special).extend(ids)
         return ids
 
+    def encode_with_offsets(
+        self, text: str, *, add_special_tokens: bool = True, allow_special: Allowed = False
+    ) -> tuple[list[int], list[tuple[int, int]]]:
+        """The ids that `encode` gives, and for each a start and an end in `text`.
+
+        Tokens that share a character each cover all of it. The template's tokens have `(0, 0)`.
+        """
+        allowed = self._checked_allowance(allow_special)
+        ids = self.encode(text, add_special_tokens=add_special_tokens, allow_special=allowed)
+
+        def encode_words(words: list[bytes]) -> list[list[int]]:
+            apart = Words(item for word in words for item in (word, END_OF_TEXT))
+            return self._run_model(apart, allowed is True).lists(self._id_objects)
+
+        pipeline, trims = self._pipeline(allowed), self._templates.trims
+        spans = offsets.locate(text, pipeline, encode_words, self._spelling, trims)
+        before, after = self._around if add_special_tokens else ([], [])
+        return ids, [(0, 0)] * len(before) + spans + [(0, 0)] * len(after)
+
+    def prepare(
+        self,
+        texts: Iterable[str],
+        pairs: Iterable[str] | None = None,
+        *,
+        max_length: MaxLength = "file",
+        padding: Padding = "file",
+        allow_special: Allowed = False,
+        threads: int = 1,
+    ) -> Batch:
+        """A model's `input_ids`, `attention_mask` and `token_type_ids`, with a row for each text.
+
+        `pairs` has a second text for each. Rows are cut to `max_length`, unless that is None.
+        `padding` is "longest" (or True), "max_length" or False. Both follow the file by default,
+        and if the file has no padding, rows are padded to the longest.
+        """
+        if isinstance(texts, str) or isinstance(pairs, str):
+            raise TypeError("prepare takes several texts; put a single one in a list")
+        shape = self._shape.overridden(max_length, padding)
+        template = self._templates.single if pairs is None else self._templates.pair
+        if template is None:
+            raise TokenizerError("this tokenizer has no template for a pair of texts")
+        allowed = self._checked_allowance(allow_special)
+        sides = [
+            self.encode_batch(
+                side, add_special_tokens=False, allow_special=allowed, threads=threads
+            )
+            for side in (texts, pairs)
+            if side is not None
+        ]
+        if len(sides[0]) != len(sides[-1]):
+            raise ValueError(f"there are {len(sides[0])} texts but {len(sides[1])} pairs")
+        return batches.prepare(sides, template, shape)
+
     def tokenize(
         self, text: str, *, add_special_tokens: bool = False, allow_special: Allowed = False
     ) -> list[str]:
@@ -177,22 +254,20 @@ class Tokenizer:
         return StreamDecoder(self._pieces[bool(skip_special_tokens)])
 
     def _encode(self, texts: list[str], templated: bool, allowed: Allowed) -> Ids:
-        before, after = self._template if templated else ([], [])
-        items: Items = []
+        before, after = self._around if templated else ([], [])
+        items: list[bytes | int] = []
         for text in texts:
             items += (*before, utf8(text), *after, END_OF_TEXT)
         allowed = self._checked_allowance(allowed)
-        cut_raw, cut_normalized = self._cuts(allowed)
-        words = stages.apply(self._normalizer, Words(cut_raw(items) if cut_raw else items))
-        if cut_normalized:
-            words = Words(cut_normalized(words.items()))
-        words = stages.apply(self._splitter, words)
+        return self._run_model(stages.apply(self._pipeline(allowed), Words(items)), allowed is True)
+
+    def _run_model(self, words: Words, allows_special: bool) -> Ids:
         try:
             encoder = self._idle_encoders.pop()
         except IndexError:
             encoder = Encoder(self._kernel, self._byte_spelling)
         try:
-            return encoder.encode(words, allowed is True)
+            return encoder.encode(words, allows_special)
         except KeyError as error:
             missing = unicode.unspell_bytes(error.args[0]) if self._byte_spelling else error.args[0]
             raise TokenizerError(f"this tokenizer has no token for {missing!r}") from None
@@ -209,20 +284,25 @@ class Tokenizer:
         return names
 
 
-def _make_cuts(
-    tokens: list[added.AddedToken], normalizer: list[Stage], allowed: Literal[True] | frozenset[str]
-) -> tuple[Cut, Cut]:
-    """What to cut out before the normalizer, and after it."""
+def _pipeline(
+    tokens: list[added.AddedToken],
+    normalizer: list[Stage],
+    splitter: list[Stage],
+    allowed: Literal[True] | frozenset[str],
+) -> list[Stage]:
+    """Every stage before the model. Added tokens are cut out before the normalizer or after it."""
 
     def normalized(text: str) -> bytes:
         words = stages.apply(normalizer, Words([text.encode()]))
         return b"".join(item for item in words.items() if isinstance(item, bytes))
 
     tokens = [t for t in tokens if allowed is True or not t.special or t.content in allowed]
-    return (
-        added.cutter((t.content.encode(), t) for t in tokens if not t.normalized),
-        added.cutter((normalized(t.content), t) for t in tokens if t.normalized),
-    )
+    return [
+        *added.cutters((t.content.encode(), t) for t in tokens if not t.normalized),
+        *normalizer,
+        *added.cutters((normalized(t.content), t) for t in tokens if t.normalized),
+        *splitter,
+    ]
 
 
 def utf8(text: str) -> bytes:

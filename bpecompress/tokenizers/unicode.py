@@ -78,5 +78,33 @@ def folds(strip_accents: bool, lowercase: bool) -> dict[int, str]:
     lower = {ord(c): low for c, low in _data()["lower"].items()} if lowercase else {}
     if not strip_accents:
         return lower
-    bare = _data()["unaccented"] | {c: unicodedata.normalize("NFD", c) for c in map(chr, _HANGUL)}
+    bare = _data()["unaccented"] | _hangul()
     return lower | {ord(c): left.translate(lower) for c, left in bare.items()}
+
+
+def _hangul() -> dict[str, str]:
+    """Syllables decompose by arithmetic, which is the same in every version of Unicode."""
+    return {c: unicodedata.normalize("NFD", c) for c in map(chr, _HANGUL)}
+
+
+def without_marks() -> dict[int, str]:
+    return {value: "" for start, end in _data()["mark"] for value in range(start, end)}
+
+
+@cache
+def combining_classes() -> bytes:
+    return _table(*((int(number), ranges) for number, ranges in _data()["combining"].items()))
+
+
+def decompositions(compatible: bool) -> dict[str, str]:
+    """What each character that changes becomes in NFD, or if `compatible`, in NFKD."""
+    return dict(_data()["canonical"] | _hangul() | (_data()["compatible"] if compatible else {}))
+
+
+def compositions() -> dict[str, str]:
+    """The character that each pair becomes in NFC and NFKC."""
+    syllables = {
+        unicodedata.normalize("NFC", letters[:-1]) + letters[-1]: syllable
+        for syllable, letters in _hangul().items()
+    }
+    return dict(_data()["composed"] | syllables)

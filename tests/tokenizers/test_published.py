@@ -2,6 +2,7 @@
 
 import functools
 import random
+from pathlib import Path
 
 import pytest
 import tokenizers
@@ -22,23 +23,50 @@ MODELS = [
     "google-bert/bert-base-multilingual-cased",
     T5,
     "FacebookAI/xlm-roberta-base",
+    ALBERT := "albert/albert-base-v2",
+    "answerdotai/ModernBERT-base",
+    "facebook/bart-large-cnn",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    XLNET := "the layout of XLNet",
 ]
-load = functools.cache(Tokenizer.from_pretrained)
+
+
+@functools.cache
+def json_of(name):
+    if name != XLNET:
+        return Path(hf_hub_download(name, "tokenizer.json")).read_text("utf-8")
+    # This is what the converter in `transformers` builds for XLNet, around ALBERT's vocabulary.
+    built = tokenizers.Tokenizer.from_str(json_of(ALBERT))
+    spaces = tokenizers.normalizers.Replace(tokenizers.Regex(" {2,}"), " ")
+    steps = [built.normalizer[number] for number in (0, 1, 2, 3, 5)]  # All but Lowercase.
+    built.normalizer = tokenizers.normalizers.Sequence([*steps, spaces])
+    built.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    built.post_processor = tokenizers.processors.TemplateProcessing(
+        "$A:0 [SEP]:0 [CLS]:2", "$A:0 [SEP]:0 $B:1 [SEP]:1 [CLS]:2", [("[SEP]", 3), ("[CLS]", 2)]
+    )
+    built.enable_padding(direction="left", pad_type_id=3, pad_token="<pad>")
+    return built.to_str()
+
+
+@functools.cache
+def load(name):
+    return Tokenizer(json_of(name)) if name == XLNET else Tokenizer.from_pretrained(name)
 
 
 def compare(name, inputs):
-    ours, theirs = (
-        load(name),
-        tokenizers.Tokenizer.from_file(hf_hub_download(name, "tokenizer.json")),
-    )
+    ours, theirs = load(name), tokenizers.Tokenizer.from_str(json_of(name))
+    theirs.no_padding()
+    theirs.no_truncation()
     assert ours.vocab == theirs.get_vocab()
     for text, expected in zip(inputs, theirs.encode_batch(inputs), strict=True):
         try:
-            ids = ours.encode(text, allow_special=True)
+            ids, offsets = ours.encode_with_offsets(text, allow_special=True)
         except TokenizerError:
             assert name == SMOL and theirs.decode(expected.ids, False) != text  # It dropped a byte.
             continue
         assert ids == expected.ids, ascii(text)
+        assert offsets == expected.offsets, ascii(text)
         for skip in True, False:
             assert ours.decode(ids, skip_special_tokens=skip) == theirs.decode(ids, skip)
     rng = random.Random(0)
@@ -73,6 +101,23 @@ def test_special_tokens_in_text_stay_text(name):
     for _ in range(2):  # The cache must not carry an answer from one setting to the other.
         assert set(spelled) <= set(tokenizer.tokenize(text, allow_special=True))
         assert not set(spelled) & set(tokenizer.tokenize(text))
+
+
+@pytest.mark.parametrize("name", MODELS[:2] + MODELS[6:])
+def test_input_for_the_model(name):
+    ours, theirs = load(name), tokenizers.Tokenizer.from_str(json_of(name))
+    firsts = [text * count for text in texts.SCRIPTS for count in (0, 1, 5)]
+    seconds = random.Random(0).sample(firsts, len(firsts))
+    if not theirs.padding:
+        pad = min({"[PAD]", "<pad>"} & ours.special_tokens.keys() or ["<|endoftext|>"])
+        theirs.enable_padding(pad_id=ours.vocab[pad])
+    for pairs, inputs in (None, firsts), (seconds, list(zip(firsts, seconds, strict=True))):
+        rows = theirs.encode_batch(inputs)
+        assert ours.prepare(firsts, pairs) == {
+            "input_ids": [row.ids for row in rows],
+            "attention_mask": [row.attention_mask for row in rows],
+            "token_type_ids": [row.type_ids for row in rows],
+        }
 
 
 def test_a_byte_with_no_token_is_an_error():

@@ -172,11 +172,11 @@ def test_any_character_map_is_safe(document, trie, text):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"normalizer": {"type": "NFKC"}}, "normalizer 'NFKC' is not supported"),
+        ({"normalizer": {"type": "Nmt"}}, "normalizer 'Nmt' is not supported"),
         ({"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "Foo"}]}}, "'Foo'"),
         ({"post_processor": {"type": "Foo"}}, "'Foo'"),
         ({"decoder": {"type": "CTC"}}, "'CTC'"),
-        ({"truncation": {"max_length": 8}}, "truncation"),
+        ({"truncation": {"max_length": 8, "strategy": "Middle"}}, "truncation"),
         ({"padding": {}}, "padding"),
         ({"version": "3.0"}, "version"),
         ({"novelty": 1}, "novelty"),

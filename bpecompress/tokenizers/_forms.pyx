@@ -1,0 +1,153 @@
+"""Unicode's normal forms: decompose, put the marks in order, and for NFC and NFKC compose again."""
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.stdlib cimport free, malloc, qsort
+
+from bpecompress.tokenizers._characters cimport CODE_POINTS
+from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map, key_of
+from bpecompress.tokenizers._normalizing cimport Normalizer, put
+from bpecompress.tokenizers._utf8 cimport char_size, code_point, write_character
+
+
+cdef struct Character:
+    uint32_t value
+    uint8_t combining_class  # Marks sort by it. A character of class 0 is called a starter.
+    uint8_t replaces  # It takes the place of this many characters of the input.
+    size_t order  # This keeps the sort stable.
+
+
+cdef class NormalForm(Normalizer):
+    """`classes` has each code point's combining class. NFD and NFKD have no `compositions`."""
+
+    cdef Map decompositions  # It maps a code point to an offset and a count in `parts`.
+    cdef Buffer parts
+    cdef Map compositions
+    # Other characters are starters that neither decompose nor join the one before them, so the
+    # text can be normalized in segments that begin at each of those.
+    cdef uint8_t is_active[CODE_POINTS]
+
+    def __cinit__(
+        self, bytes classes not None, dict decompositions not None, dict compositions not None
+    ):
+        self.use(classes)
+        self.decompositions, self.parts, self.compositions = Map(), Buffer(), Map()
+        cdef size_t value
+        for value in range(CODE_POINTS):
+            self.is_active[value] = self.kinds[value] != 0
+        for whole, parts in decompositions.items():
+            self.is_active[ord(whole)] = True
+            self.decompositions.insert(ord(whole), self.parts.size).extra = len(parts)
+            for part in parts:
+                self.parts.push(ord(part))
+        for (first, second), whole in compositions.items():
+            self.is_active[ord(second)] = True
+            self.compositions.insert(key_of(ord(first), ord(second)), ord(whole))
+        self.tabulate()
+
+    cdef size_t rewrite(
+        self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
+    ) except 0 nogil:
+        cdef size_t first = char_size(text, end), size = first, count
+        while text + size < end and self.is_active[value_at(text + size, end)]:
+            size += char_size(text + size, end)
+        if size == first and not self.is_active[value_at(text, end)]:
+            put(out, sources, text, size, text)
+            return size
+        count = self.decompose(text, text + size, NULL)
+        cdef Character* characters = <Character*>malloc(count * sizeof(Character))
+        if characters == NULL:
+            raise MemoryError
+        try:
+            self.decompose(text, text + size, characters)
+            sort_marks(characters, count)
+            if self.compositions.count:
+                count = self.compose(characters, count)
+            write(characters, count, text, text + size, out, sources)
+        finally:
+            free(characters)
+        return size
+
+    cdef size_t decompose(
+        self, const uint8_t* text, const uint8_t* end, Character* out
+    ) noexcept nogil:
+        """Returns the number of characters. If `out` is NULL, it only counts them."""
+        cdef size_t i, count = 0
+        cdef uint32_t value
+        cdef const Item* found
+        while text < end:
+            value = value_at(text, end)
+            found = self.decompositions.find(value)
+            for i in range(1 if found.value == NONE else found.extra):
+                if found.value != NONE:
+                    value = (<uint32_t*>(self.parts.data + found.value))[i]
+                if out:
+                    out[count] = Character(value, self.kinds[value], i == 0, count)
+                count += 1
+            text += char_size(text, end)
+        return count
+
+    cdef size_t compose(self, Character* characters, size_t count) noexcept nogil:
+        """A character may join the last starter, unless one of its own class or higher is between.
+
+        Returns the number that are left.
+        """
+        cdef Character* starter = NULL
+        cdef Character* kept = characters
+        cdef Character* last
+        cdef Character new
+        cdef uint32_t whole
+        cdef size_t i
+        for i in range(count):
+            new = characters[i]
+            last = kept - 1
+            if starter and (last == starter or last.combining_class < new.combining_class):
+                whole = self.compositions.find(key_of(starter.value, new.value)).value
+                if whole != NONE:
+                    starter.value = whole
+                    starter.replaces += new.replaces
+                    continue
+            if new.combining_class == 0:
+                starter = kept
+            kept[0] = new
+            kept += 1
+        return kept - characters
+
+
+cdef inline uint32_t value_at(const uint8_t* text, const uint8_t* end) noexcept nogil:
+    return code_point(text, char_size(text, end))
+
+
+cdef int compare_marks(const void* first, const void* second) noexcept nogil:
+    cdef const Character* a = <const Character*>first
+    cdef const Character* b = <const Character*>second
+    if a.combining_class != b.combining_class:
+        return a.combining_class - b.combining_class
+    return (a.order > b.order) - (a.order < b.order)
+
+
+cdef void sort_marks(Character* characters, size_t count) noexcept nogil:
+    cdef size_t end, start = 0
+    for end in range(count + 1):
+        if end == count or characters[end].combining_class == 0:
+            if end - start > 1:
+                qsort(characters + start, end - start, sizeof(Character), compare_marks)
+            start = end + 1
+
+
+cdef int write(
+    const Character* characters, size_t count, const uint8_t* text, const uint8_t* end, Buffer out,
+    Buffer sources,
+) except -1 nogil:
+    """Each character's source is the first that it replaces, or else the last one replaced."""
+    cdef const uint8_t* last = text
+    cdef uint8_t spelled[4]
+    cdef size_t i, _
+    for i in range(count):
+        put(
+            out, sources, spelled, write_character(spelled, characters[i].value),
+            text if characters[i].replaces else last,
+        )
+        for _ in range(characters[i].replaces):
+            last = text
+            text += char_size(text, end)
+    return 0
