@@ -1,40 +1,31 @@
 """The pre-tokenizers: scanners that cut text into the words that a model sees."""
 
-from libc.stdint cimport uint8_t
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
 from bpecompress.tokenizers._characters cimport (
     DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
-from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
-from bpecompress.tokenizers._words cimport Stage, Words
+from bpecompress.tokenizers._utf8 cimport char_size, starts_character
+from bpecompress.tokenizers._words cimport Stage, Word, Words
+
+from itertools import product
+
+
+# A byte's class is the kind of its character, or else one of the two named here.
+cdef enum:
+    BLANK = SPACE | 1  # The plain space, which may lead a word.
+    HARD = SPACE | 2  # A part of a longer character, or an apostrophe that may start a contraction.
+    CLASS_BITS = 3
+    WINDOWS = 1 << (3 * CLASS_BITS)
+    EASY_STRETCH = 1024  # Room for words is made once for this many bytes.
 
 
 cdef class Scanner(Stage):
-    cdef bytes table
-    cdef const uint8_t* kinds
-
     cdef int use(self, bytes kinds) except -1:
         self.table, self.kinds = kinds, by_code_point(kinds)
         return 0
-
-
-cdef inline uint8_t kind_at(
-    const uint8_t* kinds, const uint8_t* text, size_t at, size_t end
-) noexcept nogil:
-    return kinds[code_point(text + at, char_size(text + at, text + end))]
-
-
-cdef inline size_t end_of_run(
-    const uint8_t* kinds, const uint8_t* text, size_t at, size_t end, uint8_t mask, uint8_t kind
-) noexcept nogil:
-    """Pass the characters whose kind, under `mask`, is `kind`."""
-    while True:
-        while at < end and text[at] < 0x80 and kinds[text[at]] & mask == kind:
-            at += 1
-        if at == end or text[at] < 0x80 or kind_at(kinds, text, at, end) & mask != kind:
-            return at
-        at += char_size(text + at, text + end)
 
 
 cdef inline size_t contraction_size(const uint8_t* text, size_t room, bint any_case) noexcept nogil:
@@ -65,6 +56,7 @@ cdef inline bint ends_line(uint8_t byte) noexcept nogil:
     return byte in b"\r\n"
 
 
+@cython.final
 cdef class Runs(Scanner):
     r"""Runs of one kind of character, each with one space before it if there is one.
 
@@ -72,17 +64,50 @@ cdef class Runs(Scanner):
     """
 
     cdef bint by_kind
+    cdef uint8_t classes[256]
+    cdef uint8_t starts_word[WINDOWS]  # At the middle one of three bytes, given their classes.
 
     def __cinit__(self, bytes kinds not None, bint by_kind):
         self.use(kinds)
         self.by_kind = by_kind
+        cdef uint8_t mask = LETTER | NUMBER | SPACE if by_kind else SPACE
+        self.classes = [kinds[byte] & mask if byte < 0x80 else HARD for byte in range(256)]
+        self.classes[ord(" ")], self.classes[ord("'")] = BLANK, HARD if by_kind else 0
+        windows = product(range(1 << CLASS_BITS), repeat=3)
+        self.starts_word = [
+            not before & after & SPACE if here & SPACE else before not in (here, BLANK)
+            for before, here, after in windows
+        ]
+
+    cdef inline size_t take_easy(
+        self, const uint8_t* text, size_t start, size_t end, Words out
+    ) except? 0 nogil:
+        """Take words while their ends can be told from three bytes, and return where they stop.
+
+        Where a word ends is unpredictable, so every byte writes an end and only true ones count.
+        """
+        cdef const uint8_t* classes = self.classes
+        if end - start < 3 or HARD in (classes[text[start]], classes[text[start + 1]]):
+            return start
+        cdef size_t window = classes[text[start]] << CLASS_BITS | classes[text[start + 1]]
+        cdef size_t at, count = 0
+        cdef Word* words = <Word*>out.words.reserve((EASY_STRETCH + 1) * sizeof(Word))
+        words[0].start = start
+        for at in range(start + 1, min(start + EASY_STRETCH, end - 1)):
+            if classes[text[at + 1]] == HARD:
+                break
+            window = window << CLASS_BITS | classes[text[at + 1]]
+            words[count].end = words[count + 1].start = at
+            count += self.starts_word[window % WINDOWS]
+        out.words.size = out.words.size + count * sizeof(Word)
+        return start + <uint32_t>(words[count].start - start)
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef const uint8_t* kinds = self.kinds
         cdef uint8_t kind, mask = LETTER | NUMBER | SPACE if self.by_kind else SPACE
         cdef size_t at
         while start < end:
-            at = start
+            at = start = self.take_easy(text, start, end, out)
             if text[start] == ord("'") and self.by_kind:
                 at += contraction_size(text + start, end - start, False)
             if at == start:

@@ -29,6 +29,8 @@ def to_json(text: str, pattern: str, special_tokens: Mapping[str, int]) -> str:
         taken.add(number)
     pairs = (_last_merge(token, ranks) for token in sorted(ranks, key=ranks.__getitem__))
     merges = [list(map(unicode.spell_bytes, pair)) for pair in pairs if pair]
+    # tiktoken first looks a word up whole, which matters only if merging misses some token.
+    looks_up_whole = len(merges) < sum(len(token) > 1 for token in ranks)
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
     document = {
         "version": "1.0",
@@ -38,7 +40,7 @@ def to_json(text: str, pattern: str, special_tokens: Mapping[str, int]) -> str:
         ],
         "pre_tokenizer": sequence("pretokenizers", _split(pattern), byte_level(use_regex=False)),
         "decoder": byte_level(use_regex=False),
-        "model": {"type": "BPE", "ignore_merges": True, "vocab": vocab, "merges": merges},
+        "model": {"type": "BPE", "ignore_merges": looks_up_whole, "vocab": vocab, "merges": merges},
     }
     return json.dumps(document, ensure_ascii=False)
 

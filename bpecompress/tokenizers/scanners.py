@@ -1,10 +1,11 @@
-"""The `Split` patterns that have a compiled scanner. Any other runs through `regex`."""
+"""The patterns of `Split` and `Replace` that have a compiled scanner. Any other runs through `regex`."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from bpecompress.tokenizers import unicode
+from bpecompress.tokenizers._spacing import EndWithSpace, SqueezeSpaces
 from bpecompress.tokenizers._splitting import EndAtSpaces, Gpt4Runs, Runs
 from bpecompress.tokenizers._words import Stage
 from bpecompress.tokenizers.layouts import GPT2_WORDS, SPACED_WORDS

@@ -1,5 +1,7 @@
 """Each compiled scanner cuts text exactly as its pattern does in `regex`."""
 
+import random
+
 import pytest
 import regex
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from bpecompress.tokenizers import layouts, scanners
 from bpecompress.tokenizers._words import Words
+from bpecompress.tokenizers.training.recipes import END_OF_WORD
 from tests import texts
 
 PATTERNS = [
@@ -56,3 +59,17 @@ def test_every_short_text_and_many_scripts(pattern):
 def test_words_that_end_at_spaces(text):
     scanner = scanners.for_split({"String": " "}, "MergedWithPrevious", False)
     assert cut(scanner, [text]) == regex.findall("[^ ]* |[^ ]+", text)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS[:2], ids=range(2))
+def test_long_stretches_of_ascii(pattern):
+    rng = random.Random(0)
+    check(pattern, ["".join(rng.choices("aa1.   \n", k=5000)), "a" * 3000 + " " * 3000 + "1." * 999])
+
+
+@pytest.mark.parametrize("part", END_OF_WORD["normalizer"]["normalizers"], ids=range(3))
+@given(tricky.filter(bool))
+def test_the_replacements_of_our_end_of_word_layout(part, text):
+    scanner = scanners.for_replace(part["pattern"], part["content"])
+    expected = regex.sub(part["pattern"]["Regex"], part["content"], text)
+    assert "".join(cut(scanner, [text])) == expected
