@@ -123,4 +123,6 @@ def run(args: argparse.Namespace) -> None:
             sentences = re.split(r"(?<=[.!?]) |(?<=。)", " ".join(text.split()))[:SENTENCES]
             rows = [race(job, loaders, text, args.rounds) for job, loaders in jobs.items()]
             rows.append(race("prepare", batch_loaders(), sentences, args.rounds))
-            print(markdown_table([repr(path.name), "Our MB/s", "Theirs", "Ratio"], rows), flush=True)
+            print(
+                markdown_table([repr(path.name), "Our MB/s", "Theirs", "Ratio"], rows), flush=True
+            )

@@ -8,7 +8,7 @@ from bpecompress.tokenizers._characters cimport (
     DIGIT, LETTER, NUMBER, PUNCTUATION, SPACE, by_code_point
 )
 from bpecompress.tokenizers._utf8 cimport char_size, starts_character
-from bpecompress.tokenizers._words cimport Stage, Word, Words
+from bpecompress.tokenizers._words cimport BETWEEN_TEXTS, Stage, Word, Words
 
 from itertools import product
 
@@ -226,16 +226,24 @@ cdef class Isolate(Scanner):
 
 
 cdef class MarkSpaces(Stage):
-    """Writes each space as `mark`. `prepend` puts one before each word; `split` cuts at each."""
+    """Writes each space as `mark`. `prepend` puts one before each word; `split` cuts at each.
+
+    With `only_first`, a word gets one only if it starts its text, which no stage has rewritten.
+    """
 
     cdef bytes mark_owner
     cdef const uint8_t* mark
     cdef size_t size
-    cdef bint prepend, split
+    cdef bint prepend, split, only_first
 
-    def __cinit__(self, bytes mark not None, bint prepend, bint split):
+    def __cinit__(self, bytes mark not None, bint prepend, bint split, bint only_first=False):
         self.mark_owner, self.mark, self.size = mark, mark, len(mark)
         self.prepend, self.split, self.rewrites = prepend, split, True
+        self.only_first = only_first
+
+    def past_the_start(self):
+        """The stage to run on a word that has been taken from the middle of its text."""
+        return MarkSpaces(self.mark_owner, False, self.split) if self.only_first else self
 
     cdef inline size_t mark_at(self, const uint8_t* text, size_t room) noexcept nogil:
         """The size of the space or mark here, or 0."""
@@ -245,7 +253,8 @@ cdef class MarkSpaces(Stage):
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef size_t at, found = 0, word = out.text.size
-        if self.prepend and not self.mark_at(text + start, end - start):
+        cdef bint is_due = not self.only_first or start == 0 or text[start - 1] == BETWEEN_TEXTS
+        if self.prepend and is_due and not self.mark_at(text + start, end - start):
             out.text.append(self.mark, self.size)
         while start < end:
             at = start

@@ -4,6 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t
 from bpecompress.tokenizers._containers cimport NONE, Buffer
 
 
+cdef enum:
+    # This byte, which UTF-8 never has, follows each text until a stage rewrites the words.
+    BETWEEN_TEXTS = 0xFF
+
+
 # A word is text[start:end], which is never empty. If `start` is NONE, then `end` is instead an id
 # to pass on as it is.
 cdef struct Word:

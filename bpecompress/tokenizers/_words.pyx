@@ -11,6 +11,7 @@ cdef class Words:
                 piece = item
                 self.add(self.text.size, self.text.size + len(piece))
                 self.text.append(<const char*>piece, len(piece))
+                (<uint8_t*>self.text.extend(1))[0] = BETWEEN_TEXTS
             else:
                 self.add(NONE, <uint32_t>item)
 

@@ -56,10 +56,10 @@ def read_decoder(component: Component | None) -> Spelling:
         case ["WordPiece"]:
             spelling = _wordpiece(parts[0].take("prefix", str), parts[0].take("cleanup", bool))
         case ["Metaspace"]:
-            mark, prepend, _ = stages.metaspace(parts[0])
+            mark, scheme, _ = stages.metaspace(parts[0])
             spelling = Spelling(
                 lambda token, is_first: token.replace(
-                    mark, "" if is_first and prepend else " "
+                    mark, "" if is_first and scheme != "never" else " "
                 ).encode()
             )
         case types if types and set(types) <= _STEPS:

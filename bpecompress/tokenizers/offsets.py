@@ -114,6 +114,8 @@ def _follow(stage: Stage, piece: Piece) -> Iterator[Piece]:
     if isinstance(stage, Cutter):
         yield from (piece.part(start, end, token) for token, start, end in stage.places(piece.text))
         return
+    if isinstance(stage, MarkSpaces) and piece.origins[0]:
+        stage = stage.past_the_start()
     words = [word for word in stage(Words([piece.text])).items() if isinstance(word, bytes)]
     if hasattr(stage, "sources"):
         piece = Piece(b"".join(words), [piece.origins[at] for at in stage.sources(piece.text)])

@@ -1,4 +1,4 @@
-"""The components that are driven by a pattern: `Replace` and `Split`. They run in Python."""
+"""The components that are driven by a pattern: `Replace` and `Split`. Few need `regex` to run."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -48,7 +48,8 @@ def replace(component: Component) -> Stage:
     def rewrite(pattern: Any, text: str) -> list[str]:
         return ["".join(content if found else part for part, found in _parts(pattern, text))]
 
-    return _Rewriting(_on_each_word(pattern, rewrite), pattern, len(content.encode()))
+    stage = scanners.for_replace(given, content) or _on_each_word(pattern, rewrite)
+    return _Rewriting(stage, pattern, len(content.encode()))
 
 
 def split(component: Component, given: dict[str, Any], behavior: str, invert: bool) -> Stage:

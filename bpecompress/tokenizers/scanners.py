@@ -1,10 +1,11 @@
-"""The patterns of `Split` and `Replace` that have a compiled scanner. Any other runs through `regex`."""
+"""The patterns of `Split` and `Replace` that run compiled. Any other runs through `regex`."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from bpecompress.tokenizers import unicode
+from bpecompress.tokenizers._cutting import Strip
 from bpecompress.tokenizers._spacing import EndWithSpace, SqueezeSpaces
 from bpecompress.tokenizers._splitting import EndAtSpaces, Gpt4Runs, Runs
 from bpecompress.tokenizers._words import Stage
@@ -49,4 +50,16 @@ def for_split(pattern: dict[str, Any], behavior: str, invert: bool) -> Stage | N
             return _SCANNERS[source](unicode.kinds()) if source in _SCANNERS else None
         case {"String": " "}, "MergedWithPrevious", False:
             return EndAtSpaces()
+    return None
+
+
+def for_replace(pattern: dict[str, Any], content: str) -> Stage | None:
+    """These three bring text into the form that our models with an end-of-word symbol take."""
+    match pattern, content:
+        case {"Regex": r"\A\s+"}, "":
+            return Strip(unicode.kinds(), True, False)
+        case {"Regex": r"\s{2,}|[^\S ]"}, " ":
+            return SqueezeSpaces(unicode.kinds())
+        case {"Regex": r"(?<=\S)\z"}, " ":
+            return EndWithSpace(unicode.kinds())
     return None

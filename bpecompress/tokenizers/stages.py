@@ -88,7 +88,9 @@ def _precompiled(part: Component, encoded: str) -> Stage:
     return Precompiled(unicode.breaks(), blob[_UNIT_SIZE:end], blob[end:])
 
 
-def pre_tokenizer(component: Component | None) -> tuple[list[Stage], bool]:
+def pre_tokenizer(
+    component: Component | None, is_normalized: bool = False
+) -> tuple[list[Stage], bool]:
     """Also says whether the model is byte-level."""
     stages: list[Stage] = []
     is_byte_level = False
@@ -96,12 +98,12 @@ def pre_tokenizer(component: Component | None) -> tuple[list[Stage], bool]:
         if is_byte_level:
             part.unsupported(" after ByteLevel")
         is_byte_level = part.type == "ByteLevel"
-        stages += _pre_tokenizer_stages(part)
+        stages += _pre_tokenizer_stages(part, is_first=not (is_normalized or stages))
         part.finish("trim_offsets")
     return stages, is_byte_level
 
 
-def _pre_tokenizer_stages(part: Component) -> list[Stage]:
+def _pre_tokenizer_stages(part: Component, is_first: bool) -> list[Stage]:
     kinds = unicode.kinds()
     match part.type:
         case "ByteLevel":
@@ -119,20 +121,22 @@ def _pre_tokenizer_stages(part: Component) -> list[Stage]:
             each = part.take("individual_digits", bool)
             return [Isolate(kinds, digits=each, numbers=not each)]
         case "Metaspace":
-            mark, prepend, split = metaspace(part)
-            return [MarkSpaces(mark.encode(), prepend, split)]
+            mark, scheme, split = metaspace(part)
+            if scheme == "first" and not is_first:
+                part.unsupported(' with prepend_scheme = "first" after another stage')
+            return [MarkSpaces(mark.encode(), scheme != "never", split, scheme == "first")]
         case "Split":
             rule = part.take("pattern", dict), part.take("behavior", str), part.take("invert", bool)
             return [patterns.split(part, *rule)]
     part.unsupported()
 
 
-def metaspace(part: Component) -> tuple[str, bool, bool]:
-    """The mark, whether it is prepended, and whether words are split at it."""
+def metaspace(part: Component) -> tuple[str, str, bool]:
+    """The mark, when it is prepended, and whether words are split at it."""
     mark = part.take("replacement", str)
     if len(mark) != 1:
         part.invalid("has a replacement that is not one character")
     part.require("str_rep", mark)
     prepend = part.take("add_prefix_space", bool, True)
-    prepend &= part.require("prepend_scheme", "always", "never") != "never"
-    return mark, prepend, part.take("split", bool, True)
+    scheme = part.require("prepend_scheme", "always", "first", "never") or "always"
+    return mark, scheme if prepend else "never", part.take("split", bool, True)

@@ -60,7 +60,9 @@ class Tokenizer:
         self._special = {token.content: token.id for token in self._added if token.special}
         try:
             normalizer = stages.normalizer(document.part("normalizer"))
-            splitter, byte_level = stages.pre_tokenizer(document.part("pre_tokenizer"))
+            splitter, byte_level = stages.pre_tokenizer(
+                document.part("pre_tokenizer"), bool(normalizer)
+            )
             self._templates = templates.read_templates(
                 document.part("post_processor"), self._tokens
             )

@@ -5,7 +5,7 @@ import random
 
 import pytest
 import tokenizers
-from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers
+from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
 from bpecompress.tokenizers import Tokenizer, TokenizerError, scanners, train
 from bpecompress.tokenizers.models import BYTE_TOKENS
@@ -67,6 +67,22 @@ def test_byte_fallback(kind, decoder):
         assert "".join(stream.decode([n]) for n in ids) + stream.flush() == ours.decode(ids)
 
 
+@pytest.mark.parametrize("is_legacy", [True, False])
+def test_both_ways_in_which_llama_2_marks_spaces(is_legacy):
+    theirs = with_fallback("BPE", [*UNMARK, decoders.Strip(" ", 1, 0)])
+    theirs.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    if is_legacy:
+        theirs.normalizer = normalizers.Sequence([normalizers.Prepend("▁"), theirs.normalizer])
+    else:
+        theirs.normalizer = None
+        theirs.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first", split=False)
+    ours, inputs = compare(theirs), ["the<s>the", "<s>the é", "", "the<s>", "the", " the"]
+    expected = theirs.encode_batch(inputs)
+    assert ours.encode_batch(inputs, allow_special=True) == [row.ids for row in expected]
+    for text, row in zip(inputs, expected, strict=True):
+        assert ours.encode_with_offsets(text, allow_special=True) == (row.ids, row.offsets)
+
+
 def test_a_vocabulary_may_lack_a_byte():
     theirs = with_fallback("BPE", UNMARK, lacks=["<0x09>"])
     assert Tokenizer(theirs.to_str()).encode("é a\t\ta") == theirs.encode("é a\t\ta").ids
@@ -105,5 +121,6 @@ def test_byte_level_with_a_split(pattern, vocabulary):
             pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
         ]
     )
+    theirs.normalizer = None if is_llama else normalizers.NFC()
     theirs.decoder = decoders.ByteLevel()
     compare(theirs)

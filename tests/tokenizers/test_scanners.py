@@ -64,7 +64,9 @@ def test_words_that_end_at_spaces(text):
 @pytest.mark.parametrize("pattern", PATTERNS[:2], ids=range(2))
 def test_long_stretches_of_ascii(pattern):
     rng = random.Random(0)
-    check(pattern, ["".join(rng.choices("aa1.   \n", k=5000)), "a" * 3000 + " " * 3000 + "1." * 999])
+    check(
+        pattern, ["".join(rng.choices("aa1.   \n", k=5000)), "a" * 3000 + " " * 3000 + "1." * 999]
+    )
 
 
 @pytest.mark.parametrize("part", END_OF_WORD["normalizer"]["normalizers"], ids=range(3))
