@@ -31,7 +31,7 @@ level  sampling  resumes  step_permille  overlap_percent  least_count  least_sav
 """)
 _REPEATS = _by_level("""
 level  row_bits  ways  probes  fill  patience  parses  depth
-    4        15     2       0     7         8       0      0
+    4        15     1       0    24         3       0      0
     5        15     2       1     5         8       0      0
     6        15     4       2     3        12       0      0
     7        18     4       8     1       256       1      0
