@@ -53,6 +53,13 @@ cdef inline bint holds_another_key(const Item* item, uint64_t key) noexcept nogi
     return min(item.key ^ key, <uint32_t>~item.value) != 0
 
 
+cdef inline Item* find_among(Item* items, size_t mask, int shift, uint64_t key) noexcept nogil:
+    cdef size_t slot = (key ^ key >> 29) * GOLDEN >> shift
+    while holds_another_key(&items[slot], key):
+        slot = (slot + 1) & mask
+    return &items[slot]
+
+
 # A hash table that is never more than half full.
 @cython.final
 cdef class Map:
@@ -65,10 +72,7 @@ cdef class Map:
 
     cdef inline Item* find(self, uint64_t key) noexcept nogil:
         """The key's item, or the free slot where it belongs."""
-        cdef size_t slot = (key ^ key >> 29) * GOLDEN >> self.shift
-        while holds_another_key(&self.items[slot], key):
-            slot = (slot + 1) & self.mask
-        return &self.items[slot]
+        return find_among(self.items, self.mask, self.shift, key)
 
     cdef inline Item* insert(self, uint64_t key, uint32_t value) except NULL nogil:
         """The key's item, which gets `value` only if it is new."""

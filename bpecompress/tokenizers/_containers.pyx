@@ -8,6 +8,7 @@ from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memset
 
 from bpecompress._core.base.hints cimport prefer_huge_pages
+from bpecompress.tokenizers._signals cimport STEPS_BETWEEN_LOOKS, heed_signals
 
 
 cdef enum:
@@ -45,17 +46,25 @@ cdef class Map:
         free(self.items)
 
     cdef int resize(self, int bits) except -1 nogil:
-        cdef Item* old = self.items
-        cdef size_t i, old_size = self.mask + 1 if old else 0
-        cdef Item* items = <Item*>malloc(sizeof(Item) << bits)
-        if items == NULL:
+        """A large table takes seconds to move. If a signal interrupts that, nothing changes."""
+        cdef size_t i, size = <size_t>1 << bits, old_size = self.mask + 1 if self.items else 0
+        cdef size_t at_once = min(size, <size_t>STEPS_BETWEEN_LOOKS)
+        cdef int shift = 64 - bits
+        cdef Item* spare = <Item*>malloc(size * sizeof(Item))
+        if spare == NULL:
             with gil:
                 raise MemoryError
-        prefer_huge_pages(items, sizeof(Item) << bits)
-        memset(items, 0xFF, sizeof(Item) << bits)
-        self.items, self.mask, self.shift = items, (<size_t>1 << bits) - 1, 64 - bits
-        for i in range(old_size):
-            if old[i].value != NONE:
-                self.find(old[i].key)[0] = old[i]
-        free(old)
+        prefer_huge_pages(spare, size * sizeof(Item))
+        try:
+            for i in range(size // at_once):
+                memset(spare + i * at_once, 0xFF, at_once * sizeof(Item))
+                heed_signals(at_once - 1)
+            for i in range(old_size):
+                heed_signals(i)
+                if self.items[i].value != NONE:
+                    find_among(spare, size - 1, shift, self.items[i].key)[0] = self.items[i]
+            self.items, spare = spare, self.items
+            self.mask, self.shift = size - 1, shift
+        finally:
+            free(spare)
         return 0

@@ -1,6 +1,7 @@
 """What the three models share: the vocabulary as a trie."""
 
 from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers.limits import LONGEST_PIECE
 
 
 cdef class Work:
@@ -21,6 +22,8 @@ cdef class Model:
         cdef uint32_t node
         cdef uint8_t byte
         for token, number in vocab.items():
+            if len(token) > LONGEST_PIECE and special[number]:
+                continue  # It may be of any length, since it is cut out before the model runs.
             node, edge = ROOT, NULL
             for byte in <bytes>token.encode():
                 edge = self.edges.insert(key_of(node, byte), self.edges.count + 1)

@@ -1,6 +1,6 @@
 """Added tokens, which are cut out of the text before the model sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bpecompress.tokenizers import limits, unicode
@@ -37,8 +37,26 @@ def read_added(parts: list[Component], vocab: dict[str, int], size: int) -> list
 
 def cutters(tokens: Iterable[tuple[bytes, AddedToken]]) -> list[Stage]:
     """The stage that cuts tokens out by the spelling given for each, unless there are none."""
+    tokens = list(tokens)
     rules = [(spelling, t.id, t.lstrip, t.rstrip) for spelling, t in tokens if spelling]
-    for spelling, *_ in rules:  # A normalizer may have made it longer than it is in the file.
-        length = len(spelling.decode("utf-8", "replace"))
-        limits.at_most(limits.LONGEST_PIECE, length, "the length of a token")
+    for spelling, token in tokens:
+        if token.normalized:  # The normalizer may have made it longer than it is in the file.
+            length = len(spelling.decode("utf-8", "replace"))
+            limits.at_most(limits.LONGEST_PIECE, length, "the length of a token")
     return [Cutter(unicode.kinds(), rules)] if rules else []
+
+
+def for_decoder(
+    added: list[AddedToken], vocab: dict[str, int], decode: Callable[[str, bool], bytes]
+) -> dict[int, str]:
+    """New spellings for the added tokens that a byte-level decoder would read as other bytes.
+
+    A token that the model can also produce does stand for those bytes, and is left alone.
+    """
+    return {
+        token.id: unicode.spell_bytes(token.content.encode())
+        for token in added
+        if token.special or token.content not in vocab
+        if decode(token.content, False) == unicode.unspell_bytes(token.content)
+        if unicode.unspell_bytes(token.content) != token.content.encode()
+    }

@@ -131,7 +131,7 @@ def _template_ids(stage: Json, form: str) -> int:
     for item in objects_in(stage.get(form)):
         match item, stage.get("special_tokens"):
             case {"SpecialToken": {"id": str(name)}}, dict(named):
-                count += _length(named.get(name), "ids")
+                count += max(_length(named.get(name), "ids"), 1)
     return count + _length(stage, "cls") + _length(stage, "sep")
 
 
@@ -143,7 +143,7 @@ def _length(holder: Any, name: str) -> int:
 def _longest_piece(document: Json) -> int:
     """BPE makes no search, and special tokens are looked for only if the caller asks."""
     added = list(objects_in(document.get("added_tokens")))
-    pieces = [token.get("content") for token in added if not token.get("special")]
+    pieces = [token.get("content") for token in added]
     match document.get("model"):
         case {"merges": _}:
             pass
@@ -151,4 +151,5 @@ def _longest_piece(document: Json) -> int:
             pieces += vocab
         case {"vocab": list(vocab)}:
             pieces += [entry[0] for entry in vocab if isinstance(entry, list) and entry]
-    return max((len(piece) for piece in pieces if isinstance(piece, str)), default=0)
+    special = {str(token.get("content")) for token in added if token.get("special")}
+    return max((len(p) for p in pieces if isinstance(p, str) and p not in special), default=0)

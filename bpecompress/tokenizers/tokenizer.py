@@ -87,8 +87,9 @@ class Tokenizer:
         # A thread takes an encoder out of this list while it works. `pop` and `append` are atomic,
         # with or without the GIL, so no two threads ever hold the same one.
         self._idle_encoders: list[Encoder] = []
+        spelled = self._tokens | added.for_decoder(self._added, blueprint.vocab, spelling.of)
         self._pieces = {
-            skips: decoding.Pieces(self._tokens, spelling, special_ids if skips else frozenset())
+            skips: decoding.Pieces(spelled, spelling, special_ids if skips else frozenset())
             for skips in (False, True)
         }
         self._pipeline = lru_cache(_PIPELINES_KEPT)(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import bpecompress as bpe
 from tests import samples
 from tests.processes import run
 
@@ -32,6 +33,19 @@ def test_a_terminal_gets_no_escape_codes():
     command("decode", "t.json", input=ids, stdout=terminal)
     assert os.read(screen, 99) == b"\\x1b[2J\r\n"
     os.close(screen), os.close(terminal)
+
+
+def test_a_compressed_corpus_and_a_folder():
+    Path("model").mkdir()
+    packed = bpe.compress(Path("corpus").read_bytes())
+    options = "--vocab-size", "400", "--special", "<s>"
+    command("train", "-o", "model/tokenizer.json", *options, input=packed)
+    assert Path("model/tokenizer.json").read_bytes() == Path("t.json").read_bytes()
+    assert command("encode", "model", "<s>", "--allow-special").stdout == b"0\n"
+
+
+def test_a_corpus_may_spell_the_name_of_a_file():
+    assert b"-> corpus" in command("train", "--trace", input=b"corpus").stdout
 
 
 def test_compare():

@@ -20,6 +20,7 @@ from bpecompress.records import Column, Table
 from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
 from tests import cases, damage, handmade, samples, texts
+from tests.frozen.origin import FOLDER as FROZEN
 
 LIMIT = 1 << 20
 TARGETS = {}
@@ -257,6 +258,20 @@ ROBERTA_LIKE = {
     "post_processor": {"type": "RobertaProcessing", "cls": ["?", 0], "sep": ["a", 1]},
     "model": {"unk_id": 0, "vocab": [["?", 0], ["a", -1.5], ["▁a", -2e-1]]},
 }
+MANY_STAGES = {
+    "normalizer": {
+        "type": "Sequence",
+        "normalizers": [
+            {"type": "Prepend", "prepend": "▁"},
+            {"type": "Replace", "pattern": {"Regex": "(a|b){2,}"}, "content": "aa"},
+        ],
+    },
+    "added_tokens": [
+        {"id": 3 + at, "content": content, "special": False}
+        | dict.fromkeys(("normalized", "lstrip", "rstrip"), bool(at))
+        for at, content in enumerate(["é", "aa", "aaa"])
+    ],
+}
 TOKENIZERS = [
     *(
         tokenizers.train(["a ab abc"], special_tokens=["<s>"], **options)._json
@@ -264,6 +279,8 @@ TOKENIZERS = [
     ),
     json.dumps(ROBERTA_LIKE),
     json.dumps({"model": {"vocab": {"a": 0, "aa": 1}, "merges": ["a a"], "unk_token": "a"}}),
+    *(path.read_text("utf-8") for path in sorted(FROZEN.glob("format-2-*.json"))),
+    json.dumps(ROBERTA_LIKE | MANY_STAGES),
 ]
 
 

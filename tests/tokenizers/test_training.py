@@ -2,13 +2,16 @@ import functools
 import itertools
 import math
 import pickle
+import signal
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
+import bpecompress as bpe
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
 from tests import samples, strategies, texts
 
@@ -148,6 +151,50 @@ def test_wrong_options(options, message):
 def test_a_bare_string_is_refused():
     with pytest.raises(TypeError, match="Path"):
         train("corpus.txt")
+
+
+def test_file_names_as_strings_are_refused(here):
+    for name in "a.txt", "b.txt":
+        Path(name).write_text("a.txt")
+    for corpus in ["a.txt"], iter(["a.txt", "b.txt"]), [Path("b.txt"), "a.txt"]:
+        with pytest.raises(TokenizerError, match=r"pass pathlib.Path\('a.txt'\)"):
+            train(corpus)
+    for corpus in ["a.txt", "and text"], [Path("b.txt")]:
+        assert "txt" in train(corpus).vocab
+
+
+def test_a_compressed_file_trains_the_same(tmp_path):
+    text = CORPUS[0]
+    packed = bpe.compress(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    (path := tmp_path / "corpus.bpe").write_bytes(packed)
+    assert train(path).merges == train([text]).merges
+    path.write_bytes(packed[:-20])
+    with pytest.raises(TokenizerError, match=r"corpus\.bpe: "):
+        train(path)
+
+
+def test_a_long_string_trains_as_its_words_do():
+    words = [" " + word for word in samples.prose(1_200_000).decode().split()]
+    assert train(["".join(words)]).merges == train(words).merges
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer of processor time")
+@pytest.mark.parametrize("model", ["bpe", "unigram", "wordpiece"])
+def test_a_signal_ends_training(model):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def corpus():
+        yield samples.noise(400_000).hex(" ", 8)
+        signal.setitimer(signal.ITIMER_PROF, 0.005)
+
+    before = signal.signal(signal.SIGPROF, interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            train(corpus(), model)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
 
 
 def test_a_set_of_special_tokens_is_put_in_order():

@@ -10,7 +10,7 @@ cdef enum:
 
 
 cdef inline int heed_signals(size_t step) except -1 nogil:
-    """`step` must go up or down by one from each call to the next."""
+    """`step` counts from zero. It looks for signals at the last step of each round."""
     if (step + 1) % STEPS_BETWEEN_LOOKS == 0:
         with gil:
             PyErr_CheckSignals()
