@@ -77,19 +77,28 @@ class TimedPattern:
 
     def __init__(self, pattern: Any, size: int) -> None:
         self._pattern = pattern
-        self._deadline = time.thread_time() + PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size
+        # The time comes in halves, so that one long pause to collect garbage cannot use it all.
+        self._halves = [(PATTERN_SECONDS + PATTERN_SECONDS_PER_BYTE * size) / 2] * 2
+        self._deadline = 0.0
+
+    def _time_left(self) -> float:
+        now = time.thread_time()
+        if now >= self._deadline and self._halves:
+            self._deadline = now + self._halves.pop()
+        return self._deadline - now
 
     def finditer(self, text: str) -> Iterator[Any]:
         """`regex` times the whole process. If other threads used up the time, it tries again."""
         done, busy_threads = 0, 1
-        while (left := self._deadline - time.thread_time()) > 0:
+        while (left := self._time_left()) > 0:
             try:
                 matches = self._pattern.finditer(text, timeout=left * busy_threads)
                 for found in islice(matches, done, None):
                     done += 1
                     yield found
             except TimeoutError:
-                busy_threads *= 2
+                if time.thread_time() < self._deadline:
+                    busy_threads *= 2
             else:
                 return
         raise TokenizerError(f"the pattern {self._pattern.pattern!r:.80} is over its time limit")

@@ -294,16 +294,17 @@ def _pipeline(
     allowed: Literal[True] | frozenset[str],
 ) -> list[Stage]:
     """Every stage before the model. Added tokens are cut out before the normalizer or after it."""
-
-    def normalized(text: str) -> bytes:
-        words = stages.apply(normalizer, Words([text.encode()]))
-        return b"".join(item for item in words.items() if isinstance(item, bytes))
-
     tokens = [t for t in tokens if allowed is True or not t.special or t.content in allowed]
+    late = [t for t in tokens if t.normalized]
+    # They are normalized in one pass, so that the limit on a pattern's time covers them all.
+    words = Words(item for t in late for item in (t.content.encode(), END_OF_TEXT))
+    spellings = [b""]
+    for item in stages.apply(normalizer, words).items():
+        spellings.append(spellings.pop() + item if isinstance(item, bytes) else b"")
     return [
         *added.cutters((t.content.encode(), t) for t in tokens if not t.normalized),
         *normalizer,
-        *added.cutters((normalized(t.content), t) for t in tokens if t.normalized),
+        *added.cutters(zip(spellings, late, strict=False)),
         *splitter,
     ]
 

@@ -263,9 +263,22 @@ MANY_STAGES = {
         "type": "Sequence",
         "normalizers": [
             {"type": "Prepend", "prepend": "▁"},
+            *({"type": name} for name in ("NFKD", "StripAccents", "Lowercase", "NFC")),
+            {"type": "Strip", "strip_left": True, "strip_right": True},
             {"type": "Replace", "pattern": {"Regex": "(a|b){2,}"}, "content": "aa"},
         ],
     },
+    "decoder": {
+        "type": "Sequence",
+        "decoders": [
+            {"type": "Replace", "pattern": {"String": "▁"}, "content": " "},
+            {"type": "ByteFallback"},
+            {"type": "Fuse"},
+            {"type": "Strip", "content": " ", "start": 1, "stop": 0},
+        ],
+    },
+    "truncation": {"max_length": 9, "strategy": "LongestFirst"},
+    "padding": {"strategy": {"Fixed": 12}, "pad_to_multiple_of": 8, "pad_id": 0},
     "added_tokens": [
         {"id": 3 + at, "content": content, "special": False}
         | dict.fromkeys(("normalized", "lstrip", "rstrip"), bool(at))
@@ -289,6 +302,9 @@ def exercise(json_text, text):
         tokenizer = tokenizers.Tokenizer(json_text)
         for allowed in False, True:
             tokenizer.decode(tokenizer.encode(text, allow_special=allowed))
+        ids, spans = tokenizer.encode_with_offsets(text)
+        assert len(ids) == len(spans)
+        tokenizer.prepare([text, "a"], max_length=300)
 
 
 @target([text.encode() for text in TOKENIZERS])
