@@ -9,10 +9,14 @@ from huggingface_hub import hf_hub_download
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
 from tests import release_1, samples, texts
 from tests.frozen.origin import FOLDER
-from tests.tokenizers.test_published import MODELS, SMOL
+from tests.tokenizers.test_published import ALBERT, GPT2, SMOL, T5
 from tests.tokenizers.test_training import KINDS, trained
 
 INPUTS = [*texts.SCRIPTS, *texts.awkward(1000), samples.prose(9000, 1).decode()]
+PUBLISHED = [
+    *(GPT2, SMOL, T5, ALBERT),
+    *("FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"),
+]
 MARKED = {
     "type": "Unigram",
     "unk_id": 0,
@@ -39,7 +43,7 @@ def test_what_we_train_goes_there_and_back(kind, tmp_path):
 
 
 @pytest.mark.hub
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_published_models_come_back(name):
     document = Path(hf_hub_download(name, "tokenizer.json")).read_text("utf-8")
     compare(document, texts.SCRIPTS if name == SMOL else INPUTS)
