@@ -32,7 +32,8 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks")
 modes = parser.add_subparsers(required=True)
 for module in MODES:
     name = module.__name__.removeprefix("benchmarks.")
-    mode = modes.add_parser(name, help=module.__doc__, description=module.__doc__)
+    summary = module.__doc__ or ""
+    mode = modes.add_parser(name, help=summary.replace("%", "%%"), description=summary)
     mode.add_argument("--rounds", type=int, default=5, help="turns that each job gets (default: 5)")
     module.add_arguments(mode)
     mode.set_defaults(run=module.run)

@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchmarks.timing import best_seconds, check, markdown_table
 from bpecompress.tokenizers import Tokenizer
 from bpecompress.tokenizers.unicode import unspell_bytes
@@ -95,7 +97,7 @@ def batch_loaders() -> Loaders:
 def race(job: str, loaders: Loaders, given: str | list[str], rounds: int) -> list[str]:
     ours, theirs = (load()(given) for load in loaders.values())
     if isinstance(given, list):
-        ours, theirs = ours["input_ids"].tolist(), [row.ids for row in theirs]
+        ours, theirs = np.asarray(ours["input_ids"]).tolist(), [row.ids for row in theirs]
     check(ours == theirs, f"the ids of {job} differ")
     del ours, theirs
     jobs = dict.fromkeys(loaders, lambda encode: encode(given))
