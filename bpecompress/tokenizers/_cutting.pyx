@@ -68,7 +68,7 @@ cdef class Cutter(Stripper):
 
     cdef Map edges  # A trie: (node, byte) leads to a node, and to the id that ends there or NONE.
     cdef Map strips
-    cdef uint8_t may_start[256]
+    cdef uint8_t may_start[256][256]  # It says whether these two bytes may begin a token.
 
     def __cinit__(self, kinds, tokens):
         self.edges, self.strips = Map(), Map()
@@ -79,11 +79,12 @@ cdef class Cutter(Stripper):
         for spelling, token, left, right in tokens:
             node, edge = ROOT, NULL
             for byte in spelling:
-                self.may_start[byte] |= node == ROOT
                 edge = self.edges.insert(key_of(node, byte), self.edges.count + 1)
                 node = edge.value
             if edge:
                 edge.extra = token
+                for byte in spelling[1:2] or range(256):
+                    self.may_start[spelling[0]][byte] = True
                 self.strips.insert(token, STRIPS_LEFT * left | STRIPS_RIGHT * right)
 
     def places(self, bytes word not None):
@@ -116,7 +117,8 @@ cdef class Cutter(Stripper):
         cdef uint32_t node, strips
         cdef size_t at, i
         for at in range(start, end):
-            if not self.may_start[text[at]]:
+            # A buffer's slack and the zero after a `bytes` make the next byte safe to read.
+            if not self.may_start[text[at]][text[at + 1]]:
                 continue
             node = ROOT
             for i in range(at, end):

@@ -196,8 +196,8 @@ cdef class Ids:
         self.ids = ids
 
     def extend(self, array):
-        """Append the ids of the only text to an `array("I")`."""
-        cdef size_t size = self.ids.size - ID_SIZE
+        """Append them all to an `array("I")`."""
+        cdef size_t size = self.ids.size
         array.frombytes(PyMemoryView_FromMemory(<char*>self.ids.data, size, PyBUF_READ))
 
     def lists(self, list objects not None):

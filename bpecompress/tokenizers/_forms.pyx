@@ -3,10 +3,12 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free, malloc, qsort
 
+from bpecompress._core.base.cursor cimport load64
 from bpecompress.tokenizers._characters cimport CODE_POINTS
 from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map, key_of
 from bpecompress.tokenizers._normalizing cimport Normalizer, put
 from bpecompress.tokenizers._utf8 cimport char_size, code_point, write_character
+from bpecompress.tokenizers._words cimport Word, Words
 
 
 cdef struct Character:
@@ -43,6 +45,31 @@ cdef class NormalForm(Normalizer):
             self.is_active[ord(second)] = True
             self.compositions.insert(key_of(ord(first), ord(second)), ord(whole))
         self.tabulate()
+
+    def __call__(self, Words words not None):
+        """Text with nothing to normalize is common, and is passed on without a copy."""
+        cdef const uint8_t* text = words.text.data
+        cdef Word word
+        cdef size_t i
+        with nogil:
+            for i in range(words.count()):
+                word = words.at(i)
+                if word.start != NONE and not self.is_inert(text + word.start, text + word.end):
+                    break
+            else:
+                with gil:
+                    return words
+        return Normalizer.__call__(self, words)
+
+    cdef bint is_inert(self, const uint8_t* text, const uint8_t* end) noexcept nogil:
+        while text < end:
+            if end - text >= 8 and not load64(text) & 0x8080808080808080ULL:  # They are all ASCII.
+                text += 8
+            elif self.is_active[value_at(text, end)]:
+                return False
+            else:
+                text += char_size(text, end)
+        return True
 
     cdef size_t rewrite(
         self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources

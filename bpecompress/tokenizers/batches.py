@@ -1,12 +1,11 @@
-"""Input for a model: ids cut to a length, set in the template, and padded to equal rows."""
+"""The shape of a model's input: how the file and the caller want its rows cut and padded."""
 
 from typing import Literal, NamedTuple, Self, TypedDict
 
-from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers._rows import Rows
 from bpecompress.tokenizers.schema import Component
-from bpecompress.tokenizers.templates import Template
+from bpecompress.tokenizers.templates import TYPE_IDS
 
-Rows = list[list[int]]
 MaxLength = int | Literal["file"] | None
 Padding = bool | Literal["file", "longest", "max_length"]
 
@@ -31,6 +30,11 @@ class Shape(NamedTuple):
     pads_left: bool = False
     pad_id: int = 0
     pad_type: int = 0
+
+    def width(self, longest: int) -> int:
+        """The length of the padded rows."""
+        width = max(longest, self.least_width)
+        return width + -width % self.multiple
 
     def overridden(self, max_length: MaxLength, padding: Padding) -> Self:
         shape = self
@@ -76,52 +80,8 @@ def read_shape(document: Component, tokens: dict[int, str], special: dict[str, i
             pad_type=part.take("pad_type_id", int, 0),
         )
         part.finish("pad_token")
+        if not 0 <= shape.pad_type < TYPE_IDS:
+            part.invalid(f"has the impossible type id {shape.pad_type}")
         if shape.pad_id not in tokens:
             part.invalid(f"names the id {shape.pad_id}, which is not in the vocab")
     return shape
-
-
-def prepare(sides: list[Rows], template: Template, shape: Shape) -> Batch:
-    """`sides` has the ids of the texts, and then those of their pairs if there are any."""
-    if shape.max_length is not None:
-        added = sum(len(part.ids) for part in template)
-        if shape.max_length < added:
-            raise ValueError(f"max_length is {shape.max_length}, but the template has {added} ids")
-        _truncate(sides, shape.max_length - added, shape)
-    rows: Rows = [[] for _ in sides[0]]
-    types: Rows = [[] for _ in rows]
-    for part in template:
-        column = [part.ids] * len(rows) if part.side is None else sides[part.side]
-        one_type = [part.type_id]
-        for row, row_types, ids in zip(rows, types, column, strict=True):
-            row += ids
-            row_types += one_type * len(ids)
-    masks = [[1] * len(row) for row in rows]
-    if shape.pads:
-        width = max(max(map(len, rows), default=0), shape.least_width)
-        width += -width % shape.multiple
-        for table, filler in (rows, [shape.pad_id]), (masks, [0]), (types, [shape.pad_type]):
-            for row in table:
-                at = 0 if shape.pads_left else width
-                row[at:at] = filler * (width - len(row))
-    return Batch(input_ids=rows, attention_mask=masks, token_type_ids=types)
-
-
-def _truncate(sides: list[Rows], room: int, shape: Shape) -> None:
-    for number, row in enumerate(zip(*sides, strict=True)):
-        first, second = len(row[0]), sum(map(len, row[1:]))
-        if first + second <= room:
-            continue
-        if shape.strategy == "LongestFirst":
-            shorter = min(first, second, room // 2)
-            kept = (room - shorter, shorter) if first > second else (shorter, room - shorter)
-        else:
-            only_first = shape.strategy == "OnlyFirst"
-            kept = (room - second, second) if only_first else (first, room - first)
-            if kept[not only_first] < 1:
-                raise TokenizerError(
-                    f"row {number} does not fit in {shape.max_length} ids, "
-                    f"since the file's truncation is {shape.strategy}"
-                )
-        for ids, count in zip(row, kept, strict=False):
-            ids[:] = ids[len(ids) - count :] if shape.cuts_left else ids[:count]

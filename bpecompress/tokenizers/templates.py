@@ -14,6 +14,7 @@ class Part(NamedTuple):
     type_id: int = 0
 
 
+TYPE_IDS = 1 << 32
 Template = list[Part]
 _FIRST, _SECOND = Part([], 0), Part([], 1, 1)
 
@@ -39,9 +40,8 @@ def read_templates(component: Component | None, tokens: dict[int, str]) -> Templ
     pairs: list[Template] = []
     trims = []
     for part in flatten(component, "processors"):
-        if part.type in ("ByteLevel", "RobertaProcessing") and part.take(
-            "trim_offsets", bool, True
-        ):
+        may_trim = part.type in ("ByteLevel", "RobertaProcessing")
+        if may_trim and part.take("trim_offsets", bool, True):
             trims.append(part.take("add_prefix_space", bool, True))
         if part.type != "ByteLevel":
             outer, pair = _forms(part)
@@ -88,4 +88,7 @@ def _item(part: Component, item: object, named: dict[str, Any]) -> Part:
             found = Part(Component("special token", named[name]).take("ids", list))
         case _:
             part.invalid(f"has the item {item!r:.80}, which is neither the text nor a token")
-    return found._replace(type_id=Component("template's item", fields).take("type_id", int, 0))
+    type_id = Component("template's item", fields).take("type_id", int, 0)
+    if not 0 <= type_id < TYPE_IDS:
+        part.invalid(f"has the impossible type id {type_id}")
+    return found._replace(type_id=type_id)

@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from bpecompress.tokenizers import (
     unicode,
 )
 from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
+from bpecompress.tokenizers._rows import assemble
 from bpecompress.tokenizers._words import Words
 from bpecompress.tokenizers.batches import Batch, MaxLength, Padding
 from bpecompress.tokenizers.decoding import StreamDecoder
@@ -167,6 +168,7 @@ class Tokenizer:
         """Like `encode`, as 32-bit ids that `numpy.asarray` takes without a copy."""
         ids = array("I")
         self._encode([text], add_special_tokens, allow_special).extend(ids)
+        ids.pop()  # This is END_OF_TEXT.
         return ids
 
     def encode_with_offsets(
@@ -211,16 +213,15 @@ class Tokenizer:
         if template is None:
             raise TokenizerError("this tokenizer has no template for a pair of texts")
         allowed = self._checked_allowance(allow_special)
-        sides = [
-            self.encode_batch(
-                side, add_special_tokens=False, allow_special=allowed, threads=threads
-            )
-            for side in (texts, pairs)
-            if side is not None
-        ]
-        if len(sides[0]) != len(sides[-1]):
-            raise ValueError(f"there are {len(sides[0])} texts but {len(sides[1])} pairs")
-        return batches.prepare(sides, template, shape)
+
+        def ids_of(side: Iterable[str]) -> "array[int]":
+            ids = array("I")
+            self._encode_many(side, False, allowed, threads, lambda more: more.extend(ids))
+            return ids
+
+        sides = [ids_of(side) for side in (texts, pairs) if side is not None]
+        ids, mask, types = assemble(sides, template, shape)
+        return Batch(input_ids=ids, attention_mask=mask, token_type_ids=types)
 
     def tokenize(
         self, text: str, *, add_special_tokens: bool = False, allow_special: Allowed = False
@@ -241,12 +242,11 @@ class Tokenizer:
         if isinstance(texts, str):
             raise TypeError("encode_batch takes several texts; for one, use encode")
         results: list[list[int]] = []
-        allow_special = self._checked_allowance(allow_special)  # An iterator can be read only once.
-        pool = OrderedPool[Ids](threads, lambda ids: results.extend(ids.lists(self._id_objects)))
-        with closing(pool):
-            for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
-                pool.submit(partial(self._encode, group, add_special_tokens, allow_special))
-            pool.drain()
+
+        def collect(ids: Ids) -> None:
+            results.extend(ids.lists(self._id_objects))
+
+        self._encode_many(texts, add_special_tokens, allow_special, threads, collect)
         return results
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = True) -> str:
@@ -256,11 +256,25 @@ class Tokenizer:
     def stream_decoder(self, *, skip_special_tokens: bool = True) -> StreamDecoder:
         return StreamDecoder(self._pieces[bool(skip_special_tokens)])
 
+    def _encode_many(
+        self,
+        texts: Iterable[str],
+        templated: bool,
+        allowed: Allowed,
+        threads: int,
+        collect: Callable[[Ids], None],
+    ) -> None:
+        allowed = self._checked_allowance(allowed)  # An iterator can be read only once.
+        with closing(OrderedPool[Ids](threads, collect)) as pool:
+            for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
+                pool.submit(partial(self._encode, group, templated, allowed))
+            pool.drain()
+
     def _encode(self, texts: list[str], templated: bool, allowed: Allowed) -> Ids:
         before, after = self._around if templated else ([], [])
-        items: list[bytes | int] = []
-        for text in texts:
-            items += (*before, utf8(text), *after, END_OF_TEXT)
+        frame: list[bytes | int] = [*before, b"", *after, END_OF_TEXT]
+        items = frame * len(texts)
+        items[len(before) :: len(frame)] = map(utf8, texts)
         allowed = self._checked_allowance(allowed)
         return self._run_model(stages.apply(self._pipeline(allowed), Words(items)), allowed is True)
 

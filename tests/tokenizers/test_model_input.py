@@ -1,6 +1,7 @@
 """Normalizers, offsets and `prepare`, on small tokenizers built with Hugging Face's library."""
 
 import itertools
+import pickle
 import random
 
 import numpy as np
@@ -62,6 +63,11 @@ def test_every_character(name):
     expected = NORMALIZERS[name].normalize_str(text)
     ours, plain = (Tokenizer(reference(n).to_str()) for n in (NORMALIZERS[name], None))
     assert np.array_equal(ours.encode_to_array(text), plain.encode_to_array(expected))
+
+
+def test_each_text_of_a_batch_is_normalized():
+    ours = Tokenizer(reference(normalizers.NFKC()).to_str())
+    assert ours.encode_batch(["a", "ﬁ", "b"]) == ours.encode_batch(["a", "fi", "b"])
 
 
 def test_a_long_run_of_marks_is_sorted():
@@ -145,6 +151,20 @@ def test_rows_are_equal_even_if_the_file_has_no_padding():
     batch = Tokenizer(reference().to_str()).prepare(["", "[SEP]"])
     assert np.asarray(batch["attention_mask"]).sum(axis=1).tolist() == [2, 7]
     assert batch["input_ids"][0] == [2, 3, 1, 1, 1, 1, 1]
+
+
+def test_rows_are_both_a_matrix_and_a_list():
+    ours = Tokenizer(reference().to_str())
+    rows, expected = ours.prepare(["a", "b", "c"])["input_ids"], ours.encode_batch(["a", "b", "c"])
+    matrix = np.asarray(rows)
+    assert matrix.dtype == np.int64 and not matrix.flags.owndata and matrix.tolist() == expected
+    assert rows.tolist() == list(rows) == pickle.loads(pickle.dumps(rows)) == expected
+    assert (rows[-1], rows[1:], len(rows)) == (expected[-1], expected[1:], 3)
+    assert rows != expected[::-1]
+    with pytest.raises(IndexError):
+        rows[3]
+    assert np.asarray(ours.prepare([])["input_ids"]).shape == (0, 0)
+    assert np.asarray(ours.prepare(["a"], padding=False)["input_ids"]).tolist() == expected[:1]
 
 
 @pytest.mark.parametrize(

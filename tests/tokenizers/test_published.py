@@ -2,6 +2,7 @@
 
 import functools
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,9 @@ MODELS = [
     "cross-encoder/ms-marco-MiniLM-L6-v2",
     XLNET := "the layout of XLNet",
 ]
+WITH_CHARACTER_MAP = T5, "FacebookAI/xlm-roberta-base", ALBERT, XLNET
+# The reference loses count if the map deletes a character at the start or after an expansion.
+MISPLACED = re.compile(r"(^|[>\]]|[^\0-\x7f])[\x01-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]")
 
 
 @functools.cache
@@ -66,7 +70,8 @@ def compare(name, inputs):
             assert name == SMOL and theirs.decode(expected.ids, False) != text  # It dropped a byte.
             continue
         assert ids == expected.ids, ascii(text)
-        assert offsets == expected.offsets, ascii(text)
+        if not (name in WITH_CHARACTER_MAP and MISPLACED.search(text)):
+            assert offsets == expected.offsets, ascii(text)
         for skip in True, False:
             assert ours.decode(ids, skip_special_tokens=skip) == theirs.decode(ids, skip)
     rng = random.Random(0)
@@ -118,6 +123,10 @@ def test_input_for_the_model(name):
             "attention_mask": [row.attention_mask for row in rows],
             "token_type_ids": [row.type_ids for row in rows],
         }
+
+
+def test_offsets_stay_right_after_a_deleted_character():
+    assert load(T5).encode_with_offsets("\x7fhello world")[1] == [(1, 6), (7, 12), (0, 0)]
 
 
 def test_a_byte_with_no_token_is_an_error():
