@@ -38,11 +38,12 @@ def read_added(parts: list[Component], vocab: dict[str, int], size: int) -> list
 def cutters(tokens: Iterable[tuple[bytes, AddedToken]]) -> list[Stage]:
     """The stage that cuts tokens out by the spelling given for each, unless there are none."""
     tokens = list(tokens)
-    rules = [(spelling, t.id, t.lstrip, t.rstrip) for spelling, t in tokens if spelling]
+    rules = []
     for spelling, token in tokens:
-        if token.normalized:  # The normalizer may have made it longer than it is in the file.
+        if not token.special:  # A normalizer may have made it longer than it is in the file.
             length = len(spelling.decode("utf-8", "replace"))
             limits.at_most(limits.LONGEST_PIECE, length, "the length of a token")
+        rules.append((spelling, token.id, token.lstrip, token.rstrip))
     return [Cutter(unicode.kinds(), rules)] if rules else []
 
 

@@ -1,6 +1,6 @@
 """What a tokenizer may ask of the machine, so that a stranger's file cannot exhaust it.
 
-Every limit is far above any published model's needs. docs/tokenizers.md lists them.
+Every limit is far above any published model's needs. docs/tokenizer-files.md lists them.
 Fields of the wrong type are passed over here, since their readers refuse them.
 """
 
