@@ -85,7 +85,7 @@ def test_generated_text(name):
     compare(name, [*texts.SCRIPTS, *texts.awkward(6000), "a" * 9999, " " * 9999 + "x"])
 
 
-@pytest.mark.parametrize("name", MODELS[2:4] + MODELS[-1:])
+@pytest.mark.parametrize("name", MODELS[2:4] + MODELS[7:9])
 def test_every_character_that_is_not_an_ideograph(name):
     values = [*range(0x20, 0x3400), *range(0xA000, 0xAC99), *range(0xF900, 0x20000)]
     texts = [f"a{c}1{c} ª{c}" for c in map(chr, values)]
