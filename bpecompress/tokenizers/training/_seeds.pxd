@@ -41,6 +41,8 @@ cdef inline Buffer find_seeds(WordCounts counts, uint32_t* longest):
     cdef const uint8_t* text = counts.words.text.data
     cdef size_t i, at
     cdef Word word
+    # Room for the worst case is made at once, since no signal is heard while a large buffer moves.
+    shoots.reserve(counts.words.text.size * sizeof(Shoot))
     pieces.extend(BYTES * sizeof(Piece))
     for i in range(<size_t>BYTES):
         (<Piece*>pieces.data)[i] = Piece(weight=0, prefix=NONE, size=1, place=0, worth=0)
@@ -56,6 +58,7 @@ cdef inline Buffer find_seeds(WordCounts counts, uint32_t* longest):
     cdef Buffer grown
     for i in range(<size_t>MOST_CHARACTERS):
         numbers, grown = Map(), Buffer()
+        grown.reserve(shoots.size // sizeof(Shoot) * sizeof(Piece))
         with nogil:
             grow(counts, longest, <Piece*>pieces.data, shoots, numbers, grown, i == 0)
             keep_repeated(longest, pieces, shoots, grown, i + 1)
