@@ -15,8 +15,8 @@ _MOST_RULES = 255
 def decode(encoded: str, rules: Rules) -> bytes:
     """`decode("XdXac", "Z=aa,Y=ab,X=ZY")` is `b"aaabdaaabac"`. `rules` may be a mapping too."""
     undone = undo(encoded, rules)
-    return bytes(
-        map(notation.value_of, notation.read_symbols(undone[-1][1] if undone else encoded))
+    return b"".join(
+        map(notation.bytes_of, notation.read_symbols(undone[-1][1] if undone else encoded))
     )
 
 

@@ -12,7 +12,7 @@ from bpecompress.reference.constants import Kind
 
 @dataclass(frozen=True)
 class Step:
-    """One merge. Sizes are in bytes, after it."""
+    """One merge. Sizes are those after it, in the trace's unit."""
 
     number: int
     code: str
@@ -52,6 +52,22 @@ class Trace:
     greedy_sizes: list[int] | None
     _rules: list[str] = field(repr=False)  # These two as `reference.textbook` has them.
     _symbols: str = field(repr=False)
+    characters: bool = False  # Whether the first symbols are characters, and not bytes.
+
+    @property
+    def symbols(self) -> list[str]:
+        """The text before any merge."""
+        return notation.literals(self.data, self.characters)
+
+    @property
+    def unit(self) -> str:
+        """What sizes count."""
+        return "symbol" if self.characters else "byte"
+
+    @property
+    def legend(self) -> dict[str, str]:
+        """The bytes of each character that takes several. Empty if the symbols are characters."""
+        return {} if self.characters else notation.legend(self.data)
 
     @property
     def rules(self) -> dict[str, str]:
@@ -60,7 +76,7 @@ class Trace:
     @property
     def sizes(self) -> list[int]:
         """Data plus table, after 0, 1, 2... merges."""
-        return [len(self.data), *(step.total_size for step in self.steps)]
+        return [len(self.symbols), *(step.total_size for step in self.steps)]
 
     @property
     def total_size(self) -> int:
@@ -109,9 +125,19 @@ class Trace:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, in types that JSON has."""
-        derived = ("rules", "sizes", "total_size", "best_step", "entropy", "summary")
+        derived = (
+            "rules",
+            "sizes",
+            "total_size",
+            "best_step",
+            "entropy",
+            "summary",
+            "unit",
+            "legend",
+        )
         return {
-            "text": notation.spell_bytes(self.data),
+            "text": notation.spell(self.symbols),
+            "characters": self.characters,
             "steps": [
                 asdict(step) | {"pair": step.pair, "total_size": step.total_size}
                 for step in self.steps
@@ -133,7 +159,7 @@ class Trace:
         """One page that needs no network."""
         from bpecompress.explain.page import render
 
-        return render(self.to_dict(), [notation.literal(value) for value in self.data])
+        return render(self.to_dict(), self.symbols)
 
     def _repr_html_(self) -> str:
         from bpecompress.explain.page import framed
