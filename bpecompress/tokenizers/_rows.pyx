@@ -3,7 +3,9 @@
 cimport cython
 from cpython.buffer cimport PyBUF_F_CONTIGUOUS, PyBUF_FORMAT, PyBUF_ND, PyBUF_STRIDES
 from libc.stdint cimport int64_t, uint32_t
+from libc.stdlib cimport calloc, free
 
+from bpecompress._core.base.hints cimport prefer_huge_pages
 from bpecompress.tokenizers._containers cimport NONE, Buffer
 
 from bpecompress.tokenizers.errors import TokenizerError
@@ -34,21 +36,28 @@ cdef class Rows:
     If they are of equal length, `numpy.asarray` takes them as a matrix without a copy.
     """
 
-    cdef Buffer values
+    cdef int64_t* values  # They start as zeros.
+    cdef size_t count
     cdef list starts  # Row `n` lies between items `n` and `n + 1` of this.
     cdef Py_ssize_t shape[2]  # The width is -1 if the rows were left without padding.
     cdef Py_ssize_t strides[2]
 
     def __cinit__(self, list starts not None, Py_ssize_t width):
-        self.values, self.starts = Buffer(), starts
-        self.values.extend(starts[len(starts) - 1] * sizeof(int64_t))
+        self.starts, self.count = starts, starts[len(starts) - 1]
+        self.values = <int64_t*>calloc(self.count + 1, sizeof(int64_t))
+        if self.values == NULL:
+            raise MemoryError
+        prefer_huge_pages(self.values, self.count * sizeof(int64_t))
         self.shape[0], self.shape[1] = len(starts) - 1, width
         self.strides[0], self.strides[1] = width * sizeof(int64_t), sizeof(int64_t)
+
+    def __dealloc__(self):
+        free(self.values)
 
     def __getbuffer__(self, Py_buffer* view, int flags):
         if self.shape[1] < 0 or flags & PyBUF_F_CONTIGUOUS == PyBUF_F_CONTIGUOUS:
             raise BufferError("only padded rows are a matrix, which is in row order")
-        view.buf, view.len, view.obj = self.values.data, self.values.size, self
+        view.buf, view.len, view.obj = self.values, self.count * sizeof(int64_t), self
         view.readonly, view.itemsize, view.ndim = False, sizeof(int64_t), 2
         # NumPy's int64 is `long` wherever that is wide enough.
         view.format = <char*>b"l" if sizeof(long) == sizeof(int64_t) else <char*>b"q"
@@ -85,7 +94,7 @@ cdef class Rows:
 
     cdef list row(self, Py_ssize_t number):
         cdef Py_ssize_t i, start = self.starts[number], end = self.starts[number + 1]
-        return [(<int64_t*>self.values.data)[i] for i in range(start, end)]
+        return [self.values[i] for i in range(start, end)]
 
 
 def assemble(list sides not None, template, shape):
@@ -110,9 +119,7 @@ def assemble(list sides not None, template, shape):
         starts.append(starts[row] + (lengths[row] if width < 0 else width))
     cdef Rows ids = Rows(starts, width), mask = Rows(starts, width), types = Rows(starts, width)
 
-    cdef Cursor at = Cursor(
-        <int64_t*>ids.values.data, <int64_t*>mask.values.data, <int64_t*>types.values.data
-    )
+    cdef Cursor at = Cursor(ids.values, mask.values, types.values)
     cdef int64_t pad_id = shape.pad_id, pad_type = shape.pad_type
     cdef bint pads_left = shape.pads_left
     cdef Py_ssize_t padding
@@ -201,6 +208,16 @@ cdef inline void write(
 ) noexcept:
     """Write `count` of `ids`, or if that is NULL, as many copies of `token`."""
     cdef Py_ssize_t i
-    for i in range(count):
-        at.ids[i], at.mask[i], at.types[i] = ids[i] if ids else token, mask, type_id
+    for i in range(count if ids else 0):
+        at.ids[i] = ids[i]
+    fill(at.ids, token, 0 if ids else count)
+    fill(at.mask, mask, count)
+    fill(at.types, type_id, count)
     at[0] = Cursor(at.ids + count, at.mask + count, at.types + count)
+
+
+cdef inline void fill(int64_t* out, int64_t value, Py_ssize_t count) noexcept:
+    """Most of a padded batch is zeros, which are there already."""
+    cdef Py_ssize_t i
+    for i in range(count if value else 0):
+        out[i] = value
