@@ -90,8 +90,7 @@ class Trace:
     @property
     def entropy(self) -> float:
         """Order 0, in bits per byte: the least for a code that takes each byte alone."""
-        size = len(self.data)
-        return sum(n * math.log2(size / n) for n in Counter(self.data).values()) / max(size, 1)
+        return entropy(self.data)
 
     @property
     def summary(self) -> list[str]:
@@ -165,3 +164,8 @@ class Trace:
         from bpecompress.explain.page import framed
 
         return framed(self.to_html())
+
+
+def entropy(data: bytes) -> float:
+    """Order 0, in bits per byte."""
+    return sum(n * math.log2(len(data) / n) for n in Counter(data).values()) / max(len(data), 1)

@@ -1,0 +1,73 @@
+"""A comparison as plain text: each method's tokens, then a table of sizes."""
+
+import gzip
+from collections.abc import Iterator
+
+from rich.cells import cell_len, set_cell_size
+
+from bpecompress.explain import notation
+from bpecompress.explain.comparison.bits import BYTE_WIDTH, Token
+from bpecompress.explain.comparison.results import METHODS, Result, compare
+from bpecompress.explain.steps import entropy
+
+_INDENT = "  "
+_ROW_WIDTH = 96
+_ROWS_SHOWN = 3
+_CHARACTERS_SHOWN = 20  # Of one token.
+_NOTES = r"""
+Each method's bits were decoded again, and gave the input.
+The entropy (order 0) bounds only codes that take each byte alone, and counts no table.
+gzip is LZ77 and then Huffman, with 144 bits of header and checks that the others lack.
+Above each token is its text: ␣ is a space, and \xNN a byte that shows no character alone."""
+
+
+def report(data: bytes | str) -> str:
+    """What `bpe-explain --compare` prints."""
+    results = compare(data)
+    data = notation.to_bytes(data) if isinstance(data, str) else bytes(data)
+    lines = []
+    for name, result in results.items():
+        if result.decode() != data:
+            raise RuntimeError(f"{name} did not decode its own output")
+        lines += [f"{name}: {METHODS[name].KEY}", *_token_rows(result.tokens), ""]
+    return "\n".join([*lines, *_sizes(data, results), _NOTES])
+
+
+def _token_rows(tokens: list[Token]) -> Iterator[str]:
+    """The first tokens, each with its text above its label."""
+    shown = 0
+    for _ in range(_ROWS_SHOWN):
+        texts = labels = ""
+        for token in tokens[shown:]:
+            text = _text_of(token)
+            width = max(cell_len(text), len(token.label)) + 1
+            if labels and len(labels) + width > _ROW_WIDTH:
+                break
+            texts += set_cell_size(text, width)
+            labels += token.label.ljust(width)
+            shown += 1
+        if labels:
+            yield from (_INDENT + texts.rstrip(" "), _INDENT + labels.rstrip(" "))
+    if shown < len(tokens):
+        yield f"{_INDENT}and {len(tokens) - shown:,} more"
+
+
+def _text_of(token: Token) -> str:
+    characters = token.data.decode("utf-8", "surrogateescape")
+    start = notation.to_bytes(characters[:_CHARACTERS_SHOWN])
+    return notation.readable(start) + ("…" if start != token.data else "")
+
+
+def _sizes(data: bytes, results: dict[str, Result]) -> Iterator[str]:
+    def row(name: str, total_bits: float, *parts: int) -> str:
+        counts = "".join(f"{part:12,}" for part in parts)
+        rate = f"{total_bits / len(data):.2f}" if data else "-"
+        return f"{name:12}{counts:36}{total_bits:12,.0f}{rate:>13}"
+
+    headings = ("tokens", "data bits", "table bits", "total bits")
+    yield f"{'':12}{''.join(f'{heading:>12}' for heading in headings)}{'bits a byte':>13}"
+    yield row("input", BYTE_WIDTH * len(data))
+    for name, result in results.items():
+        yield row(name, result.total_bits, len(result.tokens), result.data_bits, result.table_bits)
+    yield row("entropy", entropy(data) * len(data))
+    yield row("gzip -9", BYTE_WIDTH * len(gzip.compress(data, 9)))
