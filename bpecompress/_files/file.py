@@ -21,7 +21,7 @@ from bpecompress._arguments import (
     check_output_size,
     parity_millionths,
 )
-from bpecompress._files import inbox, locks
+from bpecompress._files import inbox, lines, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.writer import ContentWriter
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
@@ -182,6 +182,8 @@ class BPEFile(io.BufferedIOBase):
     def readline(self, size: int | None = -1, /) -> bytes:
         with self._lock:
             return self._reading().readline(size_argument(size))
+
+    __next__ = lines.next_binary_line
 
     def readlines(self, hint: int | None = -1, /) -> list[bytes]:
         with self._lock:

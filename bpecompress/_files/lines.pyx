@@ -1,6 +1,7 @@
-"""The step that a text file takes for each line. In Python it would halve the speed of reading."""
+"""The step that a file takes for each line. In Python it would halve the speed of reading."""
 
 cimport cython
+from libc.string cimport memchr
 
 import io
 import operator
@@ -27,3 +28,23 @@ cdef str whole_line(file):
     too_long = file._too_long
     cdef str line = read_line(file, too_long)
     return line if len(line) < <Py_ssize_t>too_long else file._finish_long_line(line)
+
+
+@cython.binding(True)  # It serves as a method of `BPEFile`.
+def next_binary_line(file, /):
+    cdef bytes block
+    cdef Py_ssize_t at
+    cdef const char* start
+    cdef const char* end
+    with file._lock:
+        reader = file._reader or file._reading()
+        block, at = reader._current, reader._at
+        if at < len(block):
+            start = <const char*>block + at
+            end = <const char*>memchr(start, ord("\n"), len(block) - at)
+            if end:
+                reader._at = at + (end + 1 - start)
+                return start[:end + 1 - start]
+        if line := reader.readline(-1):
+            return line
+    raise StopIteration

@@ -12,12 +12,15 @@ from bpecompress._files.blocks import BlockSource
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.threads import OrderedPool
 
+_READINTO_STEP = 4 << 20  # Content that `readinto` fetches before it decodes any.
+
 
 class ContentReader:
     """A block is fetched, then decoded, then current.
 
     A read fetches all that it needs before it moves, so one that meets a cut or the output limit
-    consumes nothing. A failure is raised again by every read that reaches it, until a seek.
+    consumes nothing. Only a large `readinto` goes in steps, to bound its memory. A failure is
+    raised again by every read that reaches it, until a seek.
     """
 
     def __init__(
@@ -28,6 +31,8 @@ class ContentReader:
         self._limit = limit
         self._decoded: deque[bytes] = deque()
         self._pool = OrderedPool(threads, self._decoded.append)
+        # The last block that a seek left, and its start. Callers often look at the end and return.
+        self._left_behind = 0, b""
         self._restart(0, self.source.from_front())
 
     def _restart(self, start: int, blocks: Iterator[Block]) -> None:
@@ -44,6 +49,7 @@ class ContentReader:
     def close(self) -> None:
         self._pool.close()
         self._restart(0, iter(()))
+        self._left_behind = 0, b""
 
     def tell(self) -> int:
         return self._current_start + self._at
@@ -52,7 +58,15 @@ class ContentReader:
         """Stops at the end of the content."""
         if self._decode_failure or not 0 <= position - self._current_start <= len(self._current):
             position = position and min(position, self.source.content_size)
-            self._restart(*self.source.from_position(position))
+            start, content = self._left_behind
+            if self._current:
+                self._left_behind = self._current_start, self._current
+            end = start + len(content)
+            if start < position < end and (rest := self.source.from_position(end))[0] == end:
+                self._restart(*rest)
+                self._current, self._current_start = content, start
+            else:
+                self._restart(*self.source.from_position(position))
         self._at = position - self._current_start
 
     def peek(self, size: int) -> bytes:
@@ -75,9 +89,17 @@ class ContentReader:
         return output.value
 
     def readinto(self, out: memoryview) -> int:
-        size = self._reach(len(out))
-        self._fill(out[:size])
-        return size
+        done = 0
+        try:
+            while self._reach(min(len(out) - done, _READINTO_STEP)):
+                size = min(len(out) - done, self._fetched_end - self.tell())
+                self._fill(out[done : done + size])
+                done += size
+        except BaseException as error:
+            if done:
+                self.fail(error)
+            raise
+        return done
 
     def size_of_rest(self) -> int:
         """Fetch everything, and refuse it if it passes the output limit."""

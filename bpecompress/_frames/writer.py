@@ -17,13 +17,16 @@ from bpecompress._frames.threads import OrderedPool, refuse
 _MOST_FOR_PIECES = 8 << 10
 # An edit changes its whole block, so for rsync even the slowest level keeps blocks this small.
 _LARGEST_RSYNCABLE = 12 << 20
+# A cut at a multiple of this keeps instructions and arrays aligned, as the filters expect.
+_ALIGNMENT = 64 << 10
 
 
 class FrameWriter:
     """Passes frames to `send`, which returns how many bytes it took, as a raw file does.
 
     Blocks end at multiples of the level's block size or, for rsync, at places that the content
-    chooses. Neither depends on how the content is split into calls.
+    chooses. Where blocks are large, the last two are made equal, so that two threads finish
+    together. None of this depends on the threads, or on how the content is split into calls.
 
     An exception may end a call at any point. Content stays in the backlog until the builder has
     its blocks, so the next call can always take up the work again, with no gap and no repetition.
@@ -42,6 +45,9 @@ class FrameWriter:
         self._rsyncable, self._block_size = rsyncable, self._level.block_size
         if rsyncable:
             self._block_size = min(self._block_size, _LARGEST_RSYNCABLE)
+        evens_out = self._level.wide_codes is not None and not rsyncable
+        # Once this much is held, a block is cut from its front.
+        self._most_held = self._block_size * (2 if evens_out else 1)
         self.builder = FrameBuilder(self._level, parity_millionths(parity))
         self.is_closed = False
         self._send = send
@@ -60,28 +66,31 @@ class FrameWriter:
 
     def write(self, data: memoryview | bytes) -> None:
         """Add content. The caller may reuse `data` afterwards."""
-        block_size, stretch = self._block_size, self._backlog[-1][1]
-        if len(stretch) + len(data) < block_size and not self._was_interrupted:
+        stretch = self._backlog[-1][1]
+        if len(stretch) + len(data) < self._most_held and not self._was_interrupted:
             stretch += data
             return
         self._begin_call()
         rest = memoryview(data)
         while rest:
             stretch = self._backlog[-1][1]
-            room = block_size - len(stretch)
+            room = self._most_held - len(stretch)
             stretch += rest[:room]
             rest = rest[room:]
-            if len(stretch) == block_size:
-                size = find_anchor(stretch) if self._rsyncable else block_size
+            if len(stretch) == self._most_held:
+                size = find_anchor(stretch) if self._rsyncable else self._block_size
                 self._pool.submit(self._job(self._end_stretch(size)))
         self._was_interrupted = False
 
     def write_whole(self, data: memoryview) -> None:
         """Write a whole frame that holds `data`, past the backlog. It cannot be taken up again."""
-        while len(data) > self._block_size - self._rsyncable:
+        while len(data) >= self._most_held:
             size = find_anchor(data[: self._block_size]) if self._rsyncable else self._block_size
             self._pool.submit(self._job(data[:size]))
             data = data[size:]
+        if half := self._first_half(len(data)):
+            self._pool.submit(self._job(data[:half]))
+            data = data[half:]
         if data:
             self._pool.submit_last(self._job(data))
         self.finish()
@@ -93,6 +102,8 @@ class FrameWriter:
         must not change the bytes.
         """
         self._begin_call()
+        if half := self._first_half(len(self._backlog[-1][1])):
+            self._pool.submit(self._job(self._end_stretch(half)))
         size = len(self._backlog[-1][1])
         keeps_to_gage = self._level.wide_codes is None
         may_add_pieces = self._was_flushed and not (keeps_to_gage or self._only_stores)
@@ -132,6 +143,10 @@ class FrameWriter:
             for (offset, stretch), (end, _) in pairwise(list(self._backlog)):
                 if rest := stretch[max(self.builder.content_size - offset, 0) : end - offset]:
                     self._pool.submit(self._job(rest))
+
+    def _first_half(self, size: int) -> int:
+        """The first of two blocks for the last `size` bytes, or 0 if one block holds them."""
+        return -(-size // (2 * _ALIGNMENT)) * _ALIGNMENT if size > self._block_size else 0
 
     def _end_stretch(self, size: int) -> bytearray:
         """Move what lies past `size` to a new stretch. A stretch ends where the next one starts."""

@@ -1,6 +1,8 @@
 import io
 import os
 import random
+import tracemalloc
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -79,6 +81,43 @@ def test_it_behaves_like_the_content_in_memory(threads, script):
                 assert getattr(file, action)(size) == getattr(model, action)(size)
             assert file.tell() == model.tell()
     assert not source.closed
+
+
+def test_a_look_at_the_end_does_not_read_the_block_again():
+    data = samples.prose(3 * BLOCK)
+    source = Counting(bpe.compress(data, 3))
+    with bpe.open(source) as file:
+        assert file.read(BLOCK + 9) == data[: BLOCK + 9]
+        assert file.seek(0, io.SEEK_END) == len(data)
+        source.count = 0
+        file.seek(BLOCK + 9)
+        assert file.read(99) == data[BLOCK + 9 :][:99] and source.count == 0
+        assert file.read() == data[BLOCK + 108 :]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_large_readinto_holds_little_and_reports_a_cut(threads):
+    data = samples.noise(1 << 20) * 40
+    packed, out = bpe.compress(data, 1), bytearray(len(data) + 1)
+    tracemalloc.start()
+    size = bpe.open(io.BytesIO(packed), threads=threads).readinto(out)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert out[:size] == data and peak < 16 << 20
+    file = bpe.open(io.BytesIO(packed[:-9999]), threads=threads)
+    for attempt in partial(file.readinto, out), partial(file.read, 1):
+        with pytest.raises(bpe.CorruptDataError):
+            attempt()
+
+
+def test_iterating_lines_mixes_with_other_reads():
+    file, model = bpe.open(io.BytesIO(b"".join(PARTS))), io.BytesIO(TEXT)
+    for line in file:
+        assert line == next(model) and file.read(3) == model.read(3)
+    assert file.tell() == len(TEXT)
+    file.close()
+    with pytest.raises(ValueError, match="closed"):
+        next(file)
 
 
 def test_seeking_from_the_end_and_backwards():
