@@ -63,7 +63,7 @@ def test_examples_and_links(page, here, monkeypatch, request):
     ("page", "arguments"),
     [
         ("command.md", ["bpe"]),
-        ("lesson.md", ["bpe-explain"]),
+        ("explain.md", ["bpe-explain"]),
         *(
             ("tokenizers.md", ["bpe-tokenizer", n])
             for n in ("train", "encode", "decode", "compare")

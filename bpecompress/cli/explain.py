@@ -5,20 +5,45 @@ import codecs
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
 from bpecompress._atomic import saved_file
-from bpecompress._progress import harmless
 from bpecompress.cli.pipes import open_input
 from bpecompress.cli.terminal import Refusal, run_command, say
-from bpecompress.explain import MAX_SIZE, Trace, decode, decoding, dump, notation, trace, undo
-from bpecompress.explain.notation import visible
+from bpecompress.explain import (
+    MAX_SIZE,
+    MAX_SUMMARY_SIZE,
+    Trace,
+    comparison,
+    decode,
+    dump,
+    notation,
+    summarize,
+    terminal,
+    trace,
+    undo,
+)
 
 _PROGRAM = "bpe-explain"
-_INDENT = "  "
+# The output grows with the square of the text. Past this many bytes it fills dozens of screens.
+_LONG_INPUT = 256
+
+_OPTIONS = (
+    *("steps", "summary", "compare", "characters", "merges"),
+    *("pairs", "tree", "json", "html", "save"),
+)
+# No option is ignored: each of these rules out the options that would have no effect beside it.
+_GOES_ONLY_WITH = {
+    "dump": (),
+    "compare": (),
+    "decode": ("characters", "tree", "json"),
+    "summary": ("characters", "merges", "json"),
+}
+_CLASHES = (("tree", "html"), ("tree", "json"), ("characters", "save"))
 
 
 def main() -> int:
@@ -32,51 +57,110 @@ def _parse() -> argparse.Namespace:
         epilog=r"Type a byte as \xNN, \n, \r, \t or \\ in --pairs, --decode and --rules.",
     )
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("text", nargs="?", metavar="TEXT", help=f"at most {MAX_SIZE:,} bytes")
-    source.add_argument("--file", help="trace this file's bytes; - is standard input")
+    source.add_argument("text", nargs="?", metavar="TEXT", help="the text to explain")
+    source.add_argument("--file", help="explain this file's bytes; - is standard input")
     source.add_argument("--decode", metavar="CODES", help="expand these by --rules")
     source.add_argument("--dump", metavar="FILE.bpe", help="annotate a file field by field")
+    for name, meaning in {
+        "--steps": f"show every step, for up to {MAX_SIZE:,} bytes",
+        "--summary": f"one screen, for up to 1 MiB (default past {_LONG_INPUT} bytes)",
+        "--compare": "run-length, Huffman, LZ77, LZW and pair coding side by side",
+        "--characters": "start from characters instead of bytes",
+        "--json": "print the steps or the summary as JSON",
+    }.items():
+        parser.add_argument(name, action="store_true", help=meaning)
     parser.add_argument("--rules", metavar="Z=aa,Y=ab", help="the table for --decode")
     parser.add_argument("--merges", type=int, metavar="N", help="stop after N merges")
     parser.add_argument("--pairs", metavar="aa,ab", help="replay and mark these choices")
     parser.add_argument("--tree", metavar="CODE", help="the code to draw (default: the last)")
-    parser.add_argument("--json", action="store_true", help="print the steps as JSON")
-    parser.add_argument("--html", metavar="OUT", help="write a page to click through")
+    parser.add_argument("--html", metavar="OUT", help="write a page; - is standard output")
     parser.add_argument("--save", metavar="OUT.bpe", help="write a file with the traced rules")
     parser.add_argument("-f", "--force", action="store_true", help="replace an OUT that exists")
     args = parser.parse_args()
     if (args.decode is None) != (args.rules is None):
         parser.error("--decode and --rules go together")
-    if args.text is args.file is None:
-        allowed = ("json", "tree") if args.dump is None else ()
-        for name in ("merges", "pairs", "tree", "json", "html", "save"):
-            if name not in allowed and getattr(args, name) is not parser.get_default(name):
-                parser.error(f"--{name} needs TEXT or --file")
+    given = {name for name, value in vars(args).items() if value is not parser.get_default(name)}
+    clashes = [
+        (name, mode)
+        for mode, allowed in _GOES_ONLY_WITH.items()
+        for name in _OPTIONS
+        if name not in (mode, *allowed)
+    ]
+    for one, other in (*clashes, *_CLASHES):
+        if {one, other} <= given:
+            parser.error(f"--{one} does not go with --{other}")
+    if [args.html, args.save].count("-") + args.json > 1:
+        parser.error("only one of --json, --html - and --save - can have standard output")
+    if args.save == "-" and (args.steps or args.tree is not None):
+        parser.error("--save - leaves no room on standard output for --steps or --tree")
     return args
 
 
 def _run(args: argparse.Namespace) -> int:
     if args.dump is not None:
         dump.dump(_read(args.dump, dump.MAX_FILE_SIZE), print)
-        return 0
-    console = Console(soft_wrap=True)
-    if args.decode is not None:
-        text = notation.spell_bytes(decode(args.decode, args.rules))
-        report = {"steps": undo(args.decode, args.rules), "text": text}
-        lines = [*_decompression(args.decode, args.rules, args.tree), Text(f"Text: {text}", "bold")]
+    elif args.decode is not None:
+        _decode(args)
     else:
-        traced = trace(_input(args), merges=args.merges, pairs=args.pairs)
-        report, lines = traced.to_dict(), []
-        if not (args.json or args.html):
-            lines = list(_lesson(traced, args.tree, console.width - len(_INDENT)))
-        _save(traced, args)
-    if args.json:
-        print(json.dumps(report, indent=2))
-    elif lines:
-        with console.capture() as captured:
-            console.print(Text("\n").join(lines))
-        sys.stdout.write(captured.get())
+        data = _input(args)
+        if args.compare:
+            print(comparison.report(data).rstrip("\n"))
+        elif args.summary or (len(data) > _LONG_INPUT and not _wants_steps(args, len(data))):
+            _summarize(data, args)
+        else:
+            _trace(data, args)
     return 0
+
+
+def _wants_steps(args: argparse.Namespace, size: int) -> bool:
+    """`--merges` and `--json` serve a summary too, and ask for steps only if those can be had."""
+    if args.steps or any(v is not None for v in (args.pairs, args.tree, args.html, args.save)):
+        return True
+    return size <= MAX_SIZE and (args.json or args.merges is not None)
+
+
+def _decode(args: argparse.Namespace) -> None:
+    data = decode(args.decode, args.rules, characters=args.characters)
+    text = notation.spell(notation.literals(data, args.characters))
+    if args.json:
+        steps = undo(args.decode, args.rules, characters=args.characters)
+        _print_json({"steps": steps, "text": text})
+    else:
+        lines = terminal.decompression(args.decode, args.rules, args.tree, args.characters)
+        _print([*lines, Text(f"Text: {notation.readable(text)}", "bold")])
+
+
+def _summarize(data: bytes, args: argparse.Namespace) -> None:
+    summary = summarize(data, merges=args.merges, characters=args.characters)
+    if args.json:
+        _print_json(summary.to_dict())
+        return
+    hint = "To see each step, use --steps or --html"
+    hint += "." if len(data) <= MAX_SIZE else f" on an excerpt of up to {MAX_SIZE:,} bytes."
+    _print([*terminal.overview(summary, Console().width), Text(hint, "italic")])
+
+
+def _trace(data: bytes, args: argparse.Namespace) -> None:
+    traced = trace(data, merges=args.merges, pairs=args.pairs, characters=args.characters)
+    lines = []
+    if not args.json and args.save != "-" and args.html is None:
+        lines = list(terminal.lesson(traced, args.tree, Console().width))
+    _save(traced, args)  # Only now, since a mistake in --tree must leave no file behind.
+    if args.json:
+        _print_json(traced.to_dict())
+    elif lines:
+        _print(lines)
+
+
+def _print(lines: Iterable[Text]) -> None:
+    console = Console(soft_wrap=True)
+    with console.capture() as captured:
+        console.print(Text("\n").join(lines))
+    sys.stdout.write(captured.get())
+
+
+def _print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report, indent=2))
 
 
 def _read(path: str, most: int) -> bytes:
@@ -88,11 +172,14 @@ def _read(path: str, most: int) -> bytes:
 def _input(args: argparse.Namespace) -> bytes:
     if args.file is None:
         return os.fsencode(args.text)
-    data = _read(args.file, MAX_SIZE)
+    data = _read(args.file, MAX_SUMMARY_SIZE)
     if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        say(_PROGRAM, f"{args.file} starts with a byte order mark, which is traced as bytes too")
+        say(
+            _PROGRAM, f"{args.file} starts with a byte order mark, which counts as part of the text"
+        )
     if b"\r\n" in data:
-        say(_PROGRAM, f"{args.file} has CRLF line ends, and each counts as two bytes")
+        unit = "characters" if args.characters else "bytes"
+        say(_PROGRAM, f"{args.file} has CRLF line ends, and each counts as two {unit}")
     return data
 
 
@@ -102,62 +189,18 @@ def _save(traced: Trace, args: argparse.Namespace) -> None:
         outputs.append((args.html, traced.to_html().encode()))
     if args.save is not None:
         outputs.append((args.save, traced.to_bpe()))
-    paths = [os.path.realpath(path) for path in (args.file, args.html, args.save) if path]
-    if len(set(paths)) < len(paths):
+    if args.save == "-" and sys.stdout.isatty():
+        raise Refusal("--save - would write compressed data to a terminal; redirect it")
+    named = [path for path in (args.file, args.html, args.save) if path not in (None, "-")]
+    if len(set(map(os.path.realpath, named))) < len(named):
         raise Refusal("--file, --html and --save must name different files")
     for path, _ in outputs:
-        if os.path.isfile(path) and os.path.getsize(path) and not args.force:
+        if path != "-" and os.path.isfile(path) and os.path.getsize(path) and not args.force:
             raise Refusal(f"{path} exists; use -f to replace it")
     for path, content in outputs:
+        if path == "-":
+            sys.stdout.buffer.write(content)
+            continue
         with saved_file(path) as file:
             file.write(content)
         say(_PROGRAM, f"wrote {path}, {len(content):,} bytes")
-
-
-def _lesson(traced: Trace, tree: str | None, width: int) -> Iterator[Text]:
-    symbols = [notation.literal(value) for value in traced.data]
-    yield Text.assemble(("Text: ", "bold"), visible(notation.spell(symbols)))
-    for step in traced.steps:
-        rule = f"{step.code} = {visible(step.pair)}"
-        top = ", ".join(f"{visible(pair)} ({count})" for pair, count in step.top_pairs)
-        yield Text(f"\nStep {step.number}: {rule}", "bold cyan")
-        yield Text(f"{_INDENT}Top pairs: {top}")
-        yield Text(_INDENT + step.reason, "" if step.is_most_frequent else "bold red")
-        yield from _highlighted(symbols, step.matches, width)
-        yield Text(_INDENT + visible(step.encoded))
-        yield Text(
-            f"{_INDENT}{step.code} stands for {visible(step.expansion)}. Size: {step.data_size}"
-            f" of data + {step.table_size} of table = {step.total_size}"
-        )
-        symbols = notation.read_symbols(step.encoded)
-    yield Text.assemble(("\nResult: ", "bold"), visible(traced.encoded))
-    yield from (Text(_INDENT + sentence) for sentence in traced.summary)
-    if traced.steps or tree:
-        yield Text()
-        yield from _decompression(traced.encoded, traced.rules, tree)
-
-
-def _highlighted(symbols: list[str], matches: list[int], width: int) -> Iterator[Text]:
-    """The text, with marks beneath it for those who see no colour."""
-    marks = dict.fromkeys(matches, "^") | {start + 1: "~" for start in matches}
-    line, under = Text(), ""
-    for position, symbol in enumerate(map(visible, notation.disambiguate(symbols))):
-        if len(under) + len(symbol) > width:
-            yield Text(_INDENT) + line
-            yield Text(_INDENT + under.rstrip(), "yellow")
-            line, under = Text(), ""
-        line.append(symbol, "bold black on yellow" if position in marks else None)
-        under += marks.get(position, " ") * len(symbol)
-    yield Text(_INDENT) + line
-    yield Text(_INDENT + under.rstrip(), "yellow")
-
-
-def _decompression(encoded: str, rules: decoding.Rules, tree: str | None) -> Iterator[Text]:
-    yield Text("Decompression, last rule first:", "bold")
-    undone = [(*rule.split(" = ", 1), text) for rule, text in undo(encoded, rules)]
-    for code, pair, text in undone:
-        yield Text(f"{_INDENT}{visible(code)} = {visible(pair)}  gives  {visible(text)}")
-    if tree or undone:
-        code = tree or undone[0][0]
-        yield Text(f"\nThe tree under {harmless(code)}:", "bold")
-        yield from (Text(_INDENT + line) for line in decoding.tree(code, rules))

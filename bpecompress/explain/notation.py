@@ -27,7 +27,8 @@ _SYMBOL = re.compile(
 )
 # Python calls these printable, but they leave no ink or would pass for signs of the notation.
 _MISLEADING = regex.compile(
-    rf"[\p{{Default_Ignorable_Code_Point}}\N{{BRAILLE PATTERN BLANK}}{VISIBLE_SPACE}{_MARK_CARRIER}]"
+    r"[\p{Default_Ignorable_Code_Point}\N{BRAILLE PATTERN BLANK}"
+    f"{VISIBLE_SPACE}{_MARK_CARRIER}]"
 )
 # A combining mark with nothing of the text to sit on would join whatever is printed before it.
 _LONE_MARK = regex.compile(r"^(?=\p{M})")
@@ -118,7 +119,7 @@ def whole_characters(symbols: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def readable(spelled: str | bytes) -> str:
-    """Spelled symbols, or bytes, as a person reads them: with whole characters and visible spaces."""
+    """Spelled symbols, or bytes, with whole characters and visible spaces."""
     symbols = split(spell_bytes(spelled) if isinstance(spelled, bytes) else spelled)
     text = "".join(piece for piece, _ in whole_characters(symbols))
     return _LONE_MARK.sub(_MARK_CARRIER, visible(text))
@@ -139,7 +140,8 @@ def split(spelled: str) -> list[str]:
 def read_symbols(text: str, characters: bool = False) -> list[str]:
     """Split typed text into symbols, each in its usual spelling."""
     symbols = []
-    for is_code, run in groupby(split(text), _is_numbered_code):
+    for is_code, group in groupby(split(text), _is_numbered_code):
+        run = list(group)
         symbols += run if is_code else literals(b"".join(map(bytes_of, run)), characters)
     return symbols
 

@@ -1,11 +1,9 @@
 """A trace, as data. Symbols are spelled as `notation` says."""
 
-import math
-from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from bpecompress.explain import notation
+from bpecompress.explain import merging, notation
 from bpecompress.reference import encoder
 from bpecompress.reference.constants import Kind
 
@@ -89,24 +87,20 @@ class Trace:
 
     @property
     def entropy(self) -> float:
-        """Order 0, in bits per byte: the least for a code that takes each byte alone."""
-        return entropy(self.data)
+        """Order 0, in bits per byte or character: the least for a code that takes each alone."""
+        return merging.entropy(self.data, self.characters)
 
     @property
     def summary(self) -> list[str]:
         """The outcome, in sentences."""
-        size, table, best = len(self.data), encoder.RULE_SIZE * len(self.steps), self.best_step
-        lines = [
-            f"Stopped: {self.stop_reason}.",
-            f"{size} bytes became {self.total_size - table} of data + {table} of table"
-            f" = {self.total_size}.",
-            f"The total is smallest after step {best}, at {self.sizes[best]} bytes."
-            if best
-            else "The table never pays: the text is smallest as it is.",
-            f"A rule costs {encoder.RULE_SIZE} bytes, so it pays only if its pair occurs"
+        first = "character" if self.characters else "byte"
+        lines = merging.outcome(self.sizes, self.stop_reason, self.unit)
+        lines += [merging.HOW_SYMBOLS_COUNT] if self.characters else []
+        lines += [
+            f"A rule costs {encoder.RULE_SIZE} {self.unit}s, so it pays only if its pair occurs"
             f" {encoder.RULE_SIZE + 1} times or more.",
-            f"Order-0 entropy: {self.entropy:.2f} bits a byte, or {self.entropy * size / 8:.1f}"
-            " bytes, without a table of its own.",
+            f"Order-0 entropy: {self.entropy:.2f} bits a {first},"
+            f" or {self.entropy * self.sizes[0] / 8:.1f} bytes, without a table of its own.",
         ]
         if greedy := self.greedy_sizes:
             same = min(len(self.steps), len(greedy) - 1)
@@ -117,8 +111,9 @@ class Trace:
                 f"Not a most frequent pair: step {', '.join(flagged)}."
                 if flagged
                 else "Every choice was a most frequent pair.",
-                f"Your total is {self.total_size} bytes. The greedy total is {greedy[same]} at step"
-                f" {same}" + (f", and {greedy[-1]} when it stops." if greedy[same + 1 :] else "."),
+                f"Your total is {notation.amount(self.total_size, self.unit)}. The greedy total is"
+                f" {greedy[same]} at step {same}"
+                + (f", and {greedy[-1]} when it stops." if greedy[same + 1 :] else "."),
             ]
         return lines
 
@@ -147,6 +142,8 @@ class Trace:
 
     def to_bpe(self) -> bytes:
         """A `.bpe` file with exactly these rules. A lettered code gets its letter's byte value."""
+        if self.characters:
+            raise ValueError("a .bpe file holds rules for bytes, so trace bytes and not characters")
         if not self.data:
             return encoder.write_frame([])
         letters = [ord(step.code) for step in self.steps if len(step.code) == 1]
@@ -164,8 +161,3 @@ class Trace:
         from bpecompress.explain.page import framed
 
         return framed(self.to_html())
-
-
-def entropy(data: bytes) -> float:
-    """Order 0, in bits per byte."""
-    return sum(n * math.log2(len(data) / n) for n in Counter(data).values()) / max(len(data), 1)

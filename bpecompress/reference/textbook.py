@@ -27,10 +27,13 @@ def best_pair(counts: dict[str, int]) -> str:
     return min(counts, key=lambda pair: (-counts[pair], pair))
 
 
-def merge(symbols: str, pair: str, rules: list[str]) -> str:
-    """Add `pair` to `rules`, and replace it from left to right with the symbol that it makes."""
+def merge(symbols: str, pair: str, rules: list[str], literals: int = LITERALS) -> str:
+    """Add `pair` to `rules`, and replace it from left to right with the symbol that it makes.
+
+    `literals` is the size of the alphabet, for a text that does not start from bytes.
+    """
     rules.append(pair)
-    return symbols.replace(pair, chr(LITERALS + len(rules) - 1))
+    return symbols.replace(pair, chr(literals + len(rules) - 1))
 
 
 def expand(symbol: str, rules: list[str]) -> bytes:

@@ -22,7 +22,7 @@ def test_json():
 def test_colour_comes_from_us_and_never_from_the_text():
     text = "[bold]x[/bold] :smile: \x1b[2J\x07\u202e é"
     shown = explain(text, env={**os.environ, "FORCE_COLOR": "1", "TERM": "xterm"}).stdout.decode()
-    assert r"[bold]x[/bold]␣:smile:␣\x1b[2J\x07\xe2\x80\xae␣\xc3\xa9" in shown
+    assert r"[bold]x[/bold]␣:smile:␣\x1b[2J\x07\xe2\x80\xae␣é" in shown
     assert "\x1b[1m" in shown and "\x1b[2J" not in shown and "\x07" not in shown
 
 
@@ -53,3 +53,58 @@ def test_dump(level, field):
 )
 def test_failures_take_one_line(arguments):
     assert len(explain(*arguments.split(), status=1).stderr.splitlines()) == 1
+
+
+def shown(*arguments, **options):
+    environment = {**os.environ, "COLUMNS": "80"}
+    return explain(*arguments, env=environment, **options).stdout.decode()
+
+
+def test_whole_characters_are_shown_with_their_bytes():
+    lesson = shown("café café")
+    assert "Text: café␣café\nBytes: é = \\xc3\\xa9\n" in lesson and "stands for café." in lesson
+    lesson = shown("你好你好")
+    assert ", part of " in lesson and "(你好)" in lesson
+
+
+def test_marks_line_up_under_wide_characters():
+    lesson = shown("a你好b你好", "--characters")
+    assert "  a你好b你好\n   ^^~~ ^^~~\n  aZbZ\n" in lesson and "Sizes count symbols" in lesson
+    assert "Text: 你好你好" in shown("--decode", "ZZ", "--rules", "Z=你好", "--characters")
+
+
+@pytest.mark.parametrize("view", ["--steps", "--summary"])
+@pytest.mark.parametrize("start", [[], ["--characters"]])
+def test_invisible_characters_are_escapes(view, start):
+    invisible = "\x1b\x7f\x9b\xa0\xad\u061c\u200b\u200f\u202e\u2028\u2066\u3164\ufe0f\U000e0041"
+    assert not set(shown(invisible * 4, view, *start)) & set(invisible)
+
+
+def test_long_input_gets_one_screen():
+    lines = shown("--file", "-", "--characters", input=samples.prose(20_000)).splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    assert "--steps" in lines[-1] and "excerpt" in lines[-1]
+    text = "abc" * 100
+    assert "Longest rules" in shown(text) and "Step 1" in shown(text, "--steps")
+    assert json.loads(shown(text, "--json"))["steps"]
+    assert json.loads(shown(text, "--json", "--summary"))["sizes"][0] == 300
+
+
+def test_a_wrong_choice_is_marked_even_outside_the_top_five():
+    lesson = shown("aaabdaaabacefgh", "--pairs", "ab,gh")
+    assert "Step 1: Z = ab ✓" in lesson and "Step 2: Y = gh ✗ wrong" in lesson
+    assert "gh (1) ✗ wrong" in lesson
+
+
+def test_a_dash_is_standard_output():
+    assert shown("--file", "-", "--html", "-", input=b"abab").startswith("<!doctype html>")
+    assert bpecompress.decompress(explain("abab", "--save", "-").stdout) == b"abab"
+    assert not os.listdir()
+
+
+@pytest.mark.parametrize(
+    "options", ["--tree Q --html a", "--summary --pairs ab", "--compare --json", "--html - --json"]
+)
+def test_no_option_is_ignored(options):
+    assert options.split()[0] in explain("abab", *options.split(), status=2).stderr.splitlines()[-1]
+    assert not os.listdir()

@@ -95,3 +95,45 @@ def test_decoding(rules):
 def test_mistakes_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_one_byte_is_singular():
+    assert explain.trace("a").summary[1].startswith("1 byte became")
+
+
+def test_characters_are_counted_as_symbols():
+    traced = explain.trace("你好吗你好吗\u202e", characters=True)
+    assert traced.rules == {"Z": "你好", "Y": "Z吗"}
+    assert (traced.encoded, traced.sizes) == (r"YY\u202e", [7, 8, 9])
+    assert "U+4F60 is below U+597D" in traced.steps[0].reason
+    with pytest.raises(ValueError, match="not characters"):
+        traced.to_bpe()
+    with pytest.raises(ValueError, match="UTF-8, and the byte at offset 3"):
+        explain.trace(b"caf\xe9", characters=True)
+
+
+def test_characters_never_run_out_of_codes():
+    text = "".join(map(chr, range(0x4E00, 0x4E00 + 300))) * 2
+    traced = explain.trace(text, characters=True)
+    assert len(traced.steps) == 299
+    assert explain.decode(traced.encoded, traced.rules, characters=True) == text.encode()
+
+
+@given(st.one_of(st.text(max_size=30), awkward.map("".join)))
+def test_a_trace_of_characters_can_be_decoded_and_replayed(text):
+    traced = explain.trace(text * 2, characters=True)
+    assert explain.decode(traced.encoded, traced.rules, characters=True) == text.encode() * 2
+    pairs = ",".join(traced.rules.values())
+    assert explain.trace(text * 2, pairs=pairs, characters=True).steps == traced.steps
+
+
+@given(st.lists(st.sampled_from(["a", "b", "é", "aaa", "abab"]), max_size=60), st.booleans())
+def test_a_summary_makes_the_merges_of_a_trace(parts, characters):
+    data = "".join(parts).encode()
+    summary = explain.summarize(data, characters=characters)
+    traced = explain.trace(data, characters=characters)
+    assert [(rule.pair, rule.count, rule.expansion) for rule in summary.rules] == [
+        (step.pair, step.count, step.expansion) for step in traced.steps
+    ]
+    assert (summary.sizes, summary.stop_reason) == (traced.sizes, traced.stop_reason)
+    assert summary.file_sizes == {level: len(bpe.compress(data, level)) for level in (3, 6)}

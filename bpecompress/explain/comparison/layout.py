@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from bpecompress.explain import notation
 from bpecompress.explain.comparison.bits import BYTE_WIDTH, Token
 from bpecompress.explain.comparison.results import METHODS, Result, compare
-from bpecompress.explain.steps import entropy
+from bpecompress.explain.merging import entropy
 
 _INDENT = "  "
 _ROW_WIDTH = 96
