@@ -1,147 +1,101 @@
-"use strict";
-const byId = (id) => document.getElementById(id);
-const trace = JSON.parse(byId("trace").textContent);
-const steps = trace.steps;
-const stepOf = new Map(steps.map((step) => [step.code, step]));
-const visible = (text) => text.replaceAll(" ", "␣");
-
-// states[k] is the text after k merges. The slides are: the start, each merge, the result, and each
-// merge undone.
-const states = [trace.symbols];
-for (const step of steps) {
-  const matches = new Set(step.matches);
-  states.push(states.at(-1).flatMap((s, i) => (matches.has(i) ? [step.code] : matches.has(i - 1) ? [] : [s])));
-}
+// The slides and their controls. The slides are: the start, each merge, the result, and each merge undone.
 const resultSlide = steps.length + 1;
 const lastSlide = resultSlide + steps.length;
+const PLAY_INTERVAL_MS = 1500;
+const ADDRESS_DELAY_MS = 100; // Browsers limit how often a page may change its address.
 let slide = 0;
-let timer = null;
+let playTimer = null;
+let addressTimer = null;
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  node.append(...children);
-  return node;
-}
-
-function symbolNode(symbol) {
-  return element("span", stepOf.has(symbol) ? "code" : symbol.length > 1 ? "escape" : "", visible(symbol));
-}
-
-// Marks `width` symbols at each of `starts`.
-function showSymbols(id, symbols, starts = [], width = 1) {
-  const marked = new Set(starts);
-  const nodes = [];
-  for (let i = 0; i < symbols.length; ) {
-    const size = marked.has(i) ? width : 1;
-    nodes.push(element(marked.has(i) ? "mark" : "span", "", ...symbols.slice(i, i + size).map(symbolNode)));
-    i += size;
-  }
-  byId(id).replaceChildren(...nodes);
-}
-
-function showReasons(title, sentences, step) {
-  byId("why-title").textContent = title;
-  byId("why").replaceChildren(...sentences.map((sentence) => element("p", "", sentence)));
-  const rows = (step ? step.top_pairs : []).map(([pair, count]) => {
-    const bar = element("span", "bar");
-    bar.style.width = `${(55 * count) / step.top_pairs[0][1]}%`;
-    const chosen = pair === step.pair;
-    const cells = [element("th", "", visible(pair)), element("td", "", bar, `${count}${chosen ? " ✓" : ""}`)];
-    return element("tr", chosen ? "chosen" : "", ...cells);
-  });
-  byId("pairs").replaceChildren(...rows);
-}
-
-function showSize(merges) {
-  const data = states.map((state) => state.length);
-  const entropy = (trace.entropy * data[0]) / 8;
-  const table = trace.sizes[merges] - data[merges];
-  byId("size").textContent = `${data[merges]} of data + ${table} of table = ${trace.sizes[merges]} bytes`;
-  const top = Math.max(...trace.sizes, 1);
-  const x = (k) => 45 + (275 * k) / Math.max(steps.length, 1);
-  const y = (size) => 185 - (165 * size) / top;
-  const points = (sizes) => sizes.map((size, k) => `${x(k)},${y(size)}`).join(" ");
-  const curve = byId("curve");
-  const draw = (tag, attributes, text = "") => {
-    const node = curve.appendChild(document.createElementNS(curve.namespaceURI, tag));
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.textContent = text;
+// Each kind of slide says what to show. `spoken` is all that a screen reader announces.
+function startSlide() {
+  const code = trace.characters ? "a new symbol" : "a byte value that the text does not use";
+  const method = `Count the pairs of neighbours, without overlaps. Give the most frequent pair ${code}. Repeat.`;
+  const counting = trace.characters ? ["Sizes count symbols: a character or a code is one, and a rule is three."] : [];
+  return {
+    title: "The text",
+    spoken: `The text has ${counted(trace.sizes[0], trace.unit)}.`,
+    panes: [cellsOf(states[0]), []],
+    notes: ["The method", method, ...counting],
+    merges: 0,
   };
-  curve.replaceChildren();
-  draw("path", { class: "axis", d: "M45 15V185H320" });
-  draw("path", { class: "entropy", d: `M45 ${y(entropy)}H320` });
-  draw("polyline", { class: "data", points: points(data) });
-  draw("polyline", { points: points(trace.sizes) });
-  draw("circle", { cx: x(merges), cy: y(trace.sizes[merges]), r: 6 });
-  draw("text", { x: x(trace.best_step), y: y(trace.sizes[trace.best_step]) + 21, "text-anchor": "middle" }, "▲");
-  let floor = 0; // Keeps the labels apart.
-  const labels = [["total", trace.total_size], ["data", data.at(-1)], ["entropy", entropy]];
-  for (const [name, size] of labels.sort((a, b) => b[1] - a[1])) {
-    floor = Math.max(y(size) + 5, floor + 16);
-    draw("text", { x: 330, y: floor }, name);
-  }
-  for (const size of [0, top]) draw("text", { x: 38, y: y(size) + 5, "text-anchor": "end" }, size);
-  for (const k of new Set([0, steps.length])) draw("text", { x: x(k), y: 203, "text-anchor": "middle" }, k);
-  draw("text", { x: 182, y: 222, "text-anchor": "middle" }, "merges (▲ smallest total)");
 }
 
-function treeNode(symbol) {
-  const step = stepOf.get(symbol);
-  const halves = step ? [element("div", "halves", treeNode(step.left), treeNode(step.right))] : [];
-  return element("div", "node", symbolNode(symbol), ...halves);
+function endSlide() {
+  return {
+    title: "The result",
+    spoken: `The result: ${counted(trace.sizes[0], trace.unit)} became ${trace.total_size}.`,
+    panes: [cellsOf(states[0]), cellsOf(states.at(-1))],
+    rule: ["↓  all rules"],
+    notes: ["What it came to", ...trace.summary],
+    merges: steps.length,
+  };
 }
 
-function showTree(step) {
-  for (const button of byId("rules").children) button.setAttribute("aria-pressed", button.value === step?.code);
-  byId("tree").replaceChildren(step ? treeNode(step.code) : "No rules yet.");
+function mergeSlide(step) {
+  const title = `Step ${step.number} of ${steps.length}`;
+  const codes = step.matches.map((start, earlier) => start - earlier);
+  const verdict = step.is_most_frequent ? "" : ", but it is not a most frequent pair";
+  const expansion = element("bdi", "", step.expansion);
+  return {
+    title,
+    spoken: `${title}: ${step.code} replaces ${step.pair} in ${counted(step.count, "place")}${verdict}.`,
+    panes: [cellsOf(states[step.number - 1], step.matches, 2), cellsOf(states[step.number], codes)],
+    rule: [`↓  ${step.code} = ${step.pair}  (stands for `, expansion, `) × ${step.count}`],
+    reason: step.reason,
+    notes: ["Top pairs"],
+    choice: step,
+    merges: step.number,
+  };
 }
 
-function showRules(count) {
-  const buttons = steps.slice(0, count).map((step) => {
-    const button = element("button", "", `${step.code} = ${visible(step.pair)}`);
-    button.value = step.code;
-    button.onclick = () => showTree(step);
-    return button;
-  });
-  byId("rules").replaceChildren(...buttons);
-  showTree(steps[count - 1]);
+function undoSlide(step) {
+  const { panes, rule } = mergeSlide(step);
+  const title = `Decompress: undo step ${step.number}`;
+  const note = step.number > 1 ? "Undo the newest rule first: it may bring back older codes." : "The text is back, exactly.";
+  return {
+    title,
+    spoken: `${title}, so that ${step.code} becomes ${step.pair} in ${counted(step.count, "place")}.`,
+    panes: panes.reverse(),
+    rule,
+    notes: ["Decompression", note],
+    merges: step.number - 1,
+    ruleCount: step.number,
+  };
+}
+
+function currentSlide() {
+  if (slide === 0) return startSlide();
+  if (slide === resultSlide) return endSlide();
+  return slide < resultSlide ? mergeSlide(steps[slide - 1]) : undoSlide(steps[lastSlide - slide]);
 }
 
 function show(wanted) {
   slide = Math.max(0, Math.min(wanted, lastSlide));
-  const undoing = slide > resultSlide;
-  const number = undoing ? lastSlide - slide + 1 : Math.min(slide, steps.length);
-  const step = slide === resultSlide ? undefined : steps[number - 1];
-  let title = slide ? "The result" : "The text";
-  if (step) {
-    const codes = step.matches.map((start, earlier) => start - earlier);
-    title = undoing ? `Decompress: undo step ${number}` : `Step ${number} of ${steps.length}`;
-    showSymbols(undoing ? "after" : "before", states[number - 1], step.matches, 2);
-    showSymbols(undoing ? "before" : "after", states[number], codes);
-    byId("rule").textContent = `↓  ${step.code} = ${visible(step.pair)}  (stands for ${visible(step.expansion)})`;
-    const undone = number > 1 ? "Undo the newest rule first: it may bring back older codes." : "The text is back, exactly.";
-    showReasons(undoing ? "Decompression" : "Top pairs", [undoing ? undone : step.reason], undoing ? null : step);
-  } else {
-    showSymbols("before", states[0]);
-    showSymbols("after", slide ? states.at(-1) : []);
-    byId("rule").textContent = slide ? "↓  all rules" : "";
-    const method = "Count the pairs of neighbours, without overlaps. Give the most frequent pair a byte value that the text does not use. Repeat.";
-    showReasons(slide ? "What it came to" : "The method", slide ? trace.summary : [method]);
-  }
+  const { title, spoken, panes, rule = [], reason = "", notes, choice, merges, ruleCount = merges } = currentSlide();
   byId("title").textContent = title;
-  showSize(undoing ? number - 1 : number);
-  showRules(number);
+  byId("spoken").textContent = spoken;
+  byId("rule").replaceChildren(...rule);
+  byId("reason").textContent = reason;
+  byId("notes-title").textContent = notes[0];
+  byId("notes").replaceChildren(...notes.slice(1).map((sentence) => element("p", "", sentence)));
   byId("position").value = slide;
   byId("back").setAttribute("aria-disabled", slide === 0);
   byId("forward").setAttribute("aria-disabled", slide === lastSlide);
+  showPairs(choice);
+  showSize(merges);
+  showRules(ruleCount);
+  showPanes(...panes);
   if (slide === lastSlide) setPlaying(false);
+  // The address names the slide, for a reload or a link. A notebook's frame has no address of its own.
+  clearTimeout(addressTimer);
+  if (window === top) addressTimer = setTimeout(() => history.replaceState(null, "", `#${slide}`), ADDRESS_DELAY_MS);
 }
 
 function setPlaying(playing) {
-  clearInterval(timer);
+  clearInterval(playTimer);
   if (playing && slide === lastSlide) show(0);
-  timer = playing ? setInterval(() => show(slide + 1), 1500) : null;
+  playTimer = playing ? setInterval(() => show(slide + 1), PLAY_INTERVAL_MS) : null;
   byId("play").textContent = playing ? "Pause" : "Play";
 }
 
@@ -152,17 +106,33 @@ function go(wanted) {
 
 byId("back").onclick = () => go(slide - 1);
 byId("forward").onclick = () => go(slide + 1);
-byId("play").onclick = () => setPlaying(!timer);
+byId("play").onclick = () => setPlaying(!playTimer);
 byId("position").max = lastSlide;
 byId("position").oninput = (event) => go(Number(event.target.value));
+byId("all-lines").onchange = () => showPanes(...currentSlide().panes);
+
+// Space plays wherever the focus is, so it must not also press a button. It still ticks the checkbox.
+const isPlayKey = (event) => event.key === " " && event.target.type !== "checkbox";
+document.onkeyup = (event) => {
+  if (isPlayKey(event)) event.preventDefault();
+};
 document.onkeydown = (event) => {
   // Page Up and Page Down are what a presenter's remote sends.
   const targets = { ArrowLeft: slide - 1, PageUp: slide - 1, ArrowRight: slide + 1, PageDown: slide + 1, Home: 0, End: lastSlide };
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.key in targets) go(targets[event.key]);
-  else if (event.key === " " && event.target.tagName !== "BUTTON") setPlaying(!timer);
+  else if (isPlayKey(event)) setPlaying(!playTimer);
   else return;
   event.preventDefault();
 };
-document.body.classList.toggle("long", trace.symbols.length > 120);
-show(0);
+
+// A phone changes the height as it scrolls, which must not send the panes back to their first match.
+let pageWidth = innerWidth;
+window.onresize = () => {
+  if (innerWidth === pageWidth) follow(panes[0]);
+  else showPanes(...currentSlide().panes);
+  pageWidth = innerWidth;
+};
+window.onhashchange = () => go(parseInt(location.hash.slice(1), 10) || 0);
+drawChart();
+window.onhashchange();
