@@ -5,6 +5,7 @@ import codecs
 import json
 import os
 import sys
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -103,6 +104,8 @@ def _run(args: argparse.Namespace) -> int:
         _decode(args)
     else:
         data = _input(args)
+        if args.characters and not unicodedata.is_normalized("NFC", notation.to_text(data)):
+            say(_PROGRAM, "the text is not composed (NFC), so an accent may count as a character")
         if args.compare:
             print(comparison.report(data).rstrip("\n"))
         elif args.summary or (len(data) > _LONG_INPUT and not _wants_steps(args, len(data))):
@@ -177,7 +180,7 @@ def _input(args: argparse.Namespace) -> bytes:
         say(
             _PROGRAM, f"{args.file} starts with a byte order mark, which counts as part of the text"
         )
-    if b"\r\n" in data:
+    if b"\r\n" in data and b"\0" not in data:  # Binary data holds the pair by chance.
         unit = "characters" if args.characters else "bytes"
         say(_PROGRAM, f"{args.file} has CRLF line ends, and each counts as two {unit}")
     return data

@@ -13,6 +13,7 @@ from bpecompress.explain.summary import Rule, Summary
 
 _INDENT = "  "
 _MATCH_STYLE = "bold black on yellow"
+_HOW_BYTES_SHOW = r"Bytes that spell a whole character are shown as it, others as \xNN."
 _RULES_SHOWN = 5
 _CURVE_ROWS = 5
 _CURVE_COLUMNS = 60
@@ -30,7 +31,7 @@ def lesson(traced: Trace, tree: str | None, width: int) -> Iterator[Text]:
     if legend:
         entries = (f"{readable(spelled)} = {spelled}" for spelled in legend.values())
         yield Text.assemble(("Bytes: ", "bold"), ", ".join(entries))
-        yield Text(rf"{_INDENT}Bytes that spell a whole character are shown as it, others as \xNN.")
+        yield Text(_INDENT + _HOW_BYTES_SHOW)
     expansions: dict[str, str] = {}
     for step in traced.steps:
         yield from _choice(step, marked=traced.greedy_sizes is not None)
@@ -146,6 +147,8 @@ def overview(summary: Summary, width: int) -> Iterator[Text]:
         yield Text(f"Data plus table, in {summary.unit}s:", "bold")
         yield from _curve(summary.sizes, width)
         yield from _rule_columns(summary.rules, width)
+        if not summary.characters and any(r"\x" in rule.expansion for rule in summary.rules):
+            yield Text(_INDENT + _HOW_BYTES_SHOW)
     yield Text()
     yield from map(Text, merging.outcome(summary.sizes, summary.stop_reason, summary.unit))
     if summary.characters:

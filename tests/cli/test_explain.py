@@ -40,6 +40,11 @@ def test_a_bom_and_crlf_are_named():
     assert "byte order mark" in said and "CRLF" in said
 
 
+def test_separate_accents_are_named():
+    assert "NFC" in explain("cafe\u0301", "--characters").stderr
+    assert explain("café", "--characters").stderr == ""
+
+
 @pytest.mark.parametrize(("level", "field"), [(3, b"rule_count"), (9, b"step_code")])
 def test_dump(level, field):
     packed = bpecompress.compress(samples.prose(20_000), level)
