@@ -51,13 +51,16 @@ class Permissions(NamedTuple):
         """The file must be private so far. It stays so if its file system refuses a step."""
         if not hasattr(os, "fchown"):
             return
-        for owner, group in (-1, self.group), (self.owner, -1):
-            with suppress(OSError):
-                os.fchown(descriptor, owner, group)
+        status = os.fstat(descriptor)
+        if (status.st_uid, status.st_gid) != (self.owner, self.group):
+            for owner, group in (-1, self.group), (self.owner, -1):
+                with suppress(OSError):
+                    os.fchown(descriptor, owner, group)
+            status = os.fstat(descriptor)
         with suppress(OSError):
             # The mode would switch on the entries of an ACL that came from the folder.
             _remove_acl(descriptor)
-            is_exact = os.fstat(descriptor).st_gid == self.group and self._give_acl(descriptor)
+            is_exact = status.st_gid == self.group and self._give_acl(descriptor)
             os.fchmod(descriptor, self.mode if is_exact else self.portable_mode)
 
     def _give_acl(self, descriptor: int) -> bool:

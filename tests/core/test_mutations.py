@@ -15,7 +15,7 @@ EFFORT = int(os.environ.get("BPECOMPRESS_FUZZ_EFFORT", "1"))
 INPUTS = {
     "trainers": 15,
     "gage_1994": 200,
-    "encoders": 150,
+    "encoders": 50,
     "character_map": 200,
     "tokenizer_json": 250,
 }

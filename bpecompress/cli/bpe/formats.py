@@ -3,39 +3,40 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain, islice
 from typing import IO
 
 from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
 from bpecompress._format import Bytes
+from bpecompress._frames import whole
 from bpecompress._frames.writer import FrameWriter
 from bpecompress.cli.bpe.options import Options
 
 _CHUNK_SIZE = 1 << 20
+_SMALL_SOURCE = 64 << 10  # Below this, setting up a writer would be much of the work.
 
 
 def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: int) -> int:
     """Returns the size of the output, whose `write` must take all that it is given."""
-    counter = _Counter(output.write)
+    counter, chunks = _Counter(output.write), _chunks(source)
     if options.is_gage:
         from bpecompress import gage
 
-        for data in gage.compress_stream(_chunks(source), byteorder=options.byteorder or "big"):
+        for data in gage.compress_stream(chunks, byteorder=options.byteorder or "big"):
             counter.send(data)
-    else:
-        # A BPEFile would compress all that it holds before it let Ctrl-C through.
-        with closing(
-            FrameWriter(
-                counter.send,
-                options.level,
-                threads,
-                parity=options.parity,
-                rsyncable=options.rsyncable,
-            )
-        ) as frame:
-            for chunk in _chunks(source):
-                frame.write(memoryview(chunk))
-            frame.finish()
+        return counter.size
+    level, parity, rsyncable = options.level, options.parity, options.rsyncable
+    first = list(islice(chunks, 2))
+    if len(first) < 2 and len(content := b"".join(first)) < _SMALL_SOURCE:
+        return counter.send(whole.compress(content, level, parity=parity, rsyncable=rsyncable))
+    # A BPEFile would compress all that it holds before it let Ctrl-C through.
+    with closing(
+        FrameWriter(counter.send, level, threads, parity=parity, rsyncable=rsyncable)
+    ) as frame:
+        for chunk in chain(first, chunks):
+            frame.write(memoryview(chunk))
+        frame.finish()
     return counter.size
 
 

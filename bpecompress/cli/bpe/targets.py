@@ -65,11 +65,12 @@ class Targets:
 
     def _open_stream(self, path: str, old: os.stat_result | None) -> IO[bytes] | None:
         """Open standard output, a FIFO or a device, if `path` is one of those."""
+        if old is None:
+            return None
         # -o may name a link such as /dev/stdout. A link at a name that we make is replaced.
         is_link = os.path.islink(path)
-        if path != STANDARD and (old is None or (is_link and not self._options.output)):
+        if path != STANDARD and is_link and not self._options.output:
             return None
-        assert old is not None
         if path == STANDARD or (is_link and os.path.samestat(old, os.fstat(1))):
             return WaitingFile(1, "w", closefd=False)
         return None if stat.S_ISREG(old.st_mode) else WaitingFile(path, "w")
