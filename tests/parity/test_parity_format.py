@@ -112,7 +112,11 @@ def test_every_way_to_write_gives_the_same_bytes_and_every_reader_skips_them(lev
 def test_a_tiny_last_group_is_still_well_protected():
     rng = random.Random(2)
     data = rng.randbytes((32 << 20) + 10)
-    packed = bpe.compress(data, 4, parity=3)
+    with bpe.open(sink := io.BytesIO(), "wb", level=4, parity=3) as file:
+        file.write(data[:-10])
+        file.flush()
+        file.write(data[-10:])
+    packed = sink.getvalue()
     assert len({payload[:8] for _, payload in parity_blocks(packed)}) == 2
     assert len(packed) <= 1.04 * len(data)
     hurt = bytearray(packed[: -damage.SECTOR])
