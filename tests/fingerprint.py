@@ -2,9 +2,12 @@
 
 import hashlib
 import pickle
+import random
 
 import bpecompress as bpe
 from bpecompress import gage, records, tokenizers
+from bpecompress._core.filters.filter import run_filter
+from bpecompress._core.parity.field import combine
 from tests import samples
 
 
@@ -26,6 +29,19 @@ for kind, make in samples.KINDS.items():
         table = records.Table.train(lines)
         show(f"{kind} {len(data)} checked", b"".join(checked := list(map(table.compress, lines))))
         assert list(map(table.decompress, checked)) == lines
+
+# The samples above need not choose a filter, so these are named: x86 code, and then numbers of each
+# width and byte order with differences to the left, above, and both, in short rows and long ones.
+code = bytes(random.Random(0).choices(b"\xe8\x8b\x8d\x05\0\xff\x90", k=9999))
+descriptions = [b"\3"] + [
+    bytes([2, 3 * width, row, *[width - 1 | flags] * 3])
+    for width in (1, 2, 4, 8)
+    for flags, row in ((0x10, 1), (0x18, 1), (0x20, 70), (0x30, 2), (0x38, 70))
+]
+for description in descriptions:
+    show(f"filter {description.hex()}", filtered := run_filter(description, code, 4096))
+    assert run_filter(description, filtered, 4096, undo=True) == code
+show("parity", b"".join(combine(samples.noise(256 * 99), 99, [bytes(range(256))])))
 
 text = samples.prose(99_999).decode() + "é漢字 " * 99
 for model in "bpe", "wordpiece", "unigram":

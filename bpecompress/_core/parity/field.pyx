@@ -8,8 +8,8 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.simd.kernels import KERNELS
 
 
-cdef extern from "avx2_field.h" nogil:
-    void avx2_add_multiple(uint8_t*, const uint8_t*, size_t, const uint8_t*, const uint8_t*)
+cdef extern from "twins.h" nogil:
+    void twin_add_multiple(uint8_t*, const uint8_t*, size_t, const uint8_t*, const uint8_t*)
 
 
 cdef enum:
@@ -18,7 +18,7 @@ cdef enum:
     TILE = 2048  # So much of each row is taken at a time, and eight sums of it stay in L1.
 
 
-cdef bint use_avx2 = KERNELS == "avx2"
+cdef bint use_twins = KERNELS != "portable"
 cdef uint8_t products[FIELD_SIZE][FIELD_SIZE]
 cdef uint8_t high_products[FIELD_SIZE][16]  # With 0x00, 0x10, and so on up to 0xF0.
 cdef uint8_t inverses[FIELD_SIZE]
@@ -43,9 +43,9 @@ cdef void add_multiple(
     uint8_t* out, const uint8_t* row, size_t size, uint8_t factor
 ) noexcept nogil:
     """Add `factor` times each byte of `row` to `out`. The twin takes whole vectors."""
-    cdef size_t i, done = size - size % VECTOR if use_avx2 else 0
+    cdef size_t i, done = size - size % VECTOR if use_twins else 0
     if done:
-        avx2_add_multiple(out, row, done, products[factor], high_products[factor])
+        twin_add_multiple(out, row, done, products[factor], high_products[factor])
     for i in range(done, size):
         out[i] ^= products[factor][row[i]]
 

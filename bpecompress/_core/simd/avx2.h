@@ -1,14 +1,10 @@
-/* CPU detection and the AVX2 kernels. kernels.pyx states each kernel's contract beside its portable
- * twin. A kernel here takes whole vectors only; the twin finishes what is left. */
+/* The AVX2 twins of kernels.pyx. */
 #ifndef BPE_AVX2_H
 #define BPE_AVX2_H
 
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#if defined(__x86_64__) && defined(__GNUC__)
 #include <immintrin.h>
+
+#include "masks.h"
 
 #define AVX2 static inline __attribute__((target("avx2,popcnt")))
 #define LOAD64(p) _mm_loadl_epi64((const __m128i *)(p))
@@ -19,27 +15,6 @@
 #define STORE256(p, v) _mm256_storeu_si256((__m256i *)(p), v)
 /* A pack works within each half of a vector. This order of quarters puts its result in sequence. */
 #define UNINTERLEAVE _MM_SHUFFLE(3, 1, 2, 0)
-
-/* An 8-bit mask picks one of these shuffles. `pack` moves the marked bytes to the front; `spread`
- * undoes that and leaves zeros between them. `pack_word` moves 16-bit words. */
-static uint8_t pack_shuffles[256][8], spread_shuffles[256][8];
-static uint16_t pack_word_shuffles[256][8];
-
-/* Returns whether the kernels below may be called. */
-static int avx2_prepare(void)
-{
-    for (int mask = 0; mask < 256; mask++) {
-        uint8_t marked = 0;
-        for (uint8_t bit = 0; bit < 8; bit++) {
-            spread_shuffles[mask][bit] = mask >> bit & 1 ? marked : 0x80;
-            if (mask >> bit & 1) {
-                pack_word_shuffles[mask][marked] = (uint16_t)(0x0100 + 0x0202 * bit);
-                pack_shuffles[mask][marked++] = bit;
-            }
-        }
-    }
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt");
-}
 
 /* Appends the bytes of `v` that `keep` marks. Writes up to 8 bytes past the end that it returns. */
 AVX2 uint8_t *append_marked(uint8_t *out, __m256i v, uint32_t keep)
@@ -60,22 +35,7 @@ AVX2 uint32_t word_mask(__m256i low, __m256i high)
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
-/* Given where 32 pairs match, says which positions survive a merge from left to right. `swallowed`
- * carries over whether the next position is the right half of a merged pair. */
-AVX2 uint32_t survivors(uint64_t matches, uint32_t *swallowed)
-{
-    const uint64_t even = 0x55555555, carry = *swallowed;
-    matches &= ~carry;
-    /* Neighbouring matches overlap, so every second one of a run is taken. Adding a run's lowest
-     * bit clears the run, which picks out the runs that start on an even position. */
-    const uint64_t starts = matches & ~(matches << 1);
-    const uint64_t even_runs = matches & ~(matches + (starts & even));
-    const uint64_t taken = matches & (even_runs ^ ~even);
-    *swallowed = (uint32_t)(taken >> 31);
-    return (uint32_t)~(taken << 1 | carry);
-}
-
-AVX2 uint8_t *avx2_merge(const uint8_t *codes, const uint8_t *hits, size_t count, uint8_t key,
+AVX2 uint8_t *twin_merge(const uint8_t *codes, const uint8_t *hits, size_t count, uint8_t key,
                          uint8_t *out, uint32_t *swallowed)
 {
     uint32_t carry = *swallowed;
@@ -92,7 +52,7 @@ AVX2 uint8_t *avx2_merge(const uint8_t *codes, const uint8_t *hits, size_t count
     return out;
 }
 
-AVX2 uint8_t *avx2_evict(uint8_t *codes, size_t count, const uint8_t *set, uint8_t escape,
+AVX2 uint8_t *twin_evict(uint8_t *codes, size_t count, const uint8_t *set, uint8_t escape,
                          uint8_t *out)
 {
     const __m256i low_rows = _mm256_broadcastsi128_si256(LOAD128(set));
@@ -113,7 +73,7 @@ AVX2 uint8_t *avx2_evict(uint8_t *codes, size_t count, const uint8_t *set, uint8
     return out;
 }
 
-AVX2 const uint8_t *avx2_widen(const uint8_t *codes, size_t count, uint8_t escape,
+AVX2 const uint8_t *twin_widen(const uint8_t *codes, size_t count, uint8_t escape,
                                const uint8_t *escaped, uint16_t *out)
 {
     for (size_t i = 0; i < count; i += 16) {
@@ -133,7 +93,7 @@ AVX2 const uint8_t *avx2_widen(const uint8_t *codes, size_t count, uint8_t escap
     return escaped;
 }
 
-AVX2 uint16_t *avx2_merge_symbols(const uint16_t *symbols, const uint32_t *hits, size_t count,
+AVX2 uint16_t *twin_merge_symbols(const uint16_t *symbols, const uint32_t *hits, size_t count,
                                   uint16_t *out, uint32_t *swallowed)
 {
     const __m256i low_words = _mm256_set1_epi32(0xFFFF);
@@ -168,7 +128,7 @@ AVX2 uint16_t *avx2_merge_symbols(const uint16_t *symbols, const uint32_t *hits,
     return out;
 }
 
-AVX2 uint32_t *avx2_list_pairs(const uint16_t *symbols, size_t count, uint16_t first, uint16_t span,
+AVX2 uint32_t *twin_list_pairs(const uint16_t *symbols, size_t count, uint16_t first, uint16_t span,
                                uint32_t *out)
 {
     const __m256i start = _mm256_set1_epi16((short)first), most = _mm256_set1_epi16((short)span);
@@ -212,7 +172,7 @@ AVX2 __m256i word_table(const uint32_t *values)
 /* Each half of a vector takes eight codes. An offset lies in three bytes: the first is shifted down
  * and the other two up, both by multiplying. Reads up to 17 bytes past the last offset. Each class
  * byte is read once, so a caller that changes it meanwhile cannot get an unchecked rank. */
-AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *data,
+AVX2 int twin_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *data,
                      size_t *position, const uint32_t *counts, const uint32_t *widths,
                      const uint32_t *first_ranks, const uint8_t *sizes, uint16_t *out)
 {
@@ -277,15 +237,5 @@ AVX2 int avx2_unpack(const uint8_t *class_bytes, size_t count, const uint8_t *da
     *position = at;
     return _mm256_testz_si256(excess, excess);
 }
-
-#else /* No AVX2 on this target: avx2_prepare says so, and the rest is never reached. */
-#define avx2_prepare() 0
-#define avx2_merge(...) ((uint8_t *)NULL)
-#define avx2_evict(...) ((uint8_t *)NULL)
-#define avx2_widen(...) ((uint8_t *)NULL)
-#define avx2_merge_symbols(...) ((uint16_t *)NULL)
-#define avx2_list_pairs(...) ((uint32_t *)NULL)
-#define avx2_unpack(...) 0
-#endif
 
 #endif

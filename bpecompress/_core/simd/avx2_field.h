@@ -1,17 +1,12 @@
-/* The AVX2 kernel of the parity. parity/field.pyx states its contract beside the portable twin. */
+/* The AVX2 twin of parity/field.pyx. */
 #ifndef BPE_AVX2_FIELD_H
 #define BPE_AVX2_FIELD_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#if defined(__x86_64__) && defined(__GNUC__)
-#include <immintrin.h>
+#include "avx2.h"
 
 /* A product is the sum of those with a byte's two halves, and a shuffle looks up 32 of either. */
-static inline __attribute__((target("avx2"))) void
-avx2_add_multiple(uint8_t *out, const uint8_t *row, size_t size, const uint8_t *low_products,
-                  const uint8_t *high_products)
+AVX2 void twin_add_multiple(uint8_t *out, const uint8_t *row, size_t size,
+                            const uint8_t *low_products, const uint8_t *high_products)
 {
     const __m256i low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)low_products));
     const __m256i high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)high_products));
@@ -25,9 +20,5 @@ avx2_add_multiple(uint8_t *out, const uint8_t *row, size_t size, const uint8_t *
         _mm256_storeu_si256((void *)(out + i), _mm256_xor_si256(sum, product));
     }
 }
-
-#else /* No AVX2 on this target, so this is never reached. */
-#define avx2_add_multiple(...) ((void)0)
-#endif
 
 #endif

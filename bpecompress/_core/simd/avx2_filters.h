@@ -1,19 +1,11 @@
-/* The filters' AVX2 kernels. filter_kernels.pyx states each contract beside its portable twin. */
+/* The AVX2 twins of filter_kernels.pyx. */
 #ifndef BPE_AVX2_FILTERS_H
 #define BPE_AVX2_FILTERS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "avx2.h"
 
-#if defined(__x86_64__) && defined(__GNUC__)
-#include <immintrin.h>
-
-#define AVX2 static inline __attribute__((target("avx2,popcnt")))
 /* For code that takes the elements' width, which must be a constant by the time it is compiled. */
 #define BY_WIDTH AVX2 __attribute__((always_inline))
-#define LOAD128(p) _mm_loadu_si128((const __m128i *)(p))
-#define LOAD256(p) _mm256_loadu_si256((const __m256i *)(p))
-#define STORE256(p, v) _mm256_storeu_si256((__m256i *)(p), v)
 #define BYTES(value) _mm256_set1_epi8((char)(value))
 
 AVX2 uint64_t opcode_mask(const uint8_t *code)
@@ -27,16 +19,12 @@ AVX2 uint64_t opcode_mask(const uint8_t *code)
         _mm256_or_si256(loads, _mm256_cmpeq_epi8(first, BYTES(0xE8))));
 }
 
-AVX2 uint16_t *avx2_list_opcodes(const uint8_t *code, size_t count, uint16_t *out)
+AVX2 uint16_t *twin_list_opcodes(const uint8_t *code, size_t count, uint16_t *out)
 {
     for (size_t at = 0; at < count; at += 64) {
-        uint64_t mask = opcode_mask(code + at) | opcode_mask(code + at + 32) << 32;
+        const uint64_t mask = opcode_mask(code + at) | opcode_mask(code + at + 32) << 32;
         uint16_t *const end = out + _mm_popcnt_u64(mask);
-        /* Four are written whether or not they exist, so that the branch is nearly always alike. */
-        do {
-            for (int i = 0; i < 4; i++, mask &= mask - 1)
-                *out++ = (uint16_t)(at + (size_t)__builtin_ctzll(mask | 1ull << 63));
-        } while (mask);
+        list_positions(out, at, mask);
         out = end;
     }
     return out;
@@ -133,7 +121,7 @@ BY_WIDTH void add_differences_of(uint8_t *data, size_t size, size_t width, int h
     }
 }
 
-AVX2 void avx2_add_differences(uint8_t *data, size_t size, size_t width, int high_first,
+AVX2 void twin_add_differences(uint8_t *data, size_t size, size_t width, int high_first,
                                size_t near, size_t far)
 {
     switch (width) {
@@ -143,10 +131,5 @@ AVX2 void avx2_add_differences(uint8_t *data, size_t size, size_t width, int hig
     default: add_differences_of(data, size, 8, high_first, near, far);
     }
 }
-
-#else /* No AVX2 on this target, so these are never reached. */
-#define avx2_list_opcodes(...) ((uint16_t *)NULL)
-#define avx2_add_differences(...) ((void)0)
-#endif
 
 #endif

@@ -1,5 +1,5 @@
 """The filters' loops that have a vector form. As in `kernels.pyx`, each gives whole vectors to its
-AVX2 twin if the CPU has one, and does the rest in portable code."""
+vector twin if the CPU has one, and does the rest in portable code."""
 
 from libc.stdint cimport uint64_t
 
@@ -10,9 +10,9 @@ from bpecompress._core.filters.fields cimport ABOVE, HIGH_FIRST, LEFT, field_wid
 from bpecompress._core.simd.kernels import KERNELS
 
 
-cdef extern from "avx2_filters.h" nogil:
-    uint16_t* avx2_list_opcodes(const uint8_t*, size_t, uint16_t*)
-    void avx2_add_differences(uint8_t*, size_t, size_t, bint, size_t, size_t)
+cdef extern from "twins.h" nogil:
+    uint16_t* twin_list_opcodes(const uint8_t*, size_t, uint16_t*)
+    void twin_add_differences(uint8_t*, size_t, size_t, bint, size_t, size_t)
 
 
 cdef enum:
@@ -22,7 +22,7 @@ cdef enum:
     FAR_LAG = 64  # From this many, it loads what it stored, which has had the time to land.
 
 
-cdef bint use_avx2 = KERNELS == "avx2"
+cdef bint use_twins = KERNELS != "portable"
 
 
 cdef size_t list_opcodes(const uint8_t* code, size_t count, uint16_t* out) noexcept nogil:
@@ -31,10 +31,10 @@ cdef size_t list_opcodes(const uint8_t* code, size_t count, uint16_t* out) noexc
     The byte after the last position must be readable.
     """
     cdef uint8_t marks[OPCODE_RUN + 8]
-    cdef size_t i, listed = 0, done = count - count % OPCODE_VECTOR if use_avx2 else 0
+    cdef size_t i, listed = 0, done = count - count % OPCODE_VECTOR if use_twins else 0
     cdef uint64_t eight
     if done:
-        listed = avx2_list_opcodes(code, done, out) - out
+        listed = twin_list_opcodes(code, done, out) - out
     for i in range(done, count):  # Apart from the listing, so that compilers make vectors of it.
         marks[i] = (code[i] == X86_CALL) | (
             ((code[i] == 0x8B) | (code[i] == 0x8D)) & (code[i + 1] & 0xC7 == 0x05)
@@ -79,13 +79,13 @@ cdef void add_differences(
     # The two sums as distances in bytes, or 0 for none. A lone sum counts as the second.
     cdef size_t near = size if field & LEFT and field & ABOVE else 0
     cdef size_t far = size * filter.row if field & ABOVE else size if field & LEFT else 0
-    if use_avx2 and near <= NEAR_LAG and (0 < far <= NEAR_LAG or far >= FAR_LAG):
+    if use_twins and near <= NEAR_LAG and (0 < far <= NEAR_LAG or far >= FAR_LAG):
         # The twin looks back without a check, so the block's first records are not for it.
         first = min(max(start, (near + far + NEAR_LAG) // size + 1), end)
         count = (end - first) // VECTOR * VECTOR
         if count and fits_vectors(filter):
             add_by_field(filter, block, start, first)
-            avx2_add_differences(
+            twin_add_differences(
                 block + first * size, count * size, field_width(field), field & HIGH_FIRST, near,
                 far,
             )

@@ -1,5 +1,5 @@
-"""The loops that have a vector form. Each gives whole vectors to its AVX2 twin if the CPU has one,
-and does the rest, or everything, in portable code. Both give the same bytes."""
+"""The loops that have a vector form. Each gives whole vectors to its AVX2 or NEON twin if the CPU
+has one, and does the rest, or everything, in portable code. All give the same bytes."""
 
 import os
 
@@ -9,14 +9,16 @@ from bpecompress._core.base.hints cimport select
 from bpecompress._core.learn.pair_tables cimport batch_slot, pair_at
 
 
-cdef extern from "avx2.h" nogil:
-    bint avx2_prepare()
-    uint8_t* avx2_merge(const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*, uint32_t*)
-    uint8_t* avx2_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
-    const uint8_t* avx2_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
-    uint16_t* avx2_merge_symbols(const uint16_t*, const uint32_t*, size_t, uint16_t*, uint32_t*)
-    uint32_t* avx2_list_pairs(const uint16_t*, size_t, uint16_t, uint16_t, uint32_t*)
-    bint avx2_unpack(
+cdef extern from "twins.h" nogil:
+    const char* TWINS_NAME
+    bint has_twins()
+    void fill_shuffles()
+    uint8_t* twin_merge(const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*, uint32_t*)
+    uint8_t* twin_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
+    const uint8_t* twin_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
+    uint16_t* twin_merge_symbols(const uint16_t*, const uint32_t*, size_t, uint16_t*, uint32_t*)
+    uint32_t* twin_list_pairs(const uint16_t*, size_t, uint16_t, uint16_t, uint32_t*)
+    bint twin_unpack(
         const uint8_t*, size_t, const uint8_t*, size_t*, const uint32_t*, const uint32_t*,
         const uint32_t*, const uint8_t*, uint16_t*,
     )
@@ -40,19 +42,20 @@ cdef enum:
     LOOKUP_GROUP = 8
 
 
-cdef bint use_avx2 = avx2_prepare() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
-cdef bint use_avx512 = use_avx2 and avx512_is_there() and not os.environ.get(
+fill_shuffles()
+cdef bint use_twins = has_twins() and os.environ.get("BPECOMPRESS_PORTABLE", "") in ("", "0")
+cdef bint use_avx512 = use_twins and avx512_is_there() and not os.environ.get(
     "BPECOMPRESS_NO_AVX512"
 )
-KERNELS = "avx2" if use_avx2 else "portable"
+KERNELS = TWINS_NAME.decode() if use_twins else "portable"
 
 
 cdef bint has_vectors() noexcept nogil:
-    return use_avx2
+    return use_twins
 
 
 cdef inline size_t vector_part(size_t count) noexcept nogil:
-    return count - count % VECTOR if use_avx2 else 0
+    return count - count % VECTOR if use_twins else 0
 
 
 cdef size_t merge_pairs(
@@ -77,7 +80,7 @@ cdef size_t merge_pairs(
             hits[run - 1] = 0
         done = vector_part(run)
         if done:
-            out = avx2_merge(codes, hits, done, key, out, &swallowed)
+            out = twin_merge(codes, hits, done, key, out, &swallowed)
         for i in range(done, run):
             matched = hits[i] != 0
             out[0] = select(matched, hits[i] ^ key, codes[i])
@@ -99,7 +102,7 @@ cdef size_t evict(
     cdef uint8_t code
     cdef bint member
     if done:
-        moved = avx2_evict(codes, done, values.rows, escape, out) - out
+        moved = twin_evict(codes, done, values.rows, escape, out) - out
     for i in range(done, count):
         code = codes[i]
         member = in_set(values, code)
@@ -119,7 +122,7 @@ cdef const uint8_t* widen(
     cdef size_t i, done = vector_part(count)
     cdef bint is_escape
     if done:
-        escaped = avx2_widen(codes, done, escape, escaped, out)
+        escaped = twin_widen(codes, done, escape, escaped, out)
     for i in range(done, count):
         is_escape = codes[i] == escape
         out[i] = select(is_escape, 256 + escaped[0], codes[i])
@@ -142,7 +145,7 @@ cdef size_t merge_symbols(
         for j in range(<size_t>LOOKUP_GROUP):
             hits[LOOKUP_GROUP * i + j] = batch[batch_slot(pair_at(symbols + LOOKUP_GROUP * i + j))]
     if done:
-        length = avx2_merge_symbols(symbols, hits, done, out, swallowed) - out
+        length = twin_merge_symbols(symbols, hits, done, out, swallowed) - out
     cdef uint32_t carry = swallowed[0]
     for i in range(done, count):
         made = hits[i] >> 16
@@ -164,7 +167,7 @@ cdef size_t list_pairs(
     cdef size_t i, listed = 0, done = vector_part(count)
     cdef uint16_t span = last - first
     if done:
-        listed = avx2_list_pairs(symbols, done, first, span, out) - out
+        listed = twin_list_pairs(symbols, done, first, span, out) - out
     for i in range(done, count):
         out[listed] = pair_at(symbols + i)
         listed += min(<uint16_t>(symbols[i] - first), <uint16_t>(symbols[i + 1] - first)) <= span
@@ -188,7 +191,7 @@ cdef bint unpack_codes(
     cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
     cdef size_t i, class_, done = vector_part(min(count, spare // MAX_OFFSET_SIZE))
     cdef uint32_t offset
-    cdef bint valid = done == 0 or avx2_unpack(
+    cdef bint valid = done == 0 or twin_unpack(
         class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
         classes.first_ranks, classes.group_sizes, out,
     )
