@@ -16,7 +16,7 @@ def _by_level(table: str) -> dict[int, dict[str, int]]:
 
 _BYTE_CODES = _by_level("""
 level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent  work_percent
-    1        8192       7         400         2048         200               60           240
+    1       32768      31         400         2560         200               60           215
     2        4096       3         500         4096         128                0           450
     3        4096       1         600        16384          48                0           800
 """)
