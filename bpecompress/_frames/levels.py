@@ -23,8 +23,8 @@ level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent 
 _WIDE_CODES = _by_level("""
 level  sampling  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus
     4        32        0            500               40           12           150           6
-    5        32        1            500               40           12           150           6
-    6        32        1            300               20            6            80           6
+    5        32        1            500               40           12           180           6
+    6        32        1            300               20            6           120           6
     7        32        1            200               10            3            40           2
     8        32        1            150                5            3            24           1
     9        32        1            120                0            2            12           1
