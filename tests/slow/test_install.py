@@ -38,7 +38,7 @@ def shell(script, folder, **environment):
     return done.stdout
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13", "3.14"])
 @pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
 def test_install(form, version, tmp_path):
     python = shutil.which(f"python{version}")
