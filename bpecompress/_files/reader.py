@@ -2,15 +2,16 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import IO
+from functools import partial
+from typing import IO, cast
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
 from bpecompress._files.blocks import BlockSource
 from bpecompress._frames.blocks import Block
-from bpecompress._frames.threads import OrderedPool
+from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
 
 _READINTO_STEP = 4 << 20  # Content that `readinto` fetches before it decodes any.
 
@@ -29,8 +30,8 @@ class ContentReader:
         """`with_skippable` also verifies the blocks that have no content, such as parity."""
         self.source = BlockSource(file, with_skippable)
         self._limit = limit
-        self._decoded: deque[bytes] = deque()
-        self._pool = OrderedPool(threads, self._decoded.append)
+        self._decoded: deque[bytes | Exception] = deque()
+        self._pool = OrderedPool[list[bytes | Exception]](threads, self._decoded.extend)
         # The last block that a seek left, and its start. Callers often look at the end and return.
         self._left_behind = 0, b""
         self._restart(0, self.source.from_front())
@@ -201,11 +202,13 @@ class ContentReader:
         try:
             while not self._decoded:
                 if self._fetched or ((ahead or self._pool.is_idle) and self._fetch()):
-                    job = self._fetched.popleft().decoding_job()
+                    job = self._next_job(ahead)
                     alone = self._pool.is_idle and not (ahead or self._fetched)
                     (self._pool.submit_last if alone else self._pool.submit)(job)
                 elif not self._pool.deliver_next():
                     break
+            if self._decoded and isinstance(self._decoded[0], Exception):
+                raise self._decoded[0]
         except BaseException as error:
             self._decode_failure = error
             self.source.advise(error)
@@ -216,8 +219,29 @@ class ContentReader:
             return False
         self._at -= len(self._current)
         self._current_start += len(self._current)
-        self._current = self._decoded.popleft()
+        self._current = cast(bytes, self._decoded.popleft())
         return True
+
+    def _next_job(self, ahead: bool) -> Callable[[], list[bytes | Exception]]:
+        """A thread that works ahead takes small blocks in groups."""
+        jobs: list[Callable[[], bytes]] = []
+        wanted = LEAST_DECODING_JOB if ahead and self._pool.threads > 1 else 1
+        while wanted > 0 and (self._fetched or self._fetch()):
+            block = self._fetched.popleft()
+            jobs.append(block.decoding_job())
+            wanted -= max(block.header.raw_size, LEAST_DECODING_JOB // 8)  # This bounds a group.
+        return partial(_run_in_turn, jobs)
+
+
+def _run_in_turn(jobs: list[Callable[[], bytes]]) -> list[bytes | Exception]:
+    """An error ends the list, so that the blocks before it are still read."""
+    outcomes: list[bytes | Exception] = []
+    try:
+        for job in jobs:
+            outcomes.append(job())
+    except Exception as error:
+        outcomes.append(error)
+    return outcomes
 
 
 def verify(file: IO[bytes], threads: int) -> int:

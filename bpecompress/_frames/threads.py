@@ -15,6 +15,8 @@ from queue import SimpleQueue
 from typing import Generic, NoReturn, TypeVar
 
 Result = TypeVar("Result")
+# A thread decodes about this much content at a time. Less would not pay for handing it over.
+LEAST_DECODING_JOB = 512 << 10
 
 
 def usable_cores() -> int:

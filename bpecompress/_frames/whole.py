@@ -20,7 +20,7 @@ from bpecompress._core.frame.walker import Survey
 from bpecompress._errors import BPEError, OutputLimitError
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.parity.advice import advise
-from bpecompress._frames.threads import OrderedPool
+from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
 from bpecompress._frames.writer import FrameWriter
 
 if TYPE_CHECKING:
@@ -101,7 +101,9 @@ def _advise(error: BPEError, source: bytes | memoryview) -> None:
 
 
 def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:
+    count = survey.block_count
+    step = max(LEAST_DECODING_JOB * count // max(survey.size, 1), 1)
     with closing(OrderedPool[None](threads, lambda _: None)) as pool:
-        for number in range(survey.block_count):
-            submit = pool.submit_last if number + 1 == survey.block_count else pool.submit
-            submit(partial(survey.decode_into, out, number, number + 1))
+        for first in range(0, count, step):
+            submit = pool.submit_last if first + step >= count else pool.submit
+            submit(partial(survey.decode_into, out, first, min(first + step, count)))
