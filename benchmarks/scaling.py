@@ -19,6 +19,12 @@ def in_pieces(take, data):
         take(data[start : start + 999])
 
 
+def compress_in_pieces(data):
+    compressor = bpe.BPECompressor()
+    in_pieces(compressor.compress, data)
+    compressor.flush()
+
+
 def lines(data):
     return data.decode("utf-8", "ignore").splitlines(keepends=True)
 
@@ -35,11 +41,11 @@ def trained(data):
 
 # name: (share of the text, what to prepare off the clock, the job)
 JOBS = {
-    "compress, level 3": (1, bytes, bpe.compress),
+    "compress, level 3": (1, bytes, lambda data: bpe.compress(data, 3)),
     "compress, level 6": (1, bytes, lambda data: bpe.compress(data, 6)),
     "compress, level 9": (1, bytes, lambda data: bpe.compress(data, 9)),
     "decompress": (1, bpe.compress, bpe.decompress),
-    "BPECompressor": (1, bytes, lambda data: in_pieces(bpe.BPECompressor().compress, data)),
+    "BPECompressor": (1, bytes, compress_in_pieces),
     "BPEDecompressor": (1, bpe.compress, lambda z: in_pieces(bpe.BPEDecompressor().decompress, z)),
     "lines of a file": (1, bpe.compress, lambda z: sum(map(len, bpe.open(io.BytesIO(z))))),
     "recovery": (1, damaged, lambda window: sum(1 for _ in recover_blocks(window))),
