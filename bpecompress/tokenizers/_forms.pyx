@@ -34,7 +34,7 @@ cdef class NormalForm(Normalizer):
         self.use(classes)
         self.decompositions, self.parts, self.compositions = Map(), Buffer(), Map()
         cdef size_t value
-        for value in range(CODE_POINTS):
+        for value in range(<size_t>CODE_POINTS):
             self.is_active[value] = self.kinds[value] != 0
         for whole, parts in decompositions.items():
             self.is_active[ord(whole)] = True
@@ -104,7 +104,7 @@ cdef class NormalForm(Normalizer):
         while text < end:
             value = value_at(text, end)
             found = self.decompositions.find(value)
-            for i in range(1 if found.value == NONE else found.extra):
+            for i in range(<size_t>(1 if found.value == NONE else found.extra)):
                 if found.value != NONE:
                     value = (<uint32_t*>(self.parts.data + found.value))[i]
                 if out:

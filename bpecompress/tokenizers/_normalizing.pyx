@@ -146,7 +146,7 @@ cdef class Prepend(Stage):
         self.owner, self.prefix, self.size, self.rewrites = prefix, prefix, len(prefix), True
 
     def sources(self, bytes word not None):
-        return [0] * self.size + list(range(len(word)))
+        return [0] * <Py_ssize_t>self.size + list(range(len(word)))
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef size_t first = out.text.size

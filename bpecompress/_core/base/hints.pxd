@@ -7,12 +7,14 @@ cdef extern from * nogil:
     """
     #include <stdint.h>
     #ifdef __GNUC__
+    #define MAY_BE_UNUSED __attribute__((unused))
     #define usually(condition) __builtin_expect(!!(condition), 1)
     #define rarely(condition) __builtin_expect(!!(condition), 0)
     #define prefetch(address) __builtin_prefetch(address)
     #define lowest_bit(mask) ((size_t)__builtin_ctzll(mask))
     #define leading_zeros(mask) ((size_t)__builtin_clzll(mask))
     #else
+    #define MAY_BE_UNUSED
     #define usually(condition) (condition)
     #define rarely(condition) (condition)
     #define prefetch(address) ((void)(address))
@@ -22,14 +24,14 @@ cdef extern from * nogil:
 
     #if defined(__x86_64__) && defined(__GNUC__)
     #define DEFINE_IF_BELOW(name, Word) \\
-        static inline Word name(Word value, Word bound, Word yes, Word no) { \\
+        MAY_BE_UNUSED static inline Word name(Word value, Word bound, Word yes, Word no) { \\
             __asm__("cmp %2, %1; cmovb %3, %0" \\
                     : "+r"(no) : "r"(value), "re"(bound), "r"(yes) : "cc"); \\
             return no; \\
         }
     #else
     #define DEFINE_IF_BELOW(name, Word) \\
-        static inline Word name(Word value, Word bound, Word yes, Word no) { \\
+        MAY_BE_UNUSED static inline Word name(Word value, Word bound, Word yes, Word no) { \\
             return value < bound ? yes : no; \\
         }
     #endif

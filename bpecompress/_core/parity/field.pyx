@@ -26,8 +26,8 @@ cdef uint8_t inverses[FIELD_SIZE]
 
 cdef void fill_tables() noexcept:
     cdef unsigned a, b, doubled
-    for a in range(1, FIELD_SIZE):
-        for b in range(1, FIELD_SIZE):
+    for a in range(1, <size_t>FIELD_SIZE):
+        for b in range(1, <size_t>FIELD_SIZE):
             doubled = products[a][b >> 1] << 1
             products[a][b] = doubled ^ (POLYNOMIAL if doubled >> 8 else 0) ^ (a if b & 1 else 0)
             if products[a][b] == 1:
@@ -71,7 +71,7 @@ cpdef list combine(rows, size_t row_size, list all_factors):
     cdef uint8_t* outs[FIELD_SIZE]
     cdef const uint8_t* factors[FIELD_SIZE]
     cdef list sums = []
-    if count > FIELD_SIZE or any([len(each) != row_count for each in all_factors]):
+    if count > FIELD_SIZE or any([<size_t>len(each) != row_count for each in all_factors]):
         raise ValueError("there can be 256 sums, and each needs one factor for each row")
     for number in range(count):
         sums.append(PyBytes_FromStringAndSize(NULL, row_size))

@@ -74,7 +74,9 @@ cdef int open_sample(
 ) except -1 nogil:
     sample.raw, sample.whole_count = raw, size // record_size
     sample.count = min(max(sample_size // record_size, <size_t>LEAST_RECORDS), sample.whole_count)
-    sample.slice_count = min(max(sample_size // least_slice, 1), sample.count, <size_t>MOST_SLICES)
+    sample.slice_count = min(
+        max(sample_size // least_slice, <size_t>1), sample.count, <size_t>MOST_SLICES
+    )
     sample.count -= sample.count % sample.slice_count
     sample.records = <uint8_t*>take(scratch, sample.count * record_size)
     sample.planes = <uint8_t*>take(scratch, sample.count * record_size)

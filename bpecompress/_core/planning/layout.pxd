@@ -55,7 +55,7 @@ cdef inline uint32_t alike_fields(
     cdef uint32_t price, lowest = <uint32_t>-1, to_beat = lowest
     cdef uint8_t shape
     for width in range(<size_t>MAX_FIELD_WIDTH, 0, -1):
-        for order in range(0 if size % width else 2):
+        for order in range(<size_t>(0 if size % width else 2)):
             shape = width - 1 + order * HIGH_FIRST
             for start in range(width):
                 price = 0
@@ -118,7 +118,7 @@ cdef inline void fewest_channels(
     cdef size_t channels, count = filter.field_count
     cdef uint32_t limit = price_channels(filter, raw, probes, probe_count, count)
     # The more channels, the fewer probes each has had, and the more they must gain to be believed.
-    limit += count * probe_count * min(count, 6) // 4
+    limit += count * probe_count * min(count, <size_t>6) // 4
     for channels in range(1, count):
         if count % channels == 0:
             if price_channels(filter, raw, probes, probe_count, channels) <= limit:

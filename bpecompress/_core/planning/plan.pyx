@@ -76,7 +76,9 @@ cdef int list_runs(
         chunk = end_of_run(survey, chunk, &look)
         end = chunk_start(survey, chunk)
         # Where records of one size keep changing their texture, they are judged together.
-        is_short = look.sort == RECORDS and end - start < max(look.lag * FEW_RECORDS, 2 * CHUNK)
+        is_short = look.sort == RECORDS and end - start < max(
+            <size_t>(look.lag * FEW_RECORDS), <size_t>(2 * CHUNK)
+        )
         if not (is_short and was_short and look.lag == looks[plan.count - 1].lag):
             plan.stretches[plan.count].start, looks[plan.count] = start, look
             plan.count += 1
@@ -195,7 +197,7 @@ cdef Py_ssize_t plan_blocks(
     if size < SPAN or effort.wide_codes == NULL:
         return 1
     cdef Mark mark = scratch.top
-    cdef size_t i, count = 0, chunk_count = max(size // CHUNK, 1)
+    cdef size_t i, count = 0, chunk_count = max(size // CHUNK, <size_t>1)
     cdef Look* looks = <Look*>take(scratch, chunk_count * sizeof(Look))
     cdef Survey survey = Survey(raw, size, chunk_count, looks)
     cdef Plan plan = Plan(<Stretch*>take(scratch, chunk_count * sizeof(Stretch)), 0)
