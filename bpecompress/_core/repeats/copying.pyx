@@ -23,12 +23,14 @@ cdef extern from * nogil:
 cdef enum:
     RUN = 256  # Repeats that are read before any is copied.
     STEP = 32  # One load or store moves this many bytes.
-    GAP_HEAD = 2 * STEP  # So much is copied whatever the size, which spares most copies a branch.
-    # A repeat's head is one step, or two if more than one repeat in this many needs them.
-    WIDE_HEAD_SHARE = 5
+    # A copy's head is moved whatever the size, which spares most copies a branch. A repeat's head
+    # is one step, or two or four if more than one repeat in so many of its run needs them.
+    TWO_STEPS_SHARE = 16
+    FOUR_STEPS_SHARE = 6
+    SHORT_GAP = 8  # A gap's head is two steps, or one if the run's mean gap has fewer bytes.
     STRIDE = 2 * STEP  # What is left after the head goes in strides.
     LONG = 512  # From this length on, the system's `memcpy` is the faster.
-    MARGIN = STRIDE  # The most that a gap or a repeat writes past its end.
+    MARGIN = 4 * STEP  # The most that a gap or a repeat writes past its end.
 
 cdef const char* TOO_LONG = "a part's codes and repeats give too much"
 cdef const char* TOO_FAR = "a repeat starts before its block"
@@ -168,7 +170,7 @@ cdef inline void find_distances(Run* run, size_t count, Recent* recent) noexcept
 
 
 cdef inline size_t copy_run(
-    const Run* run, size_t count, Output* output, Gaps* gaps, size_t head
+    const Run* run, size_t count, Output* output, Gaps* gaps, size_t head, size_t gap_head
 ) noexcept nogil:
     """Returns how many it made: it stops at one that is invalid, or lacks a MARGIN."""
     cdef const uint32_t* ends = gaps.ends
@@ -182,14 +184,30 @@ cdef inline size_t copy_run(
         length, distance = run.lengths[i], run.distances[i]
         if rarely(gap + length + MARGIN > <size_t>(end - out) or distance > out - start + gap):
             break
-        copy_steps(out, text, GAP_HEAD)
-        if rarely(gap > GAP_HEAD):
-            copy_rest(out, text, GAP_HEAD, gap)
+        copy_steps(out, text, gap_head)
+        if rarely(gap > gap_head):
+            copy_rest(out, text, gap_head, gap)
         out, text, ends, i = out + gap, text + gap, ends + run.gaps[i], i + 1
         copy_with_margin(out, length, distance, head)
         out += length
     output.next, gaps.text, gaps.ends = out, text, ends
     return i
+
+
+cdef inline size_t copy_with_fitting_heads(
+    const Run* run, size_t count, Output* out, Gaps* gaps, size_t gap_head
+) noexcept nogil:
+    """Each call has constant heads, so that the compiler makes a loop for them."""
+    cdef uint32_t over_one = 0, over_two = 0
+    cdef size_t i
+    for i in range(count):
+        over_one += <int>run.lengths[i] > STEP
+        over_two += <int>run.lengths[i] > 2 * STEP
+    if over_two * FOUR_STEPS_SHARE > count:
+        return copy_run(run, count, out, gaps, 4 * STEP, gap_head)
+    if over_one * TWO_STEPS_SHARE > count:
+        return copy_run(run, count, out, gaps, 2 * STEP, gap_head)
+    return copy_run(run, count, out, gaps, STEP, gap_head)
 
 
 cdef inline const char* weave_runs(Output* out, const Repeats* repeats, Gaps gaps) noexcept nogil:
@@ -198,27 +216,26 @@ cdef inline const char* weave_runs(Output* out, const Repeats* repeats, Gaps gap
     cdef const char* fault
     cdef BitReader* bits = repeats.bits
     cdef size_t i, count, done = 0
-    cdef uint32_t codes, long_ones
+    cdef uint32_t codes
     while done < repeats.count:
         count = min(repeats.count - done, <size_t>RUN)
         if bits.position // 8 + 8 * (count + 1) <= bits.size:
             fetch_bits(&run, repeats.shapes, repeats.ranks + done, count, bits, True)
         else:
             fetch_bits(&run, repeats.shapes, repeats.ranks + done, count, bits, False)
-        codes = long_ones = 0
+        codes = 0
         for i in range(count):
             repeat = repeat_from(run.buckets[i], run.first_bits[i], run.reach_bits[i])
             run.gaps[i], run.lengths[i], run.distances[i] = repeat.gap, repeat.length, repeat.reach
             codes += repeat.gap
-            long_ones += <int>repeat.length > STEP
         if codes > gaps.code_count:
             return "a repeat comes after the last code"
         gaps.code_count -= codes
         find_distances(&run, count, &out.recent)
-        if long_ones * WIDE_HEAD_SHARE > count:
-            i = copy_run(&run, count, out, &gaps, 2 * STEP)
+        if <uint32_t>(gaps.ends[codes] - gaps.ends[0]) < SHORT_GAP * count:
+            i = copy_with_fitting_heads(&run, count, out, &gaps, STEP)
         else:
-            i = copy_run(&run, count, out, &gaps, STEP)
+            i = copy_with_fitting_heads(&run, count, out, &gaps, 2 * STEP)
         for i in range(i, count):
             fault = append_gap(out, &gaps, run.gaps[i])
             if not fault:
