@@ -17,6 +17,7 @@ class Job(NamedTuple):
     target: str
     size: int  # It is 0 if it is not known.
     identity: tuple[int, int] | None  # The source's device and inode identify it under any name.
+    is_regular: bool = False
 
     @property
     def name(self) -> str:
@@ -74,7 +75,8 @@ class Planner:
 
     def _add_file(self, path: str, relative: str, status: os.stat_result) -> None:
         target = self._target_of(path, relative)
-        self._plan.jobs.append(Job(path, target, status.st_size, identity(status)))
+        is_regular = stat.S_ISREG(status.st_mode)
+        self._plan.jobs.append(Job(path, target, status.st_size, identity(status), is_regular))
 
     def _add_tree(self, root: str) -> None:
         plan, mirror, suffix = self._plan, self._options.output_dir, self._options.suffix

@@ -85,6 +85,11 @@ class Sources:
         self._bar, self._compressed = bar, compressed
         self._done, self._total = 0, sum(job.size for job in jobs) or None
 
+    def pass_over(self, job: Job) -> None:
+        """Count a file that another process reads."""
+        self._done += job.size
+        self._bar.update(self._done, job.name, self._total)
+
     def open(self, job: Job) -> Source:
         is_standard = job.source == STANDARD
         if is_standard and self._compressed and os.isatty(0):

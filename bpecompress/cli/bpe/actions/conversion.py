@@ -3,19 +3,35 @@
 import os
 import stat
 from abc import abstractmethod
-from typing import IO
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from typing import IO, ClassVar, NamedTuple
 
 from bpecompress._atomic import Sync, sync_file
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job
-from bpecompress.cli.bpe.sources import CHANGED, Source
+from bpecompress.cli.bpe.sources import CHANGED, Source, Sources
 from bpecompress.cli.bpe.targets import Target, Targets
 from bpecompress.cli.terminal import FAILURES, Refusal, describe
 
+_SMALL_FILE = 512 << 10  # No level has more than one thread's work in such a file.
+_FILES_FOR_A_PROCESS = 128  # Fewer would not repay starting it.
+
+
+class Outcome(NamedTuple):
+    read: int
+    written: int
+    message: str = ""
+    has_failed: bool = False
+
 
 class Conversion(Action):
+    may_use_processes: ClassVar[bool] = hasattr(os, "fork")
+
     def __init__(self, options: Options, bar: ProgressBar) -> None:
         super().__init__(options, bar)
         self._targets = Targets(options, self._plan, compressed=not self.reads_compressed)
@@ -45,26 +61,60 @@ class Conversion(Action):
         return os.path.join(os.curdir, name) if name == STANDARD else name
 
     def _run_jobs(self) -> tuple[str, int]:
-        done = failed = total_read = total_written = 0
-        for job in self._plan.jobs:
-            try:
-                read, written = self._convert(job)
-            except BrokenPipeError:
-                raise
-            except FAILURES as error:
-                self._say(f"{job.name}: {describe(error, job.source)}{self._advice(error)}")
-                failed += 1
-                continue
-            done, total_read, total_written = done + 1, total_read + read, total_written + written
-            if self._options.verbose:
-                self._say(f"{job.name}: {self._sizes(read, written)} to {job.target_name}")
+        failed = total_read = total_written = 0
+        with closing(self._outcomes()) as outcomes:
+            for job, outcome in zip(self._plan.jobs, outcomes, strict=True):
+                if outcome.message:
+                    self._say(f"{job.name}: {outcome.message}")
+                if outcome.has_failed:
+                    failed += 1
+                    continue
+                read, written = outcome.read, outcome.written
+                total_read, total_written = total_read + read, total_written + written
+                if self._options.verbose:
+                    self._say(f"{job.name}: {self._sizes(read, written)} to {job.target_name}")
+        done = len(self._plan.jobs) - failed
         return f"{count(done, 'file')}, {self._sizes(total_read, total_written)}", failed
 
-    def _convert(self, job: Job) -> tuple[int, int]:
-        """Returns the bytes read and the bytes written."""
+    def _outcomes(self) -> Generator[Outcome, None, None]:
+        """One for each job, in order. Other processes do the small files, if there are many."""
+        jobs = self._plan.jobs
+        small = [job for job in jobs if job.is_regular and job.size < _SMALL_FILE]
+        processes = min(self._threads, len(small) // _FILES_FOR_A_PROCESS)
+        if processes < 2 or not (self.may_use_processes and self._are_independent(jobs)):
+            yield from (self._attempt(job, self._sources) for job in jobs)
+            return
+        from bpecompress.cli.bpe.processes import map_in_processes
+
+        unseen = Sources(ProgressBar("", None, wanted=False), small, self.reads_compressed)
+        attempt = partial(self._attempt, sources=unseen)
+        with closing(map_in_processes(attempt, small, processes)) as shared:
+            first = next(shared)  # The processes start here, before a large file starts threads.
+            outcomes, is_shared = chain([first], shared), set(small)
+            for job in jobs:
+                if job in is_shared:
+                    self._sources.pass_over(job)
+                    yield next(outcomes)
+                else:
+                    yield self._attempt(job, self._sources)
+
+    def _are_independent(self, jobs: list[Job]) -> bool:
+        """With -f, two names of one output could replace each other unnoticed."""
+        sources, targets = {job.source for job in jobs}, {job.target for job in jobs}
+        return not self._options.force and len(sources) == len(targets) == len(jobs)
+
+    def _attempt(self, job: Job, sources: Sources) -> Outcome:
+        try:
+            return self._convert(job, sources)
+        except BrokenPipeError:
+            raise
+        except FAILURES as error:
+            return Outcome(0, 0, describe(error, job.source) + self._advice(error), True)
+
+    def _convert(self, job: Job, sources: Sources) -> Outcome:
         remove = self._options.remove and job.source != STANDARD
         # A failure inside this block discards the output, and one after it keeps the output.
-        with self._sources.open(job) as source, self._targets.open(job, source) as target:
+        with sources.open(job) as source, self._targets.open(job, source) as target:
             written = self._write(source, target)
             read = source.count
             removable = remove and target.is_new_file and stat.S_ISREG(os.lstat(job.source).st_mode)
@@ -77,8 +127,8 @@ class Conversion(Action):
         if removable:
             os.unlink(job.source)
         elif remove and not self._options.quiet:
-            self._say(f"{job.name}: kept, since --rm needs a regular file on both sides")
-        return read, written
+            return Outcome(read, written, "kept, since --rm needs a regular file on both sides")
+        return Outcome(read, written)
 
     def _verify(self, source: Source, output: IO[bytes]) -> None:
         sync_file(output, Sync.ALWAYS)

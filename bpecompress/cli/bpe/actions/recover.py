@@ -4,42 +4,45 @@ from bpecompress._files.streams import random_access
 from bpecompress._progress import ProgressBar
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.recover import NOTHING_INTACT, write_recovered
+from bpecompress.cli.bpe.actions.conversion import Outcome
 from bpecompress.cli.bpe.actions.decompress import Decompress
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job
-from bpecompress.cli.bpe.sources import Source
+from bpecompress.cli.bpe.sources import Source, Sources
 from bpecompress.cli.bpe.targets import Target
 from bpecompress.cli.terminal import Refusal
 
 
 class Recover(Decompress):
+    may_use_processes = False  # They could not share the allowance.
+
     def __init__(self, options: Options, bar: ProgressBar) -> None:
         super().__init__(options, bar)
         self._allowance = HoleAllowance()  # All the files of a run share it.
         self._damage: list[tuple[int, Damage]] = []  # The last file's, with offsets in its output.
         self._used_parity = False
 
-    def _convert(self, job: Job) -> tuple[int, int]:
+    def _convert(self, job: Job, sources: Sources) -> Outcome:
         self._damage, self._used_parity = [], False
         try:
-            read, written = super()._convert(job)
+            outcome = super()._convert(job, sources)
         finally:  # A source that changed leaves its output too, and the holes in it must be named.
             for offset, damage in self._damage:
                 self._say(f"{job.name}: {_describe(damage, offset)}")
                 if damage.doubtful is not None:
                     self._say(f"{job.name}: {_doubt(damage.doubtful)}")
         if self._damage:
-            recovered = written - sum(damage.hole for _, damage in self._damage)
+            recovered = outcome.written - sum(damage.hole for _, damage in self._damage)
             raise Refusal(
                 f"damaged; recovered {recovered:,} bytes to {job.target_name}. "
                 "For a tar archive, use tar --ignore-zeros: plain tar stops silently at a hole"
             )
         if self._used_parity:
             raise Refusal(
-                f"damaged; its parity restored all {written:,} bytes to {job.target_name}. "
-                "To mend the file itself, use --repair"
+                f"damaged; its parity restored all {outcome.written:,} bytes to "
+                f"{job.target_name}. To mend the file itself, use --repair"
             )
-        return read, written
+        return outcome
 
     def _write(self, source: Source, target: Target) -> int:
         with random_access(source) as window:

@@ -1,0 +1,97 @@
+"""Many small files are shared among processes, and nothing but the time may show it."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import bpecompress
+from tests import samples
+from tests.cli.mishaps import run_patched
+from tests.processes import command
+
+TEXT = samples.prose(700_000)
+CONTENTS = {f"{number:03}": TEXT[number : 3 * number] for number in range(400)} | {"200": TEXT}
+
+
+@pytest.fixture
+def tree(here):
+    (here / "tree").mkdir()
+    for name, content in CONTENTS.items():
+        (here / "tree" / name).write_bytes(content)
+    return here / "tree"
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def in_children(action):
+    """A patch that runs `action` before a child gives one of the outputs its name."""
+    return (
+        "import signal, time\n"
+        "def link(source, target, real=os.link, parent=os.getpid()):\n"
+        f"    if os.getpid() != parent and target.endswith('/100.bpe'): {action}\n"
+        "    real(source, target)\n"
+        "os.link = link\n"
+    )
+
+
+def test_outputs_and_messages_are_those_of_one_process(bpe, tree):
+    reports = []
+    for threads in "-T1", "-T3":
+        (tree / "077.bpe").write_bytes(b"in the way")
+        done = bpe("-rv", threads, "tree", status=1)
+        reports.append((done.stderr, files_in(tree)))
+        for path in tree.glob("*.bpe"):
+            path.unlink()
+    assert reports[0] == reports[1]
+    assert "399 files" in done.stderr and "1 failed" in done.stderr
+
+
+def test_rm_both_ways(bpe, tree):
+    bpe("-r", "-T3", "--rm", "tree")
+    packed = {name + ".bpe": bpecompress.compress(content) for name, content in CONTENTS.items()}
+    assert files_in(tree) == packed
+    bpe("-dr", "-T3", "--rm", "tree")
+    assert files_in(tree) == CONTENTS
+
+
+def test_standard_output_gets_the_files_in_order(bpe, tree):
+    assert bpecompress.decompress(bpe("-rc", "-T3", "tree").stdout) == b"".join(CONTENTS.values())
+
+
+def test_a_limit_on_processes_costs_only_time(tree):
+    patch = "def fork(): raise BlockingIOError\nos.fork = fork\n"
+    assert run_patched(patch, "-rq", "-T3", "tree") == "0\n"
+    assert len(list(tree.glob("*.bpe"))) == len(CONTENTS)
+
+
+def test_a_killed_process_is_reported_and_its_source_kept(tree):
+    output = run_patched(in_children("os.kill(os.getpid(), 9)"), "-r", "--rm", "-T3", "tree")
+    assert output == "bpe: a process that did some of the files was killed\n"
+    for name, content in CONTENTS.items():
+        kept, packed = tree / name, tree / f"{name}.bpe"
+        assert content == (
+            kept.read_bytes() if kept.exists() else bpecompress.decompress(packed.read_bytes())
+        )
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_no_process_or_partial_output_outlives_the_command(tree, number):
+    for copy in range(1, 20):
+        for name in CONTENTS:
+            os.link(tree / name, tree / f"{name}-{copy}")
+    with subprocess.Popen(
+        [command("bpe"), "-r", "-9", "-T3", "tree"], stdout=subprocess.PIPE
+    ) as process:
+        while not Path("tree/001.bpe").exists():
+            time.sleep(0.005)
+        process.send_signal(number)
+        process.communicate(timeout=60)  # The children hold the pipe too.
+    assert process.returncode == -number
+    assert len(list(tree.glob("*.bpe"))) < 10 * len(CONTENTS)
+    assert not list(tree.glob(".bpe-*"))
