@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 from contextlib import suppress
 
 from bpecompress._atomic import Sync, atomic_file, sync_file
@@ -75,6 +76,8 @@ class Repair(Action):
             Permissions.of(source.fileno()).give_to(file.fileno())
             if source.has_changed() or not os.path.samestat(os.stat(path), status):
                 raise Refusal(f"{CHANGED}, so it is left as it is")
+            if sys.platform == "win32":  # There, an open file cannot be replaced.
+                source.close()
 
     def _tell(self, message: str) -> None:
         if not self._options.quiet:
