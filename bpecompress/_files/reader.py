@@ -224,7 +224,7 @@ class ContentReader:
 
     def _next_job(self, ahead: bool) -> Callable[[], list[bytes | Exception]]:
         """A thread that works ahead takes small blocks in groups."""
-        jobs: list[Callable[[], bytes]] = []
+        jobs: list[Callable[[], bytes | Exception]] = []
         wanted = LEAST_DECODING_JOB if ahead and self._pool.threads > 1 else 1
         while wanted > 0 and (self._fetched or self._fetch()):
             block = self._fetched.popleft()
@@ -233,7 +233,7 @@ class ContentReader:
         return partial(_run_in_turn, jobs)
 
 
-def _run_in_turn(jobs: list[Callable[[], bytes]]) -> list[bytes | Exception]:
+def _run_in_turn(jobs: list[Callable[[], bytes | Exception]]) -> list[bytes | Exception]:
     """An error ends the list, so that the blocks before it are still read."""
     outcomes: list[bytes | Exception] = []
     try:

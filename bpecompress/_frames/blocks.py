@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.frame.blocks import decode_block
@@ -33,7 +33,7 @@ class Block(NamedTuple):
     def decoded(self) -> bytes:
         return self._fill(BlankBytes(self.header.raw_size))
 
-    def decoding_job(self) -> Callable[[], bytes]:
+    def decoding_job(self) -> Callable[[], bytes | Exception]:
         """A job for any thread, whose output is allocated on this one.
 
         This thread also frees it, so each block reuses the memory of an earlier one. A worker's own
@@ -43,15 +43,13 @@ class Block(NamedTuple):
             return partial(self._fill, BlankBytes(self.header.raw_size))
         # Threads would not keep runs in order. So the work is done here, and the job only hands
         # over the outcome in its turn.
+        outcome: bytes | Exception
         try:
-            return partial(bytes, self.decoded())
+            outcome = self.decoded()
         except CorruptDataError as error:
-            return partial(_raise, error)
+            outcome = error
+        return lambda: outcome
 
     def _fill(self, content: BlankBytes) -> bytes:
         self.decode_into(content)
         return content.value
-
-
-def _raise(error: Exception) -> NoReturn:
-    raise error

@@ -109,15 +109,4 @@ ALWAYS_INLINE void add_differences_of(uint8_t *data, size_t size, size_t width, 
     }
 }
 
-static inline void twin_add_differences(uint8_t *data, size_t size, size_t width, int high_first,
-                                        size_t near, size_t far)
-{
-    switch (width) {
-    case 1: add_differences_of(data, size, 1, high_first, near, far); break;
-    case 2: add_differences_of(data, size, 2, high_first, near, far); break;
-    case 4: add_differences_of(data, size, 4, high_first, near, far); break;
-    default: add_differences_of(data, size, 8, high_first, near, far);
-    }
-}
-
 #endif

@@ -12,6 +12,7 @@
 #include "avx2.h"
 #include "avx2_field.h"
 #include "avx2_filters.h"
+#define TWIN AVX2
 
 #elif (defined(__aarch64__) && !defined(__ARM_BIG_ENDIAN)) || defined(_M_ARM64)
 #define TWINS_NAME "neon"
@@ -19,6 +20,7 @@
 #include "neon.h"
 #include "neon_field.h"
 #include "neon_filters.h"
+#define TWIN static inline
 
 #else /* This target has no twins, so these are never reached. */
 #define TWINS_NAME ""
@@ -32,6 +34,20 @@
 #define twin_list_opcodes(...) ((uint16_t *)NULL)
 #define twin_add_differences(...) ((void)0)
 #define twin_add_multiple(...) ((void)0)
+#endif
+
+#ifdef TWIN
+/* Each width gets a loop of its own. */
+TWIN void twin_add_differences(uint8_t *data, size_t size, size_t width, int high_first,
+                               size_t near, size_t far)
+{
+    switch (width) {
+    case 1: add_differences_of(data, size, 1, high_first, near, far); break;
+    case 2: add_differences_of(data, size, 2, high_first, near, far); break;
+    case 4: add_differences_of(data, size, 4, high_first, near, far); break;
+    default: add_differences_of(data, size, 8, high_first, near, far);
+    }
+}
 #endif
 
 #endif
