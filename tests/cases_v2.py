@@ -1,16 +1,19 @@
 """The cases of tests/cases.py that need version 2."""
 
 from tests.handmade import (
+    COPIES,
     MIXED_CODES,
     ONE_SHAPE,
     TREES,
     block,
     coded_part,
+    copied,
     frame,
     frame2,
     literal_table,
     mixed,
     open_block,
+    section,
     sequence,
     sized,
     skippable,
@@ -20,6 +23,7 @@ from tests.handmade import (
 )
 
 # The examples of docs/format.md.
+COPIES_EXAMPLE = bytes.fromhex("01 030503 f1096e2f 000404 e2b76078 61626321")
 MIXED_EXAMPLE = bytes.fromhex(
     f"0A00 29 0200 12 000010 {'00' * 14} 10 0000 0143 00 018900 0201 0000 0a00200010000000"
 )
@@ -115,6 +119,18 @@ GOOD = {
     ),
     "filter-x86": both(filtered, b"\xe8\1\0\0\0\x90", b"\3", b"\xe8\6\0\0\0\x90"),
     "filter-arm": both(filtered, b"none\1\0\0\x94!", b"\4", b"none\2\0\0\x94!"),
+    "copies-example": (frame2(block(b"abcabcab!", COPIES_EXAMPLE, COPIES)), b"abcabcab!"),
+    "copies-none": both(copied, b"ab", [], section(b"a"), section(b"b")),
+    "copies-back-to-back": both(copied, b"abbab", [(2, 1, 1), (0, 2, 3)], section(b"ab")),
+    "copies-across-sections": both(
+        copied,
+        b"ab" * 6 + b"c" + b"bc" + b"d",
+        [(13, 2, 2)],
+        section(b"ab" * 6, MIXED_EXAMPLE, MIXED_CODES),
+        section(b"cd"),
+    ),
+    "copies-most": both(copied, b"a" * 65536, [(1, 1, 1)] + [(0, 1, 1)] * 65534, section(b"a")),
+    "copies-flood-of-sections": both(copied, b"a" * FLOOD, [], *[section(b"a")] * FLOOD),
     "open-example": (frame2(OPEN_EXAMPLE), b"one\none\ntwo two two\n"),
     "open-no-pieces": (frame2(open_block(), block(b"a")), b"a"),
     "open-long-counts": (pieces((b"x" * 999, sequence(b"x" * 200, 799, 200))), b"x" * 999),
@@ -183,6 +199,23 @@ BAD = {
     "open-payload-size": (pieces(b"a", payload_size=12), "open block's header"),
     "open-checksum": (pieces(b"a", checksum=b"0000"), "open block's header"),
     "open-no-end": (pieces(b"a", end=b""), ""),
+    "copies-too-many": (
+        copied(b"a" * 65537, [(1, 1, 1)] + [(0, 1, 1)] * 65535, section(b"a")),
+        "65,535",
+    ),
+    "copies-from-before-the-block": (copied(b"aa", [(1, 1, 2)], section(b"a")), "before its"),
+    "copies-distance-zero": (copied(b"aa", [(1, 1, 0)], section(b"a")), "no distance"),
+    "copies-length-zero": (copied(b"a", [(1, 0, 1)], section(b"a")), "no length"),
+    "copies-past-the-block": (copied(b"aa", [(1, 2, 1)], section(b"a")), "past the end"),
+    "copies-gap-past-the-block": (copied(b"aa", [(3, 1, 1)], section(b"a")), "after its"),
+    "copies-check": (copied(b"aa", [(1, 1, 1)], section(b"a"), check=b"0000"), "their check"),
+    "copies-checksum": (copied(b"ab", [(1, 1, 1)], section(b"a")), "checksum"),
+    "copies-section-checksum": (copied(b"a", [], section(b"b", b"a")), "checksum"),
+    "copies-section-missing": (copied(b"ab", [], section(b"a")), "past the end"),
+    "copies-section-too-large": (copied(b"aa", [(1, 1, 1)], section(b"aa")), "larger"),
+    "copies-section-empty": (copied(b"a", [], section(b""), section(b"a")), "empty"),
+    "copies-section-left-over": (copied(b"a", [], section(b"a"), section(b"a")), "follow"),
+    "copies-nested": (copied(b"abcabcab!", [], section(b"abcabcab!", COPIES_EXAMPLE, 5)), "kind"),
     "open-no-index": (frame2(open_block(b"a"), entries=b""), "end marker"),
     "open-check": (frame2(changed(open_block(b"a", b"b"), 5, 0x55)), "its check"),
     "open-empty-piece": (pieces(b"a", (b"", b"\0")), "impossible size"),
@@ -210,6 +243,7 @@ BAD = {
 UNSUPPORTED = {
     "open-in-version-1": (frame(open_block(b"a")), "kind 4"),
     "skippable-in-version-1": (frame(skippable(b"?")), "kind 128"),
-    "first-unknown-kind": (frame2(block(b"a", kind=5)), "kind 5"),
+    "first-unknown-kind": (frame2(block(b"a", kind=6)), "kind 6"),
+    "copies-in-version-1": (frame(block(b"a", kind=COPIES)), "kind 5"),
     "last-unknown-kind": (frame2(block(b"a", kind=127)), "kind 127"),
 }

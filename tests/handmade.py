@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import xxhash
 
-STORED, BYTE_CODES, WIDE_CODES, MIXED_CODES, OPEN = range(5)
+STORED, BYTE_CODES, WIDE_CODES, MIXED_CODES, OPEN, COPIES = range(6)
 
 
 def varint(value):
@@ -172,3 +172,14 @@ def mixed(raw, *pieces, piece_bits=10, filter_=b"\0", piece_size=1024, **overrid
     payload = bytes([piece_bits]) + filter_
     payload += b"".join(map(bytes.__add__, pieces, [*stated, b""]))
     return frame2(block(raw, payload, MIXED_CODES, **{"checksum": chain[-1], **overrides}))
+
+
+def section(raw, payload=None, kind=STORED):
+    payload = raw if payload is None else payload
+    return bytes([kind]) + varint(len(raw)) + varint(len(payload)) + hash32(raw) + payload
+
+
+def copied(raw, copies, *sections, check=None):
+    """A frame of one block with copies. Each is a `gap`, a `length` and a `distance`."""
+    fields = varint(len(copies)) + b"".join(varint(number) for copy in copies for number in copy)
+    return frame2(block(raw, fields + (check or hash32(fields)) + b"".join(sections), COPIES))

@@ -9,7 +9,7 @@ import struct
 
 LEVELS = list(range(1, 10))
 BLOCK = 128 << 10  # At levels 1 to 3.
-DEFAULT_BLOCK = 4 << 20
+DEFAULT_BLOCK = 5 << 20
 
 
 @functools.cache

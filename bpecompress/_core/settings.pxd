@@ -32,16 +32,16 @@ cdef struct ByteEffort:
 
 # How repeats are found.
 cdef struct RepeatEffort:
-    # The greedy pass has up to 2**row_bits rows of four places. More reach further, and are slower.
+    # The greedy pass has up to 2**row_bits rows. More reach further, and are slower.
     size_t row_bits
-    # How many of a row's places are tried.
+    # The places in a row: 1 or 2. With 2, the recent distances are tried too.
     size_t ways
-    # How often it looks for a longer repeat in place of the one that it has found.
-    size_t probes
-    # Within a repeat, one place in this many is remembered.
-    size_t fill
-    # Misses before the search takes larger steps, where a byte costs 2 bits in rules.
-    size_t patience
+    # One place is looked up in as many bytes as would cost this much in rules. With 0, all are.
+    size_t anchor_bits
+    # A key has as many bytes as would cost this much. Longer keys give fewer and longer repeats.
+    size_t key_bits
+    # Bits that a repeat must save beyond its cost. Fewer repeats decode faster.
+    size_t speed_bits
     # Nodes that are tried for each place, to give the shortest path its candidates. With 0 it gets
     # only what the greedy pass found.
     size_t depth
@@ -65,6 +65,8 @@ cdef struct WideEffort:
     size_t sampling
     # Whether learning then goes on over all the data, which finds the rare and the long rules.
     bint resumes
+    # Whether a lane in doubt is tried with rules alone. Only thorough learning can win that way.
+    bint trials
 
 
 @cython.final
@@ -93,6 +95,7 @@ cdef struct Effort:
 @cython.final
 cdef class Level:
     cdef readonly size_t block_size
+    cdef readonly size_t halved_above  # A last block of more than this is cut in two, for threads.
     cdef readonly ByteSettings byte_codes
     cdef readonly WideSettings wide_codes
     cdef readonly RepeatSettings repeats

@@ -1,10 +1,11 @@
 """The encoders' settings, checked once. `settings.pxd` says what each of them does."""
 
 from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
+from bpecompress._core.repeats.hits cimport MOST_WAYS
 
 
 cdef enum:
-    MOST_ROW_BITS = 23  # With a tag, a row's number must fit in 32 bits.
+    MOST_ROW_BITS = 24  # A block has no more places than that.
 
 
 cdef int require_at_least(dict fields, dict least) except -1:
@@ -22,14 +23,16 @@ cdef class ByteSettings:
 
 cdef class WideSettings:
     def __cinit__(self, **fields):
-        self.effort = {"parses": 0, "sampling": 1, "resumes": 1, **fields}
+        self.effort = {"parses": 0, "sampling": 1, "resumes": 1, "trials": 0, **fields}
         require_at_least(fields, {"step_permille": 1, "least_count": 1})
 
 
 cdef class RepeatSettings:
     def __cinit__(self, **fields):
         self.effort = fields
-        require_at_least(fields, {"fill": 1})
+        require_at_least(fields, {"ways": 1})
+        if self.effort.ways > MOST_WAYS:
+            raise ValueError(f"ways must be at most {MOST_WAYS}")
         if self.effort.row_bits > MOST_ROW_BITS:
             raise ValueError(f"row_bits must be at most {MOST_ROW_BITS}")
 
@@ -39,13 +42,14 @@ cdef class Level:
 
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
-        RepeatSettings repeats=None, Level quicker=None,
+        RepeatSettings repeats=None, Level quicker=None, halved_above=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
         if (wide_codes is None) != (repeats is None):
             raise ValueError("wide_codes and repeats go together")
         self.block_size, self.byte_codes = block_size, byte_codes
+        self.halved_above = min(halved_above or block_size, block_size)
         self.wide_codes, self.repeats = wide_codes, repeats
         self.effort.byte_codes = &byte_codes.effort
         if wide_codes is not None:

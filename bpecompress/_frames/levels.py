@@ -15,32 +15,32 @@ def _by_level(table: str) -> dict[int, dict[str, int]]:
 
 
 _BYTE_CODES = _by_level("""
-level  chunk_size  stride  table_bits  sample_size  batch_size  overlap_percent  work_percent
-    1       32768      31         400         2560         200               60           215
-    2        4096       3         500         4096         128                0           450
-    3        4096       1         600        16384          48                0           800
+level chunk_size stride table_bits sample_size batch_size overlap_percent least_percent work_percent
+    1      32768     31        400        2560        200              60             0          215
+    2       4096      3        500        4096        128               0             4          450
+    3       4096      1       1000       24576         64               0            20          800
 """)
 _WIDE_CODES = _by_level("""
-level  sampling  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus
-    4        32        0            500               40           12           150           6
-    5        32        1            500               40           12           180           6
-    6        32        1            300               20            6           120           6
-    7        32        1            200               10            3            40           2
-    8        32        1            150                5            3            24           1
-    9        32        1            120                0            2            12           1
+level sampling resumes trials step_permille overlap_percent least_count least_saving code_bonus
+    4       32       0      0           400              20          12          150          6
+    5       32       1      0           500              40          12          180          6
+    6       32       1      1           300              20           6          120          6
+    7       32       1      1           200              10           3           40          2
+    8       32       1      1           150               5           3           24          1
+    9       32       1      1           120               0           2           12          1
 """)
 _REPEATS = _by_level("""
-level  row_bits  ways  probes  fill  patience  parses  depth
-    4        15     1       0    24         3       0      0
-    5        15     2       1     5         8       0      0
-    6        15     4       2     3        12       0      0
-    7        18     4       8     1       256       1      0
-    8        18     4       8     1       256       1      6
-    9        18     4       8     1       256       2     16
+level  row_bits  ways  anchor_bits  key_bits  speed_bits  parses  depth
+    4        15     1           26        32           8       0      0
+    5        17     1            8        22           8       0      0
+    6        17     2            8        22           8       0      0
+    7        19     2            0        20           0       1      0
+    8        19     2            0        20           0       1      6
+    9        19     2            0        20           0       2     16
 """)
 # A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB
-_MIXED_BLOCK_SIZES = {4: 4 * MIB, 5: 4 * MIB, 6: 4 * MIB, 7: 4 * MIB, 8: 8 * MIB, 9: 16 * MIB}
+_MIXED_BLOCK_SIZES = {4: 5 * MIB, 5: 5 * MIB, 6: 5 * MIB, 7: 5 * MIB, 8: 8 * MIB, 9: 16 * MIB}
 
 LEVELS = {level: Level(_BYTE_BLOCK_SIZE, ByteSettings(**row)) for level, row in _BYTE_CODES.items()}
 for _level, _block_size in _MIXED_BLOCK_SIZES.items():
@@ -51,6 +51,7 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
         WideSettings(**_WIDE_CODES[_level], parses=_parses),
         RepeatSettings(**_REPEATS[_level]),
         quicker=LEVELS[_level - 1] if _parses else None,
+        halved_above=4 * MIB if _level < 8 else None,
     )
 
 

@@ -146,7 +146,9 @@ class FrameWriter:
 
     def _first_half(self, size: int) -> int:
         """The first of two blocks for the last `size` bytes, or 0 if one block holds them."""
-        return -(-size // (2 * _ALIGNMENT)) * _ALIGNMENT if size > self._block_size else 0
+        if size <= self._level.halved_above or self._rsyncable:
+            return 0
+        return -(-size // (2 * _ALIGNMENT)) * _ALIGNMENT
 
     def _end_stretch(self, size: int) -> bytearray:
         """Move what lies past `size` to a new stretch. A stretch ends where the next one starts."""

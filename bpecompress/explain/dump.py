@@ -20,6 +20,7 @@ _HEADINGS = {
     "literal_count": "table",
     "part_size": "part",
     "shape_count": "repeat table",
+    "section kind": "section",
     "sizes": "piece",
     "end_sync": "end marker",
 }
@@ -33,7 +34,7 @@ def dump(data: bytes, emit: Callable[[str], object]) -> None:
     def observe(name: str, offset: int, field: bytes, value: int | None) -> None:
         if name in _HEADINGS:
             emit(f"-- {_HEADINGS[name]}")
-        name = name.removeprefix("segment ")
+        name = name.removeprefix("segment ").removeprefix("section ")
         shown = field[:_BYTES_SHOWN].hex(" ") + (" .." if field[_BYTES_SHOWN:] else "")
         emit(f"{offset:7}  {shown:26}  {name:18}  {_meaning(name, field, value)}".rstrip())
 

@@ -23,6 +23,8 @@ MAX_SHAPES = 65535
 MAX_STEP_BITS = 21
 MAX_GAP_AND_LENGTH_BITS = 32
 
+MAX_COPIES = 65535
+
 MAX_OPEN_SIZE = 1 << 20
 END_OF_PIECES = bytes(3)
 
@@ -33,6 +35,7 @@ class Kind(IntEnum):
     WIDE_CODES = 2
     MIXED_CODES = 3
     OPEN = 4
+    COPIES = 5
 
 
 SKIPPABLE = range(128, 256)

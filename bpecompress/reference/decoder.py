@@ -15,6 +15,7 @@ from bpecompress.reference.constants import (
     SYNC,
     Kind,
 )
+from bpecompress.reference.copies import read_copies
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.mixed import read_mixed_codes
@@ -97,6 +98,8 @@ def read_block(
 
 
 def read_payload(cursor: Cursor, kind: int, raw_size: int) -> Decoded:
+    if kind == Kind.COPIES:
+        return read_copies(cursor, raw_size, read_payload)
     if kind == Kind.MIXED_CODES:
         return read_mixed_codes(cursor, raw_size)
     readers = [read_stored, read_byte_codes, read_wide_codes]

@@ -75,7 +75,7 @@ def test_recover_keeps_offsets_and_the_source(bpe, offset):
 
 
 def test_recover_at_the_default_level(bpe):
-    data = samples.prose(4 * BLOCK) * 16
+    data = samples.prose(4 * BLOCK) * 20
     packed = bytearray(bpe(input=data).stdout)
     packed[999] ^= 1
     saved = bpe("--recover", input=packed, status=1).stdout

@@ -2,11 +2,13 @@
 
 import itertools
 import random
+import struct
 
 import pytest
 
 import bpecompress as bpe
 from tests import samples
+from tests.frames.test_numbers import x86_program
 
 
 @pytest.mark.parametrize("kind", samples.KINDS)
@@ -29,14 +31,31 @@ def test_the_default_gains_on_a_series_whose_values_repeat():
     assert len(bpe.compress(data)) <= 0.95 * len(bpe.compress(data, 3))
 
 
-@pytest.mark.parametrize("level", range(4, 10))
-@pytest.mark.parametrize("kind", ["prose", "noise"])
-def test_a_lightly_edited_copy_costs_little(kind, level):
-    original = samples.KINDS[kind](1_500_000)
+def edited(original, edits=100):
     copy, rng = bytearray(original), random.Random(5)
-    for _ in range(100):
+    for _ in range(edits):
         start = rng.randrange(len(copy))
         copy[start : start + rng.randrange(30)] = rng.randbytes(rng.randrange(30))
+    return bytes(copy)
+
+
+def walk(size):
+    rng = random.Random(1)
+    steps = itertools.accumulate(rng.randrange(999) for _ in range(size // 4))
+    return struct.pack(f"<{size // 4}I", *steps)
+
+
+def text_and_numbers(size):
+    return samples.prose(size // 2) + walk(size // 2)
+
+
+@pytest.mark.parametrize("level", range(4, 10))
+@pytest.mark.parametrize(
+    "make", [samples.prose, samples.noise, x86_program, walk, text_and_numbers]
+)
+def test_a_lightly_edited_copy_costs_little(make, level):
+    original = make(1_500_000)
+    copy = edited(original)
     packed = bpe.compress(original + copy, level)
     assert len(packed) < 1.03 * len(bpe.compress(original, level))
     assert bpe.decompress(packed) == original + copy

@@ -8,6 +8,7 @@ import pytest
 
 import bpecompress as bpe
 from tests import samples
+from tests.handmade import COPIES
 from tests.independent.decoder import decode_file
 
 
@@ -76,3 +77,11 @@ def test_flushed(level, tmp_path):
             file.write(data)
             file.flush()
     assert decode_file((tmp_path / "log.bpe").read_bytes()) == b"".join(writes)
+
+
+@pytest.mark.parametrize("level", [4, 7])
+def test_copies_between_sections_of_several_kinds(level):
+    original = grid() + samples.noise(200_000) + x86()
+    data = original + b"?" + original[:99_999] + b"edited" + original[100_000:]
+    packed = bpe.compress(data, level)
+    assert packed[7] == COPIES and decode_file(packed) == data

@@ -38,7 +38,7 @@ def test_round_trip_of_each_kind_and_size(kind, level):
 @pytest.mark.parametrize(("level", "block_size"), [(3, BLOCK), (6, DEFAULT_BLOCK)])
 @pytest.mark.parametrize(("blocks", "more"), [(1, -1), (1, 0), (1, 1), (3, 0)])
 def test_block_boundaries(level, block_size, blocks, more):
-    data = (samples.prose(3 * BLOCK) * 8)[: blocks * block_size + more]
+    data = (samples.prose(3 * BLOCK) * 11)[: blocks * block_size + more]
     assert bpe.decompress(bpe.compress(data, level)) == data
 
 

@@ -56,7 +56,7 @@ def count_tables(packed):
 def test_data_that_outgrows_one_table_gets_several():
     size = LEVELS[4].block_size
     first, second = ((samples.prose(99_999, seed) * (size // 99_999 + 1))[:size] for seed in (0, 1))
-    assert count_tables(bpe.compress(first, 4)) == 1
+    assert count_tables(bpe.compress(first[: LEVELS[4].halved_above], 4)) == 1
     data = first + second + first[:99_999]
     packed = bpe.compress(data, 4)
     assert count_tables(packed) == 3
@@ -74,7 +74,7 @@ def test_level_9_on_the_canterbury_corpus(corpora):
 @pytest.mark.memory
 @pytest.mark.parametrize(("level", "megabytes"), [(6, 150), (9, 600)])
 def test_memory(level, megabytes, tmp_path):
-    size = 16 << 20 if level == 9 else 4 << 20
+    size = 16 << 20 if level == 9 else 5 << 20
     (tmp_path / "raw").write_bytes(samples.mixture(size))
     script = """
         import pathlib, sys, bpecompress as bpe

@@ -6,7 +6,7 @@ from tests.independent.symbols import Rules, byte_codes, member, symbol_table, w
 
 __all__ = ["Corrupt", "Unsupported", "decode_file", "decode_record", "read_column", "read_table"]
 
-_MIXED, _OPEN, _FIRST_SKIPPABLE = 3, 4, 128
+_MIXED, _OPEN, _COPIES, _FIRST_SKIPPABLE = 3, 4, 5, 128
 
 
 def _open_block(source):
@@ -37,6 +37,45 @@ def _sequence(source, content, end):
     copy_back(content, source.varint(), length)
 
 
+def _sections(source, size):
+    """Return the rest, which has `size` bytes."""
+    rest = bytearray()
+    while len(rest) < size:
+        kind = source.u8()
+        need(kind <= _MIXED, "wrong kind of section")
+        raw_size, payload_size = source.varint(1, size - len(rest)), source.varint()
+        checksum = source.take(4)
+        rest += _content(kind, Bytes(source.take(payload_size)), raw_size, checksum)
+    return rest
+
+
+def _copies(source, raw_size):
+    count = source.varint(0, 65535)
+    copies = [(source.varint(), source.varint(1), source.varint()) for _ in range(count)]
+    fields = source.data[: source.at]
+    need(source.take(4) == hash32(fields), "wrong copies check")
+    need(sum(gap + length for gap, length, _ in copies) <= raw_size, "copies run past the block")
+    rest = Bytes(_sections(source, raw_size - sum(length for _, length, _ in copies)))
+    content = bytearray()
+    for gap, length, distance in copies:
+        content += rest.take(gap)
+        copy_back(content, distance, length)
+    return content + rest.take(rest.left())
+
+
+def _content(kind, payload, raw_size, checksum):
+    """Return the verified content of a block's or a section's payload."""
+    if kind == _MIXED:
+        content, check = mixed_codes(payload, raw_size)
+    else:
+        decode = _copies if kind == _COPIES else (Bytes.take, byte_codes, wide_codes)[kind]
+        content = decode(payload, raw_size)
+        check = hash32(content)
+    need(not payload.left(), "bytes are left in the payload")
+    need(check == checksum, "wrong checksum of the content")
+    return content
+
+
 def _block(source, version, frame_offset, raw_offset):
     """Return the content and the checksum of the block whose sync has just been read."""
     start, kind = source.at - 2, source.u8()
@@ -44,7 +83,7 @@ def _block(source, version, frame_offset, raw_offset):
     raw_size, payload_size, checksum = source.varint(), source.varint(), source.take(4)
     header = source.data[start : source.at]
     need(source.take(4) == hash32(header), "wrong header check")
-    known = kind < _MIXED or (version == 2 and (kind <= _OPEN or kind >= _FIRST_SKIPPABLE))
+    known = kind < _MIXED or (version == 2 and (kind <= _COPIES or kind >= _FIRST_SKIPPABLE))
     need(known, "unknown kind of block", Unsupported)
     need(offsets == (frame_offset, raw_offset), "block is out of place")
     if kind == _OPEN:
@@ -56,14 +95,7 @@ def _block(source, version, frame_offset, raw_offset):
         need(not raw_size, "skippable block has content")
         return b"", checksum
     need(1 <= raw_size <= 2**24, "raw size is out of range")
-    if kind == _MIXED:
-        content, check = mixed_codes(payload, raw_size)
-    else:
-        content = (Bytes.take, byte_codes, wide_codes)[kind](payload, raw_size)
-        check = hash32(content)
-    need(not payload.left(), "bytes are left in the payload")
-    need(check == checksum, "wrong block checksum")
-    return content, checksum
+    return _content(kind, payload, raw_size, checksum), checksum
 
 
 def _frame(source):

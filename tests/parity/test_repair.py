@@ -75,7 +75,7 @@ def test_zeros_that_may_have_been_a_frame_are_not_taken_for_padding():
 
 def test_the_parity_of_a_nested_file_is_left_alone():
     inner = flipped(bpe.compress(DATA[-90_000:], parity=3), 500)
-    outer = bpe.compress(inner, parity=3)
+    outer = bpe.compress(inner, 3, parity=3)
     assert inner in outer
     assert repaired(flipped(outer, 50_000)) == outer
 

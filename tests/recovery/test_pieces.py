@@ -4,7 +4,8 @@ import pytest
 
 import bpecompress as bpe
 from tests import cases, samples
-from tests.handmade import block, frame2, open_block, skippable
+from tests.frames.test_gains import edited, text_and_numbers
+from tests.handmade import COPIES, block, frame2, open_block, skippable
 from tests.recovery.test_recovery import NESTED, NESTED_SMALL, recovered
 
 LINES = [b"first\n", NESTED_SMALL, b"third\n", b"<" + NESTED + b">", b"fifth\n"]
@@ -60,3 +61,19 @@ def test_a_large_block_gives_its_pieces_up_to_the_damage(harm):
     kept = len(b"".join(saved))
     assert len(content) - (128 << 10) <= kept < len(content)
     assert output == content[:kept].ljust(len(content), b"\0")
+
+
+@pytest.mark.parametrize("harm", ["cut", "flip"])
+def test_a_block_with_copies_gives_all_that_does_not_depend_on_the_damage(harm):
+    original = text_and_numbers(600_000)
+    content = original + edited(original, 9) + samples.web_log(400_000)
+    packed = bpe.compress(content)
+    assert packed[7] == COPIES
+    kept = []
+    for at in [*range(20, 120, 7), *range(120, len(packed) - 100, 4999), len(packed) - 100]:
+        rest = b"" if harm == "cut" else bytes([packed[at] ^ 1]) + packed[at + 1 :]
+        saved, _, output = recovered(packed[:at] + rest)
+        kept.append(len(b"".join(saved)))
+        assert output.rstrip(b"\0") == content[: kept[-1]].rstrip(b"\0")
+    assert kept[0] == 0 and len(set(kept)) > 5
+    assert len(content) - (128 << 10) <= kept[-1] < len(content)

@@ -166,6 +166,27 @@ def mixed_codes(data):
     compare_payload(data, handmade.MIXED_CODES)
 
 
+@target(payloads(handmade.COPIES))
+def copies(data):
+    """Half of the inputs get the check of their copies put right. Recovery sees them too."""
+    size, payload = int.from_bytes(data[:2]) + 1, bytearray(data[2:])
+    ends = [at + 1 for at, byte in enumerate(payload) if byte < 0x80]
+    if len(data) % 2 and payload and 3 * payload[0] < len(ends):
+        end = ends[3 * payload[0]]
+        payload[end : end + 4] = handmade.hash32(payload[:end])
+    try:
+        with (cursor := Cursor(bytes(payload))).using_up("payload", len(payload)):
+            raw = decoder.read_payload(cursor, handmade.COPIES, size).raw
+    except bpe.CorruptDataError:
+        raw = None
+    packed = handmade.frame2(handmade.block(raw or bytes(size), bytes(payload), handmade.COPIES))
+    assert outcome(bpe.decompress, packed) == raw
+    for length in len(packed), len(packed) * 2 // 3:
+        pieces = recover_blocks(Window(io.BytesIO(packed[:length])))
+        saved = b"".join(piece for piece in pieces if isinstance(piece, bytes))
+        assert raw is None or raw.startswith(saved)
+
+
 def flushed(parts):
     with bpe.open(sink := io.BytesIO(), "wb", level=6) as file:
         for part in parts:

@@ -60,10 +60,15 @@ cdef enum:
     MASK_BITS = 64
 
 
+cdef inline uint64_t gather_eight_flags(const uint8_t* flags) noexcept nogil:
+    """Pack eight bytes that are 0 or 1 into a mask. A product sums them in its top byte."""
+    return load64(flags) * 0x0102040810204080ULL >> 56
+
+
 cdef inline uint64_t gather_flags(const uint8_t* flags) noexcept nogil:
-    """Pack MASK_BITS bytes that are 0 or 1 into a mask. A product sums eight in its top byte."""
+    """The same for MASK_BITS bytes."""
     cdef uint64_t mask = 0
     cdef size_t i
     for i in range(<size_t>MASK_BITS // 8):
-        mask |= load64(flags + 8 * i) * 0x0102040810204080ULL >> 56 << 8 * i
+        mask |= gather_eight_flags(flags + 8 * i) << 8 * i
     return mask

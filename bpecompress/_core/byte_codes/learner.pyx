@@ -70,11 +70,12 @@ cdef const Segment* learn_segment(
 ) noexcept nogil:
     """The result is valid until the next call."""
     cdef Segment* segment = &learner.segment
-    cdef size_t first_rule, before, work = 0
+    cdef size_t first_rule, before, candidate_count, work = 0
     start(learner, raw, size)
     while segment.code_count > 1 and work * 100 < size * learner.effort.work_percent:
         first_rule, before = segment.rule_count, segment.code_count
-        if choose_rules(learner, count_pairs(learner)) == 0:
+        candidate_count = count_pairs(learner)
+        if candidate_count == 0 or choose_rules(learner, candidate_count) == 0:
             break
         if not learner.classic:
             free_codes(learner, first_rule)

@@ -1,23 +1,27 @@
-"""One block's content to its payload, and back. Every kind of block has the same two functions.
+"""One block's content to its payload, and back. Every way to code it has the same two functions.
 
 `Encode` writes a payload of at most `room` bytes and returns its size, or 0 if it would not fit.
 `Decode` fills `out` and touches nothing beyond it, or records a fault in the reader. Both run
 without the GIL, take their memory from the scratch, and leave it to the caller to give that back.
+A block with copies holds sections that are each coded in one of those ways.
 """
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.cursor cimport Reader, fail, load32, open_reader, raise_fault, write_u32
+from bpecompress._core.base.cursor cimport (
+    Reader, fail, load32, open_reader, raise_fault, read_bytes, write_u32
+)
 from bpecompress._core.base.limits cimport HASH_SIZE
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
 from bpecompress._core.byte_codes.decoder cimport decode_byte_codes
 from bpecompress._core.byte_codes.encoder cimport encode_byte_codes
+from bpecompress._core.frame.copies cimport Copies, make_copies, read_copies, read_section_header
 from bpecompress._core.frame.headers cimport (
-    BYTE_CODES, KINDS, MIXED_CODES, STORED, WIDE_CODES, BlockHeader, hash32
+    BYTE_CODES, COPIES, KINDS, MIXED_CODES, STORED, WIDE_CODES, BlockHeader, hash32
 )
 from bpecompress._core.mixed_codes.decoder cimport decode_mixed_codes, decode_pieces
 from bpecompress._core.mixed_codes.encoder cimport encode_mixed_codes
@@ -36,6 +40,8 @@ ctypedef bint (*Decode)(Scratch* scratch, Reader* reader, uint8_t* out, size_t s
 cdef enum:
     # Less content than this decodes in less time than it takes to hand the GIL over and back.
     WORTH_RELEASING = 4096
+
+cdef str WRONG_CONTENT = "a block's content does not match its checksum"
 
 
 cdef bint decode_stored(
@@ -121,40 +127,112 @@ cdef bint passes_checks(
     return right == layout.piece_count
 
 
+cdef int decode_coded(
+    Scratch* scratch, const Header* header, const uint8_t* payload, uint8_t* out
+) except -1:
+    cdef Mark mark = scratch.top
+    cdef Reader reader = open_reader(payload, header.payload_size)
+    if header.raw_size < WORTH_RELEASING:
+        decoders[header.kind](scratch, &reader, out, header.raw_size)
+    else:
+        with nogil:
+            decoders[header.kind](scratch, &reader, out, header.raw_size)
+    raise_fault(&reader, header.offset + header.size)
+    if not passes_checks(scratch, header, payload, out):
+        raise CorruptDataError(WRONG_CONTENT, header.offset)
+    scratch.top = mark
+    return 0
+
+
+cdef int decode_with_copies(
+    Scratch* scratch, const Header* header, const uint8_t* payload, uint8_t* out
+) except -1:
+    cdef Reader reader = open_reader(payload, header.payload_size)
+    cdef Copies copies
+    cdef Header section
+    read_copies(&copies, scratch, &reader, header.raw_size)
+    cdef uint8_t* rest = out + header.raw_size - copies.rest_size
+    cdef size_t done = 0
+    while done < copies.rest_size and not reader.fault:
+        if read_section_header(&section, &reader, header, copies.rest_size - done):
+            payload = read_bytes(&reader, section.payload_size)
+        if not reader.fault:
+            decode_coded(scratch, &section, payload, rest + done)
+            done += section.raw_size
+    if reader.next != reader.end:
+        fail(&reader, "bytes follow a block's last section")
+    raise_fault(&reader, header.offset + header.size)
+    with nogil:
+        make_copies(&copies, out, rest, done)
+    if not passes_checks(scratch, header, NULL, out):
+        raise CorruptDataError(WRONG_CONTENT, header.offset)
+    return 0
+
+
 cdef int decode_payload(const Header* header, const uint8_t* payload, uint8_t* out) except -1:
     """Fill `out`, which has the block's raw size, and verify the checksum."""
     cdef Workspace workspace = borrow_workspace()
-    cdef Reader reader = open_reader(payload, header.payload_size)
-    if header.raw_size < WORTH_RELEASING:
-        decoders[header.kind](&workspace.scratch, &reader, out, header.raw_size)
+    if header.kind == COPIES:
+        decode_with_copies(&workspace.scratch, header, payload, out)
     else:
-        with nogil:
-            decoders[header.kind](&workspace.scratch, &reader, out, header.raw_size)
-    raise_fault(&reader, header.offset + header.size)
-    if not passes_checks(&workspace.scratch, header, payload, out):
-        raise CorruptDataError("a block's content does not match its checksum", header.offset)
+        decode_coded(&workspace.scratch, header, payload, out)
     return return_workspace(workspace)
+
+
+cdef Py_ssize_t decode_whole_pieces(
+    Scratch* scratch, const Header* header, const uint8_t* payload, size_t present, uint8_t* out
+) except -1:
+    """Returns the size of the pieces of mixed codes that pass their checks, in `present` bytes."""
+    if header.kind != MIXED_CODES:
+        return 0
+    cdef Reader reader = open_reader(payload, min(present, header.payload_size))
+    cdef Layout layout
+    read_layout(&layout, scratch, &reader, header.raw_size)
+    if layout.whole_count == 0:
+        return 0
+    reader = open_reader(reader.start, reader.end - reader.start)
+    with nogil:
+        decode_pieces(scratch, &reader, &layout, out)
+    return piece_start(&layout, count_right_pieces(&layout, payload, out, header.checksum))
+
+
+cdef Py_ssize_t decode_whole_sections(
+    Scratch* scratch, const Header* header, const uint8_t* payload, size_t present, uint8_t* out
+) except -1:
+    """The same for a block with copies."""
+    cdef Reader reader = open_reader(payload, min(present, header.payload_size))
+    cdef Copies copies
+    cdef Header section
+    if not read_copies(&copies, scratch, &reader, header.raw_size):
+        return 0
+    cdef uint8_t* rest = out + header.raw_size - copies.rest_size
+    cdef size_t done = 0
+    while read_section_header(&section, &reader, header, copies.rest_size - done):
+        payload, present = reader.next, reader.end - reader.next
+        try:
+            read_bytes(&reader, section.payload_size)
+            raise_fault(&reader, 0)
+            decode_coded(scratch, &section, payload, rest + done)
+        except CorruptDataError:
+            done += decode_whole_pieces(scratch, &section, payload, present, rest + done)
+            break
+        done += section.raw_size
+    done = make_copies(&copies, out, rest, done)
+    return done if done < header.raw_size or passes_checks(scratch, header, NULL, out) else 0
 
 
 def whole_pieces(BlockHeader header not None, payload):
     """The content of a cut or damaged block, up to the first piece that cannot be verified."""
     cdef View source = View(payload)
-    cdef Reader reader = open_reader(source.data, min(source.size, header.fields.payload_size))
     cdef Workspace workspace = borrow_workspace()
-    cdef Layout layout
-    cdef uint8_t* content
-    verified = b""
-    layout.whole_count = 0
-    if header.fields.kind == MIXED_CODES:
-        read_layout(&layout, &workspace.scratch, &reader, header.fields.raw_size)
-    if layout.whole_count:
-        reader = open_reader(reader.start, reader.end - reader.start)
-        content = <uint8_t*>take(&workspace.scratch, layout.raw_size)
-        with nogil:
-            decode_pieces(&workspace.scratch, &reader, &layout, content)
-        verified = content[:piece_start(
-            &layout, count_right_pieces(&layout, source.data, content, header.fields.checksum)
-        )]
+    cdef Scratch* scratch = &workspace.scratch
+    cdef uint8_t* content = <uint8_t*>take(scratch, header.fields.raw_size)
+    cdef size_t size
+    if header.fields.kind == COPIES:
+        size = decode_whole_sections(scratch, &header.fields, source.data, source.size, content)
+    else:
+        size = decode_whole_pieces(scratch, &header.fields, source.data, source.size, content)
+    verified = content[:size]
     return_workspace(workspace)
     return verified
 

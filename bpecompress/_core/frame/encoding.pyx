@@ -9,7 +9,11 @@ from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
 from bpecompress._core.frame.blocks cimport encode_payload, seal
-from bpecompress._core.frame.headers cimport BYTE_CODES, MAX_HEADER_SIZE, MIXED_CODES, STORED
+from bpecompress._core.frame.copies cimport Copies, write_copies, write_section_header
+from bpecompress._core.frame.headers cimport (
+    BYTE_CODES, COPIES, MAX_HEADER_SIZE, MIXED_CODES, STORED
+)
+from bpecompress._core.planning.copies cimport take_copies_out
 from bpecompress._core.planning.plan cimport MOST_PLANNED, Planned, plan_blocks
 from bpecompress._core.settings cimport Effort
 
@@ -19,9 +23,12 @@ cdef enum:
     LARGEST_UNCUT = 1 << 17
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
+    LEAST_COPIED_SHARE = 12  # Copies must give one byte in this many to be worth a second attempt.
+    MOST_SCRAPS = 1 << 15
     POOR_RATIO = 1
     VERY_REPETITIVE = 48
     PROBE_SIZE = 1 << 13
+    PROBE_TABLE = 640  # Up to this much of a probe's payload is a table that a block would share.
     BYTES_FOR_EACH_PROBE = 1 << 19
 
 
@@ -47,25 +54,49 @@ cdef int try_kind(
     return 0
 
 
+cdef Py_ssize_t size_in_byte_codes(
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size
+) except -1 nogil:
+    cdef Mark mark = scratch.top
+    cdef Best best = Best(STORED, raw, size)
+    try_kind(&best, BYTE_CODES, scratch, effort, raw, size)
+    scratch.top = mark
+    return best.size
+
+
 cdef bint byte_codes_may_win(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, size_t to_beat
 ) except -1 nogil:
-    """They have a new table every few kilobytes, so they can win where the data keeps changing."""
+    """They have a new table every few kilobytes, so they can win where the data keeps changing.
+
+    Short probes rule out most content. What is left in doubt gets a few whole blocks as probes.
+    """
     if to_beat <= SMALL_PAYLOAD:
         return size <= LARGEST_UNCUT
-    if size < 4 * PROBE_SIZE:
+    if size < 2 * PROBE_SIZE:
         return False
-    cdef Mark mark = scratch.top
-    cdef uint8_t* out = <uint8_t*>take(scratch, PROBE_SIZE)
-    cdef size_t i, total = 0, probes = 1 + size // BYTES_FOR_EACH_PROBE
-    for i in range(probes):
-        total += encode_payload(
-            BYTE_CODES, scratch, effort, raw + (size - PROBE_SIZE) * (2 * i + 1) // (2 * probes),
-            PROBE_SIZE, out, PROBE_SIZE,
-        ) or PROBE_SIZE
-    scratch.top = mark
-    # A short probe pays for a table of its own, so it is let off an eighth.
-    return total < probes * PROBE_SIZE and 7 * total * (size // probes) < 8 * to_beat * PROBE_SIZE
+    cdef size_t probes = 1 + size // BYTES_FOR_EACH_PROBE, share = to_beat * PROBE_SIZE // size
+    return pass_probes(
+        scratch, effort, raw, size, PROBE_SIZE, probes,
+        share + min(3 * share // 4, <size_t>PROBE_TABLE),
+    ) and (size <= 2 * LARGEST_UNCUT or pass_probes(
+        scratch, effort, raw, size, LARGEST_UNCUT, 1 + probes // 4,
+        (to_beat + to_beat // 16) * LARGEST_UNCUT // size,
+    ))
+
+
+cdef bint pass_probes(
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, size_t probe_size,
+    size_t count, size_t allowed,
+) except -1 nogil:
+    """Whether byte codes shrink probes from all over the content to `allowed` bytes on average."""
+    cdef size_t i, start, total = 0
+    for i in range(count):
+        start = (size - probe_size) * (2 * i + 1) // (2 * count)
+        total += size_in_byte_codes(scratch, effort, raw + start, probe_size)
+        if 4 * total > (4 * i + 5) * allowed:  # They are too far behind to catch up.
+            return False
+    return total < count * min(allowed, probe_size)
 
 
 cdef EncodedBlock sealed(Scratch* scratch, Best best, const uint8_t* raw, size_t size):
@@ -133,17 +164,53 @@ cdef list encode_stretch(Scratch* scratch, const Effort* effort, const uint8_t* 
     return [block]
 
 
-cdef list encode_by_plan(Scratch* scratch, Effort effort, const uint8_t* raw, size_t size):
+cdef list encode_by_plan(
+    Scratch* scratch, Effort effort, const uint8_t* raw, size_t size, bint* has_copies
+):
     cdef Planned* plan = <Planned*>take(scratch, MOST_PLANNED * sizeof(Planned))
     cdef size_t i, count
     with nogil:
-        count = plan_blocks(scratch, &effort, raw, size, plan)
+        count = plan_blocks(scratch, &effort, raw, size, plan, has_copies)
     blocks = []
     for i in range(count):
         effort.filter = &plan[i].filter
         blocks += encode_stretch(scratch, &effort, raw, plan[i].size)
         raw += plan[i].size
     return blocks
+
+
+cdef list encode_content(Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size):
+    """Where much of it is long copies, one block with copies is tried too."""
+    cdef bint has_copies
+    blocks = encode_by_plan(scratch, effort[0], raw, size, &has_copies)
+    if not has_copies:
+        return blocks
+    cdef Copies copies
+    cdef uint8_t* rest = <uint8_t*>take(scratch, size)
+    with nogil:
+        take_copies_out(&copies, rest, scratch, raw, size)
+    if LEAST_COPIED_SHARE * (size - copies.rest_size) < size:
+        return blocks
+    # The scraps that edits leave at the end would spoil the tables of what comes before.
+    cdef size_t body = copies.items[0].gap
+    if copies.rest_size - body > MOST_SCRAPS:
+        body = copies.rest_size
+    sections = encode_by_plan(scratch, effort[0], rest, body, &has_copies)
+    if body < copies.rest_size:
+        sections += encode_by_plan(
+            scratch, effort[0], rest + body, copies.rest_size - body, &has_copies
+        )
+    cdef EncodedBlock block
+    fields = [write_copies(&copies, scratch)]
+    for block in sections:
+        fields.append(
+            write_section_header(block.kind, block.raw_size, len(block.payload), block.checksum)
+        )
+        fields.append(block.payload)
+    cdef bytes payload = b"".join(fields)
+    if len(payload) >= min(size_of_blocks(blocks), <Py_ssize_t>size):
+        return blocks
+    return [sealed(scratch, Best(COPIES, payload, len(payload)), raw, size)]
 
 
 cpdef list encode_blocks(raw, Level level, checkpoint=None):
@@ -165,7 +232,7 @@ cpdef list encode_blocks(raw, Level level, checkpoint=None):
         # Another thread or process may change it between the passes, or before it is hashed.
         content = <uint8_t*>memcpy(take(scratch, source.size), content, source.size)
     if level.effort.wide_codes:
-        blocks = encode_by_plan(scratch, level.effort, content, source.size)
+        blocks = encode_content(scratch, &level.effort, content, source.size)
     else:
         blocks = encode_uncut(BYTE_CODES, scratch, &level.effort, content, source.size)
     return_workspace(workspace)

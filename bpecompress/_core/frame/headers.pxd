@@ -26,6 +26,7 @@ cdef enum:
 
 cdef enum:
     OPEN = 4
+    COPIES = 5
     FIRST_SKIPPABLE = 128
 
 

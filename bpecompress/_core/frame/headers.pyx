@@ -97,7 +97,7 @@ cdef bint parse_block_header(
     if load32(data + at + HASH_SIZE) != hash32(data, at + HASH_SIZE):
         raise CorruptDataError("a block header fails its check", offset)
     cdef uint8_t kind = data[SYNC_SIZE]
-    if OPEN < kind < FIRST_SKIPPABLE or (version == 1 and kind >= MIXED_CODES):
+    if COPIES < kind < FIRST_SKIPPABLE or (version == 1 and kind >= MIXED_CODES):
         raise UnsupportedFormatError(f"block kind {kind} needs a later bpecompress", offset)
     if kind == OPEN:
         if numbers[2] or numbers[3] or load32(data + at):

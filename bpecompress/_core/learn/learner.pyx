@@ -4,9 +4,10 @@ A pass merges a batch of the best pairs and counts only the pairs that this crea
 what was lost, too: if N = ab, then each new pair xN was an xa, and each Ny was a by.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
+from bpecompress._core.base.bits cimport MASK_BITS, gather_flags
 from bpecompress._core.base.hints cimport lowest_bit, prefetch, select
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.logarithms cimport BIT
@@ -25,7 +26,10 @@ from bpecompress._core.symbols.spelling cimport Rule
 
 cdef enum:
     SWEEP = 512  # Slots of the tally that are emptied at a time.
-    LEAST_PROGRESS = 1000  # Once all pairs are in play, a pass must merge one symbol in this many.
+    # Once all pairs are in play, a pass must merge one symbol in this many. Where the rules only
+    # serve to spell a longer text, the last few passes would add little.
+    LEAST_PROGRESS = 1000
+    LEAST_SOLE_PROGRESS = 12
     # The passes may read this many times what they would if no two pairs ever competed.
     WORK_FACTOR = 6
 
@@ -106,9 +110,12 @@ cdef bint merge_batch(Learner* learner) noexcept nogil:
         settle_pairs(learner, first)
         settle_rules(learner, first)
     learner.work_left -= before + slot_count(learner.census.shift)
+    cdef size_t least_progress = (
+        <size_t>LEAST_PROGRESS if learner.effort.resumes else <size_t>LEAST_SOLE_PROGRESS
+    )
     return grammar.symbol_count < BREAK and learner.work_left > 0 and (
         learner.floor > learner.effort.least_count
-        or (before - grammar.length) * LEAST_PROGRESS > before
+        or (before - grammar.length) * least_progress > before
     )
 
 
@@ -116,19 +123,20 @@ cdef bint merge_batch(Learner* learner) noexcept nogil:
 
 cdef size_t list_frequent(Learner* learner) noexcept nogil:
     cdef Counted* candidates = learner.candidates
-    cdef const Bucket* bucket
-    cdef size_t i, j, found = 0
+    cdef const Bucket* buckets
+    cdef size_t group, i, j, found = 0
     cdef int32_t floor = learner.floor
+    cdef uint8_t flags[MASK_BITS]
     cdef uint64_t mask
-    for i in range(slot_count(learner.census.shift)):
-        bucket = &learner.census.buckets[i]
-        mask = 0
-        for j in range(<size_t>BUCKET):
-            mask |= <uint64_t>(bucket.counts[j] >= floor) << j
+    for group in range(slot_count(learner.census.shift) * BUCKET // MASK_BITS):
+        buckets = learner.census.buckets + group * MASK_BITS // BUCKET
+        for i in range(<size_t>MASK_BITS // BUCKET):
+            for j in range(<size_t>BUCKET):
+                flags[BUCKET * i + j] = buckets[i].counts[j] >= floor
+        mask = gather_flags(flags)
         while mask:
-            j = lowest_bit(mask)
-            mask &= mask - 1
-            candidates[found] = Counted(bucket.pairs[j], bucket.counts[j])
+            i, j, mask = lowest_bit(mask) // BUCKET, lowest_bit(mask) % BUCKET, mask & (mask - 1)
+            candidates[found] = Counted(buckets[i].pairs[j], buckets[i].counts[j])
             found += 1
     return found
 
@@ -283,13 +291,14 @@ cdef void settle_rules(Learner* learner, size_t first) noexcept nogil:
 cdef inline size_t drain(Counted* slots, Counted* out) noexcept nogil:
     """Move the pairs in SWEEP slots to `out`, and return how many there were."""
     cdef size_t word, i, count = 0
+    cdef uint8_t flags[SWEEP]
     cdef uint64_t mask
-    for word in range(<size_t>SWEEP // 16):
-        mask = 0
-        for i in range(16):
-            mask |= <uint64_t>(slots[16 * word + i].count != 0) << i
+    for i in range(<size_t>SWEEP):
+        flags[i] = slots[i].count != 0
+    for word in range(<size_t>SWEEP // MASK_BITS):
+        mask = gather_flags(flags + MASK_BITS * word)
         while mask:
-            out[count] = slots[16 * word + lowest_bit(mask)]
+            out[count] = slots[MASK_BITS * word + lowest_bit(mask)]
             count += 1
             mask &= mask - 1
     memset(slots, 0, SWEEP * sizeof(Counted))

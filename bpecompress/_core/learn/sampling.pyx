@@ -17,9 +17,10 @@ cdef enum:
     # A smaller sample gives too few rules to be worth taking. It must be larger if learning will
     # not resume and add to them.
     LEAST_SAMPLE = 1 << 13
-    LEAST_SOLE_SAMPLE = 1 << 16
-    # How the sample is learned. It is the same at every level, so that a higher one starts from the
-    # same rules: which of several equally good splits of a word wins is a matter of chance.
+    LEAST_SOLE_SAMPLE = 3 << 14
+    # How the sample is learned. It is the same at every level that resumes, so that a higher one
+    # starts from the same rules: which of several equally good splits of a word wins is a matter of
+    # chance.
     SAMPLE_STEP_PERMILLE = 200
     SAMPLE_OVERLAP_PERCENT = 5
     SAMPLE_CODE_BONUS = 2
@@ -60,8 +61,9 @@ cdef bint learn_from_sample(
         out += SAMPLE_STRIPE
     adopt_spare(grammar, out - grammar.spare)
     cdef WideEffort for_sample = effort[0]
-    for_sample.step_permille = SAMPLE_STEP_PERMILLE
-    for_sample.overlap_percent = SAMPLE_OVERLAP_PERCENT
+    if effort.resumes:
+        for_sample.step_permille = SAMPLE_STEP_PERMILLE
+        for_sample.overlap_percent = SAMPLE_OVERLAP_PERCENT
     for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
     grammar.max_size = LONGEST_MATCH

@@ -15,13 +15,14 @@ from bpecompress._core.repeats.repeat cimport RECENT, Repeat
 # Costs of a byte, in UNITs.
 cdef enum:
     LEAST_COST = 8  # Repeats of about 60 bytes are taken even then.
+    LEAST_USEFUL_COST = 12  # Below it, the further repeats do not make up for shorter rules.
     MOST_COST = 64
     # A burst shows as repeats from within NEAR bytes, or from a recent distance. If all were of the
     # first kind, the cost would be NEAR_WEIGHT for each bit of a byte's entropy, and if all were of
     # the second, RECENT_WEIGHT. The weights are a fit to the best costs of forty varied files.
     NEAR = 256
-    NEAR_WEIGHT = 18
-    RECENT_WEIGHT = 96
+    NEAR_WEIGHT = 14
+    RECENT_WEIGHT = 112
     BY_CHANCE = 4  # Even prose has enough of them to come to this.
 
 
@@ -44,7 +45,7 @@ cdef inline int64_t total_entropy(const uint32_t* counts, size_t kinds) noexcept
 cdef inline Character read_character(const Parse* sample) noexcept nogil:
     """`sample` has the repeats that a generous search finds."""
     cdef uint32_t counts[256]
-    cdef size_t i, j, recent = 0, near = 0, total = 0, unmatched = 0
+    cdef size_t i, j, most, recent = 0, near = 0, total = 0, unmatched = 0
     cdef const uint8_t* at = sample.lane
     cdef Repeat repeat
     memset(counts, 0, sizeof(counts))
@@ -62,8 +63,12 @@ cdef inline Character read_character(const Parse* sample) noexcept nogil:
     cdef size_t cost = NEAR_WEIGHT * near * character.entropy // UNIT + RECENT_WEIGHT * recent
     # With so few repeats there is little to go by, but rules will not do much either.
     cost = character.entropy // 2 if character.has_few_repeats else cost // (total + 1)
-    cost = max(cost, <size_t>LEAST_COST + BY_CHANCE) - BY_CHANCE
+    cost = cost - BY_CHANCE if cost >= LEAST_USEFUL_COST + BY_CHANCE else <size_t>LEAST_COST
     character.byte_cost = min(cost, <size_t>MOST_COST)
+    # Rules save about a third of the entropy, except on counters, where all repeats are recent.
+    if 8 * recent < 7 * total:
+        most = max(2 * character.entropy // 3, <size_t>LEAST_COST)
+        character.byte_cost = min(character.byte_cost, most)
     # It is near enough for that, or the bursts may be the fields of regular records.
     character.is_in_doubt = cost > LEAST_COST and not character.has_few_repeats and (
         cost < 2 * LEAST_COST or 8 * recent > total

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.learn.grammar cimport prune, rule_cost, start_grammar
+from bpecompress._core.learn.grammar cimport count_uses, prune, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.learn.longest_match cimport Text
 from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
@@ -18,7 +18,7 @@ from bpecompress._core.mixed_codes.noise cimport set_noise_aside
 from bpecompress._core.mixed_codes.path cimport take_shortest_path
 from bpecompress._core.repeats.candidates cimport Candidate, list_as_candidates, search_candidates
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
-from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat
+from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat, turn_into_reaches
 from bpecompress._core.repeats.shape_writer cimport WrittenShapes, write_shapes
 from bpecompress._core.settings cimport RepeatEffort, WideEffort
 from bpecompress._core.symbols.expansion cimport SLOT_TEXT
@@ -27,6 +27,7 @@ from bpecompress._core.wide_codes.table_writer cimport WrittenTable, write_table
 
 cdef enum:
     FULL_EFFORT_SIZE = 1 << 20
+    SHORT_LANE = 1 << 17
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
     LEAST_COUNT = 3
     LEAST_SAVING = 8
@@ -37,7 +38,10 @@ cdef enum:
     # This byte cost finds nearly every repeat that can pay. It serves for the sample, and for a
     # lane that is too short to have one, where rules have little to learn from.
     GENEROUS_COST = 56
-    SHORT_RULES_COST = 20  # Without long rules, repeats must serve for all long strings.
+    # Without long rules, repeats must serve for all long strings. So a byte costs more, and at
+    # least this much.
+    SHORT_RULES_EXTRA = 8
+    SHORT_RULES_COST = 18
     TRIAL_PERCENT = 96
     TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
@@ -45,11 +49,15 @@ cdef enum:
 # A sample is studied in the same quick way at every level, so that they all draw the same
 # conclusion.
 cdef RepeatEffort study_repeats = RepeatEffort(
-    row_bits=14, ways=4, probes=1, fill=3, patience=12, depth=0
+    row_bits=14, ways=2, anchor_bits=1, key_bits=20, speed_bits=0, depth=0
+)
+# A short lane has few repeats to find, and time to look everywhere.
+cdef RepeatEffort short_repeats = RepeatEffort(
+    row_bits=17, ways=2, anchor_bits=0, key_bits=20, speed_bits=0, depth=0
 )
 cdef WideEffort study_rules = WideEffort(
     step_permille=400, overlap_percent=25, least_count=LEAST_COUNT, least_saving=LEAST_SAVING,
-    code_bonus=0, parses=0, sampling=32, resumes=True,
+    code_bonus=0, parses=0, sampling=32, resumes=True, trials=False,
 )
 
 
@@ -62,6 +70,14 @@ cdef WideEffort effort_for(const WideEffort* full, size_t size, size_t entropy) 
     effort.least_saving = max(full.least_saving * size // FULL_EFFORT_SIZE, <size_t>LEAST_SAVING)
     # Among bytes that are nearly random, the bonus alone would pay for every pair.
     effort.code_bonus = 0 if entropy > 7 * UNIT else full.code_bonus * size // FULL_EFFORT_SIZE
+    return effort
+
+
+cdef RepeatEffort search_for(const RepeatEffort* full, size_t size, size_t entropy) noexcept nogil:
+    cdef RepeatEffort effort = short_repeats if size < SHORT_LANE else full[0]
+    # Among digits and the like, repeats that save little each add up to much of the gain.
+    effort.speed_bits *= min(entropy - min(entropy, <size_t>4 * UNIT), <size_t>2 * UNIT)
+    effort.speed_bits //= 2 * UNIT
     return effort
 
 
@@ -99,7 +115,8 @@ cdef int learn_gaps(
     # If the sample gave no rules, there are no rare ones either.
     if not is_sampled or effort.resumes and parse.grammar.symbol_count > LITERALS:
         return learn(&parse.grammar, scratch, &effort)
-    return prune(&parse.grammar, scratch)
+    count_uses(&parse.grammar)
+    return 0
 
 
 cdef Py_ssize_t try_cost(
@@ -111,6 +128,7 @@ cdef Py_ssize_t try_cost(
     cdef WrittenShapes shapes
     character.byte_cost = byte_cost
     take_repeats(sample, scratch, &study_repeats, byte_cost, False)
+    turn_into_reaches(sample.repeats, sample.repeat_count)
     learn_gaps(sample, scratch, &study_rules, &character)
     count_gaps_in_codes(sample)
     write_table(&table, scratch, &sample.grammar, 0)
@@ -134,11 +152,12 @@ cdef int study(
         memcpy(windows + i * window, parse.lane + start, window)
     sample.lane, sample.size, sample.part_size = windows, WINDOWS * window, window
     take_repeats(&sample, scratch, &study_repeats, GENEROUS_COST, False)
+    turn_into_reaches(sample.repeats, sample.repeat_count)
     character[0] = read_character(&sample)
     cdef size_t by_rules, by_repeats, cost = character.byte_cost
     if not level.wide_codes.resumes:
-        character.byte_cost = max(cost, <size_t>SHORT_RULES_COST)
-    elif character.is_in_doubt:
+        character.byte_cost = max(cost + SHORT_RULES_EXTRA, <size_t>SHORT_RULES_COST)
+    elif character.is_in_doubt and level.wide_codes.trials:
         by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
         by_repeats = try_cost(&sample, scratch, character[0], cost)
         # A sample lacks the far repeats, so where those count, rules must win by a margin.
@@ -149,7 +168,7 @@ cdef int study(
 
 
 cdef bint rules_disappoint(
-    const Parse* parse, Scratch* scratch, const Effort* level, Character* character
+    const Parse* parse, Scratch* scratch, const RepeatEffort* search, Character* character
 ) except -1 nogil:
     """Whether rules did so much worse than the sample promised that more repeats should be taken.
 
@@ -164,7 +183,7 @@ cdef bint rules_disappoint(
         return False
     cdef Mark mark = scratch.top
     cdef Parse other = parse[0]
-    take_repeats(&other, scratch, level.repeats, cost, False)
+    take_repeats(&other, scratch, search, cost, False)
     cdef bint gains = 4 * size_of_gaps(&other) < 3 * size
     scratch.top = mark
     if gains:
@@ -204,17 +223,19 @@ cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* level) except
     cdef Mark mark = scratch.top
     cdef size_t is_retry
     study(&character, parse, scratch, level)
+    cdef RepeatEffort search = search_for(level.repeats, parse.size, character.entropy)
     for is_retry in range(2):
         scratch.top = mark
-        take_repeats(parse, scratch, level.repeats, character.byte_cost, character.has_few_repeats)
+        take_repeats(parse, scratch, &search, character.byte_cost, character.has_few_repeats)
         if character.has_few_repeats and 8 * size_of_gaps(parse) < 7 * parse.size:
             character.has_few_repeats, scratch.top = False, mark  # The sample missed them.
-            take_repeats(parse, scratch, level.repeats, character.byte_cost, False)
+            take_repeats(parse, scratch, &search, character.byte_cost, False)
         if not set_noise_aside(parse):
             return False
         learn_gaps(parse, scratch, level.wide_codes, &character)
-        if is_retry or not rules_disappoint(parse, scratch, level, &character):
+        if is_retry or not rules_disappoint(parse, scratch, &search, &character):
             break
+    turn_into_reaches(parse.repeats, parse.repeat_count)
     if level.wide_codes.parses:
         refine(parse, scratch, level, &character)
     count_gaps_in_codes(parse)

@@ -2,13 +2,13 @@
 # are stored, so they neither cost time nor distort the table.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memmove, memset
 
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.mixed_codes.character cimport total_entropy
 from bpecompress._core.mixed_codes.parse cimport Parse
-from bpecompress._core.repeats.repeat cimport Recent, Repeat, first_recent, follow_reach, reach_for
+from bpecompress._core.repeats.repeat cimport Repeat
 from bpecompress._core.settings cimport STRIPE
 
 
@@ -33,29 +33,20 @@ cdef inline bint is_noise(const uint8_t* part, size_t size, size_t covered) noex
 
 
 cdef inline bint set_noise_aside(Parse* parse) noexcept nogil:
-    """The gaps must be in bytes. Returns whether any part is left."""
+    """The gaps must be in bytes, and the reaches distances. Returns whether any part is left."""
     cdef Repeat* repeats = parse.repeats
-    cdef Recent found = first_recent(), kept = first_recent()  # With and without those dropped.
-    cdef size_t i, last, covered, first = 0, count = 0, start = 0
-    cdef uint32_t distance
-    cdef bint is_stored, is_any_left = False
+    cdef size_t last, covered, first = 0, count = 0, start = 0
+    cdef bint is_any_left = False
     while start < parse.size:
         last, covered = first, 0
         while repeats[last].length:
             last, covered = last + 1, covered + repeats[last].length
-        is_stored = is_noise(parse.lane + start, min(parse.size - start, parse.part_size), covered)
-        for i in range(first, last):
-            distance = follow_reach(&found, repeats[i].reach)
-            if not is_stored:
-                repeats[count] = repeats[i]
-                if count != i:
-                    repeats[count].reach = reach_for(&kept, distance)
-                follow_reach(&kept, repeats[count].reach)
-                count += 1
-        repeats[count] = repeats[last]
-        if is_stored:
+        if is_noise(parse.lane + start, min(parse.size - start, parse.part_size), covered):
             repeats[count] = Repeat(0, 0, True)
-        count, first, start = count + 1, last + 1, start + parse.part_size
-        is_any_left |= not is_stored
+            count += 1
+        else:
+            memmove(repeats + count, repeats + first, (last + 1 - first) * sizeof(Repeat))
+            count, is_any_left = count + last + 1 - first, True
+        first, start = last + 1, start + parse.part_size
     parse.repeat_count = count
     return is_any_left

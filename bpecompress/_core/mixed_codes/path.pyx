@@ -18,9 +18,10 @@ from bpecompress._core.learn.matcher cimport (
     COST_UNIT, MOST_CHOICES, Choice, Matcher, follow, match_grammar
 )
 from bpecompress._core.repeats.candidates cimport AMPLE_LENGTH, distance_of, length_of, start_of
+from bpecompress._core.repeats.lengths cimport common_length
 from bpecompress._core.repeats.repeat cimport (
-    LEAST_LENGTH, REACH_BITS, RECENT, Recent, Repeat, cell_of, cell_width, common_length,
-    first_recent, follow_reach, reach_for,
+    LEAST_LENGTH, REACH_BITS, RECENT, Recent, Repeat, cell_of, cell_width, first_recent,
+    follow_reach, reach_for,
 )
 
 

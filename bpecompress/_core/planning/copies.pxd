@@ -1,102 +1,74 @@
-# Undoes the cuts and filters that would keep a copy from being a repeat of its original.
+# Takes long copies out of content before it is planned, for where a filter or a cut would hide them
+# from the repeats of a lane.
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport uint8_t
+from libc.string cimport memcpy, memmove
 
-from bpecompress._core.base.scratch cimport Scratch, take
-from bpecompress._core.planning.echoes cimport ECHO_SPACING, Echo, find_echoes
-from bpecompress._core.planning.stretches cimport (
-    Plan, Stretch, drop_filter, filtered_alike, filtered_size, is_code, join, join_alike, size_of
-)
+from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
+from bpecompress._core.base.scratch cimport Mark, Scratch, take
+from bpecompress._core.frame.copies cimport MAX_COPIES, Copies, Copy
+from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
+from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat
+from bpecompress._core.settings cimport RepeatEffort
 
 
 cdef enum:
-    SPOILED = 512  # A filter for code costs other content about one byte in this many.
+    SHORTEST_COPY = MAX_BLOCK_SIZE // MAX_COPIES + 1  # So a block cannot have too many.
+    NEAREST_COPY = 4096  # Nearer ones are runs and patterns, which filters keep.
+    # Lengths are multiples of this, so that records of the usual sizes stay in step without them.
+    COPY_UNIT = 24
+    # What follows a copy moves, which upsets the rows of an image and the targets of calls. So only
+    # a train of copies with this many bytes is taken out.
+    LEAST_TRAIN = 16 << 10
 
 
-cdef inline size_t stretch_at(const Plan* plan, size_t at) noexcept nogil:
-    cdef size_t i = 0
-    while plan.stretches[i].end <= at:
-        i += 1
-    return i
+cdef inline size_t keep_far_and_long(const Repeat* found, size_t count, Copy* out) noexcept nogil:
+    cdef size_t i, length, gap = 0, kept = 0
+    for i in range(count):
+        gap, length = gap + found[i].gap, found[i].length - found[i].length % COPY_UNIT
+        if length >= SHORTEST_COPY and found[i].reach >= NEAREST_COPY:
+            out[kept] = Copy(gap, length, found[i].reach)
+            kept, gap = kept + 1, found[i].length - length
+        else:
+            gap += found[i].length
+    return kept
 
 
-# What a plan loses, in bytes, on copies that can no longer be repeats.
-cdef struct Losses:
-    uint32_t* parted  # By the stretch of the original times their count, plus that of the copy.
-    uint32_t* broken  # By the stretch whose filter makes the two differ.
+cdef inline size_t keep_trains(Copy* copies, size_t count) noexcept nogil:
+    """A copy joins a train if its gap is under half of the train so far, and of LEAST_TRAIN."""
+    cdef size_t end, copied, spanned, first = 0, kept = 0, dropped = 0
+    while first < count:
+        copied, spanned, end = copies[first].length, copies[first].gap, first + 1
+        while end < count and 2 * copies[end].gap < min(copied, <size_t>LEAST_TRAIN):
+            copied, spanned, end = copied + copies[end].length, spanned + copies[end].gap, end + 1
+        if copied >= LEAST_TRAIN:
+            copies[first].gap += dropped
+            memmove(copies + kept, copies + first, (end - first) * sizeof(Copy))
+            kept, dropped = kept + end - first, 0
+        else:
+            dropped += spanned + copied
+        first = end
+    return kept
 
 
-cdef inline void count_losses(
-    Losses* losses, const Plan* plan, const Echo* echoes, size_t echo_count
-) noexcept nogil:
-    cdef size_t i, first, last, cost
-    cdef const Stretch* here
-    memset(losses.parted, 0, plan.count * plan.count * sizeof(uint32_t))
-    memset(losses.broken, 0, plan.count * sizeof(uint32_t))
-    for i in range(echo_count):
-        first, last = stretch_at(plan, echoes[i].source), stretch_at(plan, echoes[i].at)
-        here = plan.stretches + last
-        cost = <uint64_t>ECHO_SPACING * filtered_size(here) // size_of(here)
-        if first != last:
-            losses.parted[first * plan.count + last] += cost
-        # Absolute targets differ between two copies of a program, though the rest still repeats.
-        if is_code(here) and echoes[i].is_long:
-            losses.broken[last] += cost // 2
-        elif first == last and (echoes[i].at - echoes[i].source) % here.choice.filter.record_size:
-            losses.broken[last] += cost
-
-
-cdef inline bint rejoin_copies(Plan* plan, const Losses* losses) noexcept nogil:
-    """Join the stretches that gain most by it, if any do.
-
-    They give up their filters, unless the one for their code still pays when it covers them all.
-    """
-    cdef size_t i, first, last, best_first = 0, best_last = 0
-    cdef Py_ssize_t net, gain, code_gain, best = 0
-    cdef Stretch* here
-    cdef Stretch* code
-    cdef Stretch* kept = NULL
-    for first in range(plan.count):
-        gain, code_gain, code = 0, 0, NULL
-        for last in range(first, plan.count):
-            here = plan.stretches + last
-            for i in range(first, last):
-                gain += losses.parted[i * plan.count + last]
-            net = here.choice.saving - losses.broken[last]
-            gain -= net
-            if code == NULL and is_code(here):
-                code = here
-            if code and filtered_alike(code, here):
-                code_gain += net
-            else:
-                code_gain -= size_of(here) // SPOILED
-            if gain + max(code_gain, 0) > best:
-                best, best_first, best_last = gain + max(code_gain, 0), first, last
-                kept = code if code_gain > 0 else NULL
-    if best == 0:
-        return False
-    here = plan.stretches + best_first
-    if kept != here:
-        drop_filter(here)
-        if kept:
-            here.choice.filter, here.choice.phase = kept.choice.filter, kept.choice.phase
-    join(plan, best_first, best_last)
-    return True
-
-
-cdef inline int keep_copies_together(
-    Plan* plan, Scratch* scratch, const uint8_t* raw, size_t size
+cdef inline int take_copies_out(
+    Copies* copies, uint8_t* rest, Scratch* scratch, const uint8_t* raw, size_t size
 ) except -1 nogil:
-    """The time grows with the fourth power of the count of stretches, so they must be few."""
-    cdef Losses losses
-    losses.parted = <uint32_t*>take(scratch, plan.count * plan.count * sizeof(uint32_t))
-    losses.broken = <uint32_t*>take(scratch, plan.count * sizeof(uint32_t))
-    cdef Echo* echoes = <Echo*>take(scratch, size // ECHO_SPACING * sizeof(Echo))
-    cdef size_t echo_count = find_echoes(scratch, raw, size, echoes)
-    while echo_count:
-        count_losses(&losses, plan, echoes, echo_count)
-        if not rejoin_copies(plan, &losses):
-            break
-        join_alike(plan)
+    """`rest` has room for `size` bytes."""
+    cdef Copy* items = <Copy*>take(scratch, size // SHORTEST_COPY * sizeof(Copy))
+    cdef Mark mark = scratch.top
+    cdef RepeatEffort effort = RepeatEffort(
+        row_bits=18, ways=1, anchor_bits=0, key_bits=20, speed_bits=0, depth=0
+    )
+    cdef Repeat* found = <Repeat*>take(scratch, (size // LEAST_LENGTH + 1) * sizeof(Repeat))
+    # A byte counts for an eighth of a bit, so that only long repeats are found.
+    cdef size_t count = find_repeats(scratch, &effort, raw, size, size, UNIT // 8, True, found)
+    count = keep_trains(items, keep_far_and_long(found, count, items))
+    scratch.top = mark
+    cdef size_t i, at = 0, done = 0
+    for i in range(count):
+        memcpy(rest + done, raw + at, items[i].gap)
+        at, done = at + items[i].gap + items[i].length, done + items[i].gap
+    memcpy(rest + done, raw + at, size - at)
+    copies.items, copies.count, copies.rest_size = items, count, done + size - at
     return 0

@@ -15,5 +15,6 @@ cdef struct Planned:
 
 
 cdef Py_ssize_t plan_blocks(
-    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out,
+    bint* has_copies,
 ) except -1 nogil

@@ -16,8 +16,9 @@ from bpecompress._core.filters.filter cimport (
 from bpecompress._core.planning.choice cimport (
     Choice, choose_for_records, guess_added_size, keep_only_layout
 )
-from bpecompress._core.planning.copies cimport keep_copies_together
+from bpecompress._core.planning.echoes cimport is_largely_copied
 from bpecompress._core.planning.looks cimport ARM, OTHER, RECORDS, SPAN, X86, Look
+from bpecompress._core.planning.rejoining cimport keep_copies_together
 from bpecompress._core.planning.stretches cimport (
     OWN_TABLES, Plan, Stretch, drop_filter, filtered_size, first_record, is_code, is_plain, join,
     join_alike, size_of,
@@ -37,6 +38,7 @@ cdef enum:
     HISTORY_SHARE = 64
     FEW_RECORDS = 4096  # A run of fewer is short.
     MANY_CHUNKS = 8
+    LEAST_DOUBLED = 1 << 18  # In less content, a copy sways the choices too little to look for it.
     # The ratios that are taken for granted where no sample is priced.
     USUAL_RATIO = 4
     CODE_RATIO = 2
@@ -186,13 +188,15 @@ cdef void place_cuts(Plan* plan, const Survey* survey) noexcept nogil:
 
 
 cdef Py_ssize_t plan_blocks(
-    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out
+    Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out,
+    bint* has_copies,
 ) except -1 nogil:
     """Fill `out` with up to MOST_PLANNED blocks that cover `raw`, and return how many.
 
     `size` is from 1 to MAX_BLOCK_SIZE. The levels that keep to Gage's method get one plain block.
+    `has_copies` says whether it may pay to take long copies out of the content first.
     """
-    out[0].size = size
+    out[0].size, has_copies[0] = size, False
     set_filter(&out[0].filter, NO_FILTER, 1)
     if size < SPAN or effort.wide_codes == NULL:
         return 1
@@ -207,7 +211,9 @@ cdef Py_ssize_t plan_blocks(
     while drop_weakest(&plan):
         join_alike(&plan)
     if plan.count > 1 or not is_plain(plan.stretches):
-        keep_copies_together(&plan, scratch, raw, size)
+        has_copies[0] = keep_copies_together(&plan, scratch, raw, size)
+    elif size >= LEAST_DOUBLED:  # Repeats find these copies, but they would mislead the samples.
+        has_copies[0] = is_largely_copied(scratch, raw, size)
     part_text_from_binary(&plan, &survey)
     out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
     place_cuts(&plan, &survey)
@@ -223,12 +229,15 @@ def describe_plan(raw, Level level not None):
     """Each planned block's size, and its filter as the format writes it."""
     cdef View source = View(raw)
     cdef size_t i, size, count
+    cdef bint has_copies
     cdef Planned planned[MOST_PLANNED]
     cdef uint8_t description[MAX_FILTER_SIZE]
     if not 0 < source.size <= level.block_size:
         raise ValueError("the content must be from one byte to one block")
     cdef Workspace workspace = borrow_workspace()
-    count = plan_blocks(&workspace.scratch, &level.effort, source.data, source.size, planned)
+    count = plan_blocks(
+        &workspace.scratch, &level.effort, source.data, source.size, planned, &has_copies
+    )
     return_workspace(workspace)
     blocks = []
     for i in range(count):

@@ -12,8 +12,9 @@ from bpecompress._core.base.hints cimport prefetch
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
 from bpecompress._core.learn.pair_tables cimport home
+from bpecompress._core.repeats.lengths cimport common_length
 from bpecompress._core.repeats.repeat cimport (
-    MAX_DISTANCE, Recent, common_length, first_recent, follow_reach
+    MAX_DISTANCE, Recent, first_recent, follow_reach
 )
 
 

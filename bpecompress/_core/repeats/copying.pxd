@@ -32,5 +32,6 @@ cdef struct Gaps:
     size_t code_count
 
 
+cdef void copy_exactly(uint8_t* out, size_t length, size_t distance) noexcept nogil
 cdef const char* copy_repeat(Output* out, size_t length, size_t distance) noexcept nogil
 cdef const char* weave(Output* out, const Repeats* repeats, const Gaps* gaps) noexcept nogil

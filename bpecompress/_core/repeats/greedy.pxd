@@ -7,7 +7,6 @@ from bpecompress._core.settings cimport RepeatEffort
 
 cdef enum:
     UNIT = 16  # Costs are in this fraction of a bit.
-    SHORTEST_TAKEN = 4
 
 
 cdef Py_ssize_t find_repeats(

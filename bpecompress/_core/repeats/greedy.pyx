@@ -1,275 +1,228 @@
 """Takes the repeats that clearly beat rules, in one greedy pass before any rule is learned.
 
 A repeat is worth its length times what a byte would cost in rules, less its own bits. So where
-rules do well, only long repeats are taken, the keys are long, and the search skips quickly.
+rules do well, only long repeats are taken, the keys are long, and the anchors are few.
 """
 
-from libc.stdint cimport UINT32_MAX, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
 
-from bpecompress._core.base.cursor cimport load32, load64
-from bpecompress._core.base.hints cimport (
-    GOLDEN_64, if_below, leading_zeros, lowest_bit, prefetch, rarely, select
-)
+from bpecompress._core.base.cursor cimport load64
+from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, rarely, select
 from bpecompress._core.base.logarithms cimport bit_length
-from bpecompress._core.base.scratch cimport Mark, take_zeroed
-from bpecompress._core.repeats.repeat cimport (
-    MAX_DISTANCE, Recent, common_length, first_recent, follow_reach, reach_for
+from bpecompress._core.base.scratch cimport Mark
+from bpecompress._core.repeats.anchors cimport (
+    CHUNK, CHUNK_ROOM, LEAST_SPACING, MOST_BEFORE, WIDEST_SPACING, AnchorTables, fill_anchor_tables,
+    list_anchors,
 )
+from bpecompress._core.repeats.hits cimport (
+    MOST_KEY_SIZE, MOST_WAYS, Hits, Index, add_hit, look_up, next_hit, start_index
+)
+from bpecompress._core.repeats.lengths cimport (
+    COMPARED, common_length, common_length_before, equal_bytes
+)
+from bpecompress._core.repeats.repeat cimport Recent, first_recent, follow_reach, reach_for
+from bpecompress._core.simd.kernels cimport has_vectors
+from bpecompress._core.simd.targets cimport is_newer_cpu
 
-
-cdef extern from *:
-    const uint64_t SECOND_MIXER "0xD6E8FEB86659FD93ULL"  # Any odd number with well-mixed bits.
-    const uint64_t LOW_BIT_OF_EACH_WAY "0x0001000100010001ULL"
+cdef extern from * nogil:
+    """ALSO_FOR_NEWER_CPUS(search_lane)"""
+    int search_lane_on_newer_cpu(void* finder)
 
 cdef enum:
-    MOST_KEY_SIZE = 16
-    TAG_BITS = 8
-    LASTING_SHARE = 32
-    MOST_REMEMBERED = 64  # Places within one repeat.
-    ROWS_AHEAD = 3  # The rows of this many places after a repeat are fetched early.
-    MOST_STEP = 24  # Where nothing repeats, the search steps over this many bytes at most.
-    # A repeat is charged these bits, besides those of a new distance. They are more than it takes,
-    # since it also ends a run of rules and is slower to decode.
-    NEW_COST = 12 * UNIT
-    RECENT_COST = 16 * UNIT
-    WORTH_ANOTHER = 20 * UNIT
-    KEY_WORTH = 20 * UNIT  # A key has as many bytes as would cost this much in rules.
+    # A repeat is charged this, besides the bits of a new distance. It is more than it takes, since
+    # it also ends a run of rules.
+    REPEAT_COST = 15 * UNIT
+    SHORTEST_KEY = 4
+    LONG = 256  # A repeat of this length probably goes on after an edit.
 
 
-# The last four places with one hash, each as `place << TAG_BITS | tag`. From the newest, they are
-# the low half of `even`, the low half of `odd`, and then the high halves.
-cdef struct Row:
-    uint64_t even
-    uint64_t odd
+cdef AnchorTables anchor_tables
+fill_anchor_tables(&anchor_tables)
 
 
 cdef struct Finder:
     const uint8_t* lane
-    Row* rows
-    size_t shift
-    uint32_t lasting  # This bit of a hash leads to the lasting rows. A short lane needs none.
-    uint64_t low_mask  # These two pick the key from 16 bytes.
-    uint64_t high_mask
+    size_t size
+    size_t part_size
+    size_t ways
+    size_t spacing
+    size_t first_anchor
+    Index index
     size_t key_size
-    uint64_t way_mask
     int64_t byte_cost
-    # The repeat that is being sought lies between these.
-    size_t anchor
-    size_t end
-
-
-cdef struct Found:
+    int64_t repeat_cost
+    size_t least_recent  # The bytes that pay for a repeat from a recent distance.
+    size_t part_start
+    size_t part_end
+    # The repeats so far end at `out`, and the last lies from `start` to `end`. Before a part has
+    # one, both are the start of the part.
+    Repeat* out
     size_t start
     size_t end
-    uint32_t distance
-    int64_t gain
+    int64_t cost  # Of the last.
+    Recent recent  # These only guide the search, so they need not follow a repeat that is dropped.
 
 
-cdef inline uint64_t first_bytes(int64_t count) noexcept nogil:
-    return <uint64_t>-1 if count >= 8 else 0 if count <= 0 else (<uint64_t>1 << 8 * count) - 1
+cdef inline int64_t cost_of(const Finder* finder, size_t distance, bint recalls) noexcept nogil:
+    cdef Recent recent = finder.recent
+    cdef bint is_recent = recalls & (
+        (distance == recent.first) | (distance == recent.second) | (distance == recent.third)
+    )
+    return finder.repeat_cost + UNIT * select(is_recent, 0, 64 - leading_zeros(distance))
 
 
-cdef inline uint32_t hash_at(const Finder* finder, size_t at) noexcept nogil:
-    """The number of a row, above a tag.
+cdef inline void drop_covered(Finder* finder, size_t start) noexcept nogil:
+    """Drop the last repeat, and any before it that begin at `start` or later."""
+    while True:
+        finder.out -= 1
+        finder.end = finder.start - finder.out.gap
+        if not rarely(start + COMPARED < finder.end):
+            return
+        finder.start = finder.end - (finder.out - 1).length
+        if finder.start < start:
+            return
 
-    A few keys go to rows of their own. Those fill so slowly that they reach back through a whole
-    block, and are enough to find the long repeats.
+
+cdef inline size_t offer(Finder* finder, size_t at, size_t distance, bint recalls) noexcept nogil:
+    """Grow a repeat from `at` in both directions, and return its end.
+
+    It follows the last repeat, takes its place, or is left, whichever gains most.
     """
-    cdef uint64_t mixed = (load64(finder.lane + at) & finder.low_mask) * GOLDEN_64
-    mixed += (load64(finder.lane + at + 8) & finder.high_mask) * SECOND_MIXER
-    cdef uint32_t usual = mixed >> finder.shift
-    return if_below(<uint32_t>mixed, UINT32_MAX // LASTING_SHARE, usual | finder.lasting, usual)
-
-
-cdef inline Row remember(const Finder* finder, size_t at, uint32_t hash_) noexcept nogil:
-    """Returns the row as it was."""
-    cdef Row* row = &finder.rows[hash_ >> TAG_BITS]
-    cdef Row old = row[0]
-    row.even, row.odd = old.odd << 32 | at << TAG_BITS | <uint8_t>hash_, old.even
-    return old
-
-
-cdef inline uint64_t ways_with_tag(const Finder* finder, Row row, uint8_t tag) noexcept nogil:
-    """Has bit 8 of a 16-bit field set for each way with this tag, newest first."""
-    cdef uint64_t tags = row.even & 0xFF000000FFULL | (row.odd & 0xFF000000FFULL) << 16
-    return ((LOW_BIT_OF_EACH_WAY << 8) - (tags ^ tag * LOW_BIT_OF_EACH_WAY)) & finder.way_mask
-
-
-cdef inline void consider(
-    const Finder* finder, Found* best, size_t at, size_t distance, int64_t cost
-) noexcept nogil:
-    """Grow the repeat at `at` in both directions, and keep it if it gains the most."""
-    cdef const uint8_t* lane = finder.lane
-    cdef size_t end = at + common_length(lane + at, lane + at - distance, lane + finder.end)
+    cdef const uint8_t* here = finder.lane + at
+    cdef size_t end = at + common_length(here, here - distance, finder.lane + finder.part_end)
+    if end <= finder.end:
+        return end
     cdef size_t start = at - common_length_before(
-        lane + at, lane + at - distance, at - max(finder.anchor, distance), at - distance
+        here, here - distance, at - max(finder.part_start, distance), at - distance
     )
-    cdef int64_t gain = <int64_t>(end - start) * finder.byte_cost - cost
-    cdef bint is_better = (gain > best.gain) & (end - at >= SHORTEST_TAKEN)
-    best.start, best.end = select(is_better, start, best.start), select(is_better, end, best.end)
-    best.distance = select(is_better, distance, best.distance)
-    best.gain = select(is_better, gain, best.gain)
-
-
-cdef inline size_t common_length_before(
-    const uint8_t* here, const uint8_t* earlier, size_t most, size_t readable
-) noexcept nogil:
-    """How many bytes before the two are equal. `readable` bytes lie before `earlier`."""
-    cdef size_t length = 0
-    cdef uint64_t difference
-    while length + 8 <= readable:
-        difference = load64(here - length - 8) ^ load64(earlier - length - 8)
-        if difference or length + 8 >= most:
-            return min(length + (leading_zeros(difference | 1) + (difference == 0)) // 8, most)
-        length += 8
-    while length < most and (here - length - 1)[0] == (earlier - length - 1)[0]:
-        length += 1
-    return length
-
-
-cdef inline bint may_reach_further(
-    const Finder* finder, const Found* best, size_t distance
-) noexcept nogil:
-    """One comparison at the end of the best so far rules out most of the others."""
-    if best.gain == 0 or best.end == finder.end:
-        return True
-    return repeats_at(finder.lane, best.end + 1 - SHORTEST_TAKEN, distance)
-
-
-cdef inline void consider_row(
-    const Finder* finder, Found* best, size_t at, Row row, uint64_t ways
-) noexcept nogil:
-    cdef size_t way, distance
-    while ways:
-        way, ways = lowest_bit(ways) // 16, ways & (ways - 1)
-        distance = at - (
-            <uint32_t>((row.odd if way & 1 else row.even) >> 16 * (way & 2)) >> TAG_BITS
-        )
-        if distance - 1 < MAX_DISTANCE and may_reach_further(finder, best, distance):
-            consider(finder, best, at, distance, NEW_COST + UNIT * bit_length(distance))
-
-
-cdef inline bint repeats_at(const uint8_t* lane, size_t at, size_t distance) noexcept nogil:
-    return distance <= at and load32(lane + at) == load32(lane + at - distance)
-
-
-cdef inline void consider_recent(
-    const Finder* finder, Found* best, size_t at, size_t distance
-) noexcept nogil:
-    if repeats_at(finder.lane, at, distance):
-        consider(finder, best, at, distance, RECENT_COST)
-
-
-cdef inline size_t search(
-    const Finder* finder, Found* best, const Recent* recent, size_t stop, size_t patience
-) noexcept nogil:
-    """Go on from the anchor to the first repeat that gains. Returns the last place tried.
-
-    The step grows after every `patience` misses, and then varies at random, so that two copies of
-    a stretch are soon tried at the same place.
-    """
-    cdef size_t at = finder.anchor, step = 1, left = patience
-    cdef uint32_t hash_
-    cdef uint64_t ways
-    cdef Row row
-    best[0] = Found(0, 0, 0, 0)
-    while at < stop:
-        hash_ = hash_at(finder, at)
-        row = remember(finder, at, hash_)
-        ways = ways_with_tag(finder, row, hash_)
-        if rarely(ways or repeats_at(finder.lane, at, recent.first)):
-            consider_recent(finder, best, at, recent.first)
-            consider_row(finder, best, at, row, ways)
-            if best.gain:
-                break
-        at, left = at + step, left - 1
-        if rarely(left == 0):
-            step, left = step + 1 if step < MOST_STEP else MOST_STEP // 2 + hash_ % 8, patience
-    return at
-
-
-cdef inline bint improve(const Finder* finder, Found* best, size_t stop) noexcept nogil:
-    """Look for a better repeat by the key that ends one byte past this one."""
-    cdef size_t at = max(best.end + 1 - min(finder.key_size, best.end), best.start + 1)
-    if at >= stop:
-        return False
-    cdef uint32_t hash_ = hash_at(finder, at)
-    cdef Row row = finder.rows[hash_ >> TAG_BITS]
-    cdef Found other = best[0]
-    consider_row(finder, &other, at, row, ways_with_tag(finder, row, hash_))
-    # If what only the first one covers would pay for a repeat, it is better to take both.
-    if other.gain == best.gain or (
-        <int64_t>(other.start - best.start) * finder.byte_cost > WORTH_ANOTHER
+    cdef int64_t cost = cost_of(finder, distance, recalls)
+    cdef int64_t by_following = <int64_t>(end - max(start, finder.end)) * finder.byte_cost - cost
+    cdef int64_t further = <int64_t>(end - start) - <int64_t>(finder.end - finder.start)
+    if start < finder.end and (
+        further * finder.byte_cost - cost + finder.cost > max(by_following, 0)
     ):
-        return False
-    best[0] = other
-    return True
+        drop_covered(finder, start)
+    elif by_following <= 0:
+        return end
+    start = max(start, finder.end)
+    finder.out[0] = Repeat(start - finder.end, end - start, distance)
+    finder.out, finder.start, finder.end, finder.cost = finder.out + 1, start, end, cost
+    if recalls:
+        follow_reach(&finder.recent, reach_for(&finder.recent, distance))
+    else:
+        finder.recent.first = distance
+    return end
 
 
-cdef inline void remember_repeat(
-    const Finder* finder, size_t at, size_t end, size_t fill
+cdef inline size_t first_run(uint32_t mask, size_t least) noexcept nogil:
+    """Where `least` set bits in a row begin, or COMPARED. `least` is from 4 to 16."""
+    mask &= mask >> 1
+    mask &= mask >> 2
+    mask &= mask >> min(least, <size_t>8) - 4
+    mask &= mask >> max(least, <size_t>8) - 8
+    return lowest_bit(mask | <uint64_t>1 << COMPARED)
+
+
+cdef inline void recall(
+    const Finder* finder, Hits* hits, size_t way, size_t chunk, size_t distance
 ) noexcept nogil:
-    """A long one gets few entries, since they would push out those of its own source."""
-    cdef size_t step = fill + (end - min(at, end)) // MOST_REMEMBERED
-    while at < end:
-        remember(finder, at, hash_at(finder, at))
-        at += step
+    """Add a hit where this distance matches again, if that is soon after the last repeat."""
+    cdef const uint8_t* here = finder.lane + finder.end
+    if distance > finder.end:
+        return
+    cdef size_t run = first_run(equal_bytes(here, here - distance), finder.least_recent)
+    cdef size_t nowhere = CHUNK_ROOM - 1
+    add_hit(hits, way, select(run == COMPARED, nowhere, finder.end - chunk + run), distance)
 
 
-cdef int start_finder(
-    Finder* finder, Scratch* scratch, const RepeatEffort* effort, size_t size, size_t byte_cost
-) except -1 nogil:
-    cdef size_t row_bits = min(bit_length(size // 2), effort.row_bits)
-    finder.byte_cost, finder.shift = byte_cost, 64 - TAG_BITS - row_bits
-    cdef bint is_crowded = size > <size_t>8 << row_bits
-    finder.lasting = is_crowded << row_bits + TAG_BITS
-    finder.rows = <Row*>take_zeroed(scratch, sizeof(Row) << row_bits + is_crowded)
-    finder.key_size = min(
-        max(KEY_WORTH // byte_cost + 1, <size_t>SHORTEST_TAKEN), <size_t>MOST_KEY_SIZE
+cdef inline void search_chunk(
+    Finder* finder, size_t chunk, size_t size, size_t ways, bint recalls
+) noexcept nogil:
+    cdef uint16_t anchors[CHUNK_ROOM]
+    cdef Hits hits
+    cdef const uint8_t* here
+    cdef size_t count = list_anchors(
+        &anchor_tables, finder.lane + chunk, size, finder.spacing, anchors
     )
-    finder.low_mask = first_bytes(finder.key_size)
-    finder.high_mask = first_bytes(<int64_t>finder.key_size - 8)
-    finder.way_mask = LOW_BIT_OF_EACH_WAY << 8 & first_bytes(2 * effort.ways)
+    look_up(&hits, finder.index, ways, finder.lane, chunk, size, anchors, count)
+    if finder.end == chunk:  # The end of a part may have cut the last repeat short.
+        add_hit(&hits, 0, 0, finder.recent.first)
+    cdef size_t way, reached, before, at = next_hit(&hits, 0, size)
+    while at < size:
+        reached, before = chunk + at + finder.key_size, finder.end
+        here = finder.lane + chunk + at
+        if rarely(load64(here) == load64(here - 1)):  # A run is best copied from itself.
+            reached = max(reached, offer(finder, chunk + at, 1, recalls))
+        for way in range(ways):
+            if ways == 1 or hits.flags[at] >> way & 1:
+                reached = max(reached, offer(finder, chunk + at, hits.distances[way][at], recalls))
+        if (
+            finder.end != before if recalls else rarely(finder.end - finder.start >= LONG)
+        ) and finder.end - chunk < size and finder.end + COMPARED <= finder.size:
+            if recalls:
+                recall(finder, &hits, ways - 1, chunk, finder.recent.third)
+                recall(finder, &hits, ways - 1, chunk, finder.recent.second)
+            recall(finder, &hits, ways - 1, chunk, finder.recent.first)
+        # A key that runs past the end of a repeat may lead to a longer one.
+        at = next_hit(&hits, reached + 1 - finder.key_size - chunk, size)
+
+
+cdef inline void search_part(Finder* finder) noexcept nogil:
+    cdef size_t size, chunk = max(finder.part_start, finder.first_anchor)
+    cdef size_t stop = min(finder.part_end, finder.size - min(finder.size, <size_t>MOST_KEY_SIZE))
+    finder.start = finder.end = finder.part_start
+    while chunk < stop:
+        size = min(stop - chunk, <size_t>CHUNK)
+        # Each call has constant arguments, so that the compiler makes a loop for them.
+        if finder.ways == MOST_WAYS:
+            search_chunk(finder, chunk, size, MOST_WAYS, True)
+        else:
+            search_chunk(finder, chunk, size, 1, False)
+        chunk = max(chunk + size, finder.end)
+    finder.out[0] = Repeat(finder.part_end - finder.end, 0, 0)
+    finder.out += 1
+
+
+cdef int search_lane "search_lane"(void* pointer) noexcept nogil:
+    cdef Finder finder = (<Finder*>pointer)[0]
+    finder.part_end, finder.cost, finder.recent = 0, 0, first_recent()
+    while finder.part_end < finder.size:
+        finder.part_start = finder.part_end
+        finder.part_end = min(finder.part_end + finder.part_size, finder.size)
+        search_part(&finder)
+    (<Finder*>pointer).out = finder.out
     return 0
+
+
+cdef inline size_t bytes_worth(size_t cost, size_t byte_cost) noexcept nogil:
+    return min(max(cost // byte_cost + 1, <size_t>SHORTEST_KEY), <size_t>MOST_KEY_SIZE)
 
 
 cdef Py_ssize_t find_repeats(
     Scratch* scratch, const RepeatEffort* effort, const uint8_t* lane, size_t size,
     size_t part_size, size_t byte_cost, bint are_rare, Repeat* out,
 ) except -1 nogil:
-    """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts."""
+    """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts.
+
+    Each has its distance in place of its reach.
+    """
     cdef Mark mark = scratch.top
     cdef Finder finder
-    start_finder(&finder, scratch, effort, size, byte_cost)
-    cdef size_t patience = effort.patience * byte_cost * byte_cost // (2 * UNIT * 2 * UNIT)
-    patience = 1 if are_rare else max(patience, <size_t>1)
-    cdef Recent recent = first_recent()
-    cdef Found best
-    cdef size_t at, stop, i, _, count = 0, last = size - min(size, <size_t>MOST_KEY_SIZE)
-    finder.lane, finder.end = lane, 0
-    while finder.end < size:
-        finder.anchor, finder.end = finder.end, min(finder.end + part_size, size)
-        stop = min(finder.end, last)
-        while True:
-            at = search(&finder, &best, &recent, stop, patience) + 1
-            if best.gain == 0:
-                break
-            if at < stop:
-                consider_recent(&finder, &best, at, recent.first)
-                consider_recent(&finder, &best, at, recent.second)
-                consider_recent(&finder, &best, at, recent.third)
-            for _ in range(effort.probes):
-                if not improve(&finder, &best, stop):
-                    break
-            out[count].gap, out[count].length = best.start - finder.anchor, best.end - best.start
-            out[count].reach = reach_for(&recent, best.distance)
-            follow_reach(&recent, out[count].reach)
-            count, finder.anchor = count + 1, best.end
-            if best.end + ROWS_AHEAD <= last:
-                for i in range(<size_t>ROWS_AHEAD):
-                    prefetch(&finder.rows[hash_at(&finder, best.end + i) >> TAG_BITS])
-            remember_repeat(&finder, at, min(best.end, last), effort.fill)
-        out[count].gap, out[count].length, out[count].reach = finder.end - finder.anchor, 0, 0
-        count += 1
+    finder.lane, finder.size, finder.part_size, finder.out = lane, size, part_size, out
+    finder.ways, finder.byte_cost = effort.ways, byte_cost
+    finder.repeat_cost = REPEAT_COST + effort.speed_bits * UNIT
+    finder.key_size = bytes_worth(effort.key_bits * UNIT, byte_cost)
+    finder.least_recent = bytes_worth(finder.repeat_cost, byte_cost)
+    finder.spacing, finder.first_anchor = 1, 1
+    if effort.anchor_bits or are_rare:
+        finder.spacing = max(effort.anchor_bits * UNIT // byte_cost, <size_t>LEAST_SPACING)
+        finder.spacing = <size_t>WIDEST_SPACING if are_rare else finder.spacing
+        finder.first_anchor = MOST_BEFORE
+    cdef size_t row_bits = min(<size_t>bit_length(size // finder.spacing), effort.row_bits)
+    start_index(&finder.index, scratch, row_bits, effort.ways, finder.key_size)
+    if has_vectors() and is_newer_cpu():
+        search_lane_on_newer_cpu(&finder)
+    else:
+        search_lane(&finder)
     scratch.top = mark
-    return count
+    return finder.out - out

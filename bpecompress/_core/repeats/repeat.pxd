@@ -1,9 +1,8 @@
 # A repeat's three numbers: docs/format.md, "Repeats".
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
-from bpecompress._core.base.cursor cimport load64
-from bpecompress._core.base.hints cimport if_below, lowest_bit
+from bpecompress._core.base.hints cimport if_below
 from bpecompress._core.base.logarithms cimport bit_length
 
 
@@ -70,24 +69,16 @@ cdef inline uint32_t follow_reach(Recent* recent, uint32_t reach) noexcept nogil
 
 
 cdef inline uint32_t reach_for(const Recent* recent, uint32_t distance) noexcept nogil:
-    if distance == recent.first:
-        return 0
-    if distance == recent.second:
-        return 1
-    return 2 if distance == recent.third else distance + (RECENT - 1)
+    cdef uint32_t reach = if_below(distance ^ recent.third, 1, 2, distance + (RECENT - 1))
+    reach = if_below(distance ^ recent.second, 1, 1, reach)
+    return if_below(distance ^ recent.first, 1, 0, reach)
 
 
-cdef inline size_t common_length(
-    const uint8_t* here, const uint8_t* earlier, const uint8_t* end
-) noexcept nogil:
-    """How many bytes from `here` up to `end` equal those from `earlier` on."""
-    cdef size_t length = 0, most = end - here
-    cdef uint64_t difference
-    while length + 8 <= most:
-        difference = load64(here + length) ^ load64(earlier + length)
-        if difference:
-            return length + lowest_bit(difference) // 8
-        length += 8
-    while length < most and here[length] == earlier[length]:
-        length += 1
-    return length
+cdef inline void turn_into_reaches(Repeat* repeats, size_t count) noexcept nogil:
+    """For a lane's repeats that have their distances in that place."""
+    cdef Recent recent = first_recent()
+    cdef size_t i
+    for i in range(count):
+        if repeats[i].length:
+            repeats[i].reach = reach_for(&recent, repeats[i].reach)
+            follow_reach(&recent, repeats[i].reach)

@@ -1,6 +1,7 @@
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
+from bpecompress._core.base.hints cimport if_below, if_below_64
 from bpecompress._core.symbols.spelling cimport Spellings, size_of
 
 
@@ -27,12 +28,14 @@ cdef inline Span span_of(const Spellings* spellings, size_t symbol) noexcept nog
 
 
 cdef inline void fill_slot(Slot* slot, const uint8_t* pool, Span span) noexcept nogil:
-    if span.size <= SLOT_TEXT:
-        memcpy(slot, pool + span.start, sizeof(Slot))
-        slot.size = span.size
-    else:
-        memcpy(slot.text, &span, sizeof(Span))
-        slot.size = IN_POOL
+    """Which symbols are short cannot be predicted, so this has no branch."""
+    cdef uint64_t as_text, as_span
+    memcpy(&as_text, pool + span.start, sizeof(Span))
+    memcpy(&as_span, &span, sizeof(Span))
+    as_text = if_below_64(span.size, SLOT_TEXT + 1, as_text, as_span)
+    memcpy(slot, pool + span.start, sizeof(Slot))
+    memcpy(slot, &as_text, sizeof(Span))
+    slot.size = if_below(span.size, SLOT_TEXT + 1, span.size, IN_POOL)
 
 
 cdef inline bint halves_pay(size_t raw_size, size_t code_count) noexcept nogil:

@@ -1,0 +1,45 @@
+"""Reads a block with copies: long stretches of earlier content, between sections with the rest."""
+
+from collections.abc import Callable
+
+from bpecompress._format import HASH_SIZE, hash32
+from bpecompress.reference.constants import MAX_COPIES, Kind
+from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.pieces import Decoded, copy_repeat
+
+ReadPayload = Callable[[Cursor, int, int], Decoded]  # It takes a kind and a raw size.
+
+
+def read_copies(cursor: Cursor, raw_size: int, read_payload: ReadPayload) -> Decoded:
+    start, count = cursor.position, cursor.varint("copy_count")
+    cursor.require(count <= MAX_COPIES, "copy_count is out of range")
+    copies = [[cursor.varint(name) for name in ("gap", "length", "distance")] for _ in range(count)]
+    cursor.expect("copies_check", hash32(cursor.data[start : cursor.position]))
+    cursor.require(all(length for _, length, _ in copies), "a copy has no length")
+    covered = sum(gap + length for gap, length, _ in copies)
+    cursor.require(covered <= raw_size, "a copy runs past the end")
+
+    rest_size = raw_size - sum(length for _, length, _ in copies)
+    rest = bytearray()
+    while len(rest) < rest_size:
+        rest += read_section(cursor, rest_size - len(rest), read_payload)
+
+    raw, used = bytearray(), 0
+    for gap, length, distance in copies:
+        raw += rest[used : used + gap]
+        used += gap
+        copy_repeat(cursor, raw, length, distance, raw_size)
+    raw += rest[used:]
+    return Decoded(bytes(raw), hash32(raw))
+
+
+def read_section(cursor: Cursor, room: int, read_payload: ReadPayload) -> bytes:
+    kind = cursor.u8("section kind")
+    cursor.require(kind <= Kind.MIXED_CODES, "a section's kind is unknown")
+    raw_size, payload_size = cursor.varint("raw_size"), cursor.varint("payload_size")
+    cursor.require(0 < raw_size <= room, "a section's raw_size is out of range")
+    checksum = cursor.take("checksum", HASH_SIZE)
+    with cursor.using_up("payload", payload_size):
+        decoded = read_payload(cursor, kind, raw_size)
+    cursor.require(decoded.checksum == checksum, "a section does not match its checksum")
+    return decoded.raw
