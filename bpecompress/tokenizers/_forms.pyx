@@ -7,7 +7,9 @@ from bpecompress._core.base.cursor cimport load64
 from bpecompress.tokenizers._characters cimport CODE_POINTS
 from bpecompress.tokenizers._containers cimport NONE, Buffer, Item, Map, key_of
 from bpecompress.tokenizers._normalizing cimport Normalizer, put
-from bpecompress.tokenizers._utf8 cimport char_size, code_point, write_character
+from bpecompress.tokenizers._utf8 cimport (
+    char_size, code_point, starts_character, write_character
+)
 from bpecompress.tokenizers._words cimport Word, Words
 
 
@@ -54,26 +56,37 @@ cdef class NormalForm(Normalizer):
         with nogil:
             for i in range(words.count()):
                 word = words.at(i)
-                if word.start != NONE and not self.is_inert(text + word.start, text + word.end):
+                if word.start != NONE and (
+                    self.first_active(text + word.start, text + word.end) < text + word.end
+                ):
                     break
             else:
                 with gil:
                     return words
         return Normalizer.__call__(self, words)
 
-    cdef bint is_inert(self, const uint8_t* text, const uint8_t* end) noexcept nogil:
+    cdef const uint8_t* first_active(self, const uint8_t* text, const uint8_t* end) noexcept nogil:
+        """It is `end` if there is none."""
         while text < end:
             if end - text >= 8 and not load64(text) & 0x8080808080808080ULL:  # They are all ASCII.
                 text += 8
             elif self.is_active[value_at(text, end)]:
-                return False
+                break
             else:
                 text += char_size(text, end)
-        return True
+        return text
 
     cdef size_t rewrite(
         self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
     ) except 0 nogil:
+        cdef const uint8_t* kept = text if sources is not None else self.first_active(text, end)
+        if text < kept < end:  # The character before an active one starts that one's segment.
+            kept -= 1
+            while kept > text and not starts_character(kept[0]):
+                kept -= 1
+        if kept > text:
+            out.append(text, kept - text)
+            return kept - text
         cdef size_t first = char_size(text, end), size = first, count
         while text + size < end and self.is_active[value_at(text + size, end)]:
             size += char_size(text + size, end)
