@@ -27,7 +27,7 @@ level sampling resumes trials step_permille overlap_percent least_count least_sa
     6       32       1      1           300              20           6          120          6
     7       32       1      1           200              10           3           40          2
     8       32       1      1           150               5           3           24          1
-    9       32       1      1           120               0           2           12          1
+    9       32       1      1            80               0           2           12          1
 """)
 _REPEATS = _by_level("""
 level  row_bits  ways  anchor_bits  key_bits  speed_bits  parses  depth

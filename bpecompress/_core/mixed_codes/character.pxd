@@ -30,6 +30,7 @@ cdef struct Character:
     size_t byte_cost
     size_t entropy  # Of the bytes that no repeat covers, in UNITs.
     bint has_few_repeats
+    bint is_counting  # Nearly all repeats are from a recent distance, as in a list of numbers.
     bint is_in_doubt  # Whether the least cost might do better than `byte_cost`.
 
 
@@ -65,8 +66,8 @@ cdef inline Character read_character(const Parse* sample) noexcept nogil:
     cost = character.entropy // 2 if character.has_few_repeats else cost // (total + 1)
     cost = cost - BY_CHANCE if cost >= LEAST_USEFUL_COST + BY_CHANCE else <size_t>LEAST_COST
     character.byte_cost = min(cost, <size_t>MOST_COST)
-    # Rules save about a third of the entropy, except on counters, where all repeats are recent.
-    if 8 * recent < 7 * total:
+    character.is_counting = 8 * recent >= 7 * total
+    if not character.is_counting:  # Rules then save about a third of the entropy.
         most = max(2 * character.entropy // 3, <size_t>LEAST_COST)
         character.byte_cost = min(character.byte_cost, most)
     # It is near enough for that, or the bursts may be the fields of regular records.

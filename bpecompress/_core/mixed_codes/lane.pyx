@@ -141,7 +141,7 @@ cdef int study(
     Character* character, const Parse* parse, Scratch* scratch, const Effort* level
 ) except -1 nogil:
     if parse.size < LEAST_SAMPLED:
-        character[0] = Character(GENEROUS_COST, 0, False, False)
+        character[0] = Character(GENEROUS_COST, 0, False, False, False)
         return 0
     cdef Mark mark = scratch.top
     cdef size_t i, start, window = min(parse.size // 3, <size_t>MOST_SAMPLE) // WINDOWS
@@ -205,8 +205,9 @@ cdef int refine(
         )
     else:
         candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count, parse.part_size)
-    # Where nothing recurs, learning again would only pair up more of the noise.
-    for number in range(1 if character.has_few_repeats else effort.parses):
+    # Where nothing recurs, learning again would only pair up more of the noise. Among counters, it
+    # would break up the chains of repeats.
+    for number in range(1 if character.has_few_repeats or character.is_counting else effort.parses):
         if number:
             learn(&parse.grammar, scratch, &effort)
         count_gaps_in_codes(parse)
