@@ -41,8 +41,7 @@ def identity(status: os.stat_result) -> tuple[int, int]:
 
 
 def has_suffix(path: str, suffix: str) -> bool:
-    name = os.path.basename(path)
-    return name.endswith(suffix) and name != suffix
+    return path.endswith(suffix) and os.path.basename(path) != suffix
 
 
 class Planner:
@@ -94,7 +93,8 @@ class Planner:
                         folder = os.path.join(mirror, relative)
                         plan.folders.setdefault(folder, []).append(permissions)
                     names = sorted(os.listdir(path), reverse=True)
-                    waiting += [(os.path.join(path, n), os.path.join(relative, n)) for n in names]
+                    inside, mirrored = os.path.join(path, ""), os.path.join(relative, "")
+                    waiting += [(inside + name, mirrored + name) for name in names]
                 elif not stat.S_ISREG(status.st_mode):
                     plan.skipped.append((path, "link or special file"))
                 elif has_suffix(path, suffix) != self._compressed:
