@@ -2,8 +2,7 @@
 
 from libc.stdint cimport uint32_t
 
-from bpecompress._core.base.hints cimport if_below
-from bpecompress._core.base.logarithms cimport bit_length
+from bpecompress._core.base.hints cimport if_below, leading_zeros
 
 
 cdef enum:
@@ -46,7 +45,7 @@ cdef inline size_t range_bits(size_t field) noexcept nogil:
 
 
 cdef inline size_t cell_width(uint32_t number) noexcept nogil:
-    return bit_length(number >> (CELL_BITS + 1))
+    return 63 - CELL_BITS - leading_zeros(number | 1 << CELL_BITS)
 
 
 cdef inline size_t cell_of(uint32_t number) noexcept nogil:

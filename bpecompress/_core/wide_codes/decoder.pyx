@@ -15,6 +15,7 @@ from bpecompress._core.wide_codes.table_reader cimport WideTable, read_table
 
 cdef enum:
     UNPACK_RUN = 2048  # Codes unpacked at a time, to stay in L1. A multiple of 4.
+    WORTH_CHOOSING = 4096  # For less content, choosing a loop takes longer than it can save.
     PROBES = 128  # At most this many symbols of each class are looked at to choose the loop.
     LONG_PERCENT = 7  # The share of long symbols at which both loops are equally fast.
 
@@ -44,7 +45,7 @@ cdef bint read_codebook(
     cdef Slot* slots = NULL
     cdef Span* spans = NULL
     cdef size_t rank
-    if long_symbols_are_common(&table):
+    if raw_size >= WORTH_CHOOSING and long_symbols_are_common(&table):
         spans = <Span*>take(scratch, table.rank_count * sizeof(Span))
         for rank in range(table.rank_count):
             spans[rank] = span_of(&table.spellings, table.symbols[rank])
