@@ -54,6 +54,11 @@ cdef inline void restore_literal(Table* table, size_t entry) noexcept nogil:
     table.meanings.symbols[entry] = literals.symbols[entry]
 
 
+cdef inline bint displaces_rule(const Table* table, size_t code) noexcept nogil:
+    """Most values displace only their own literal, which their second entry holds already."""
+    return table.meanings.symbols[DISPLACED + code] >= LITERALS
+
+
 cdef bint read_table(
     Scratch* scratch, Reader* reader, Segment* segment, Table* table
 ) except -1 nogil:
@@ -71,7 +76,8 @@ cdef bint read_table(
         return False
     for i in range(count):
         refresh_slot(table, table.byte_rules[i].code)
-        refresh_slot(table, DISPLACED + table.byte_rules[i].code)
+        if displaces_rule(table, table.byte_rules[i].code):
+            refresh_slot(table, DISPLACED + table.byte_rules[i].code)
     return True
 
 
@@ -135,7 +141,8 @@ cdef bint decode_byte_codes(
             return fail(reader, fault)
         for i in range(segment.rule_count):
             restore_literal(table, table.byte_rules[i].code)
-            restore_literal(table, DISPLACED + table.byte_rules[i].code)
+            if displaces_rule(table, table.byte_rules[i].code):
+                restore_literal(table, DISPLACED + table.byte_rules[i].code)
         scratch.top = before_pool
         out += segment.raw_size
         size -= segment.raw_size
