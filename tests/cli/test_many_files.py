@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from resource import RLIMIT_NOFILE, setrlimit
 
 import pytest
 
@@ -82,16 +83,36 @@ def test_a_killed_process_is_reported_and_its_source_kept(tree):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_no_process_or_partial_output_outlives_the_command(tree, number):
-    for copy in range(1, 20):
-        for name in CONTENTS:
-            os.link(tree / name, tree / f"{name}-{copy}")
+    for name in CONTENTS:
+        (tree / name).write_bytes(TEXT[:200_000])
     with subprocess.Popen(
-        [command("bpe"), "-r", "-9", "-T3", "tree"], stdout=subprocess.PIPE
+        [command("bpe"), "-rv", "-9", "-T3", "tree"], stderr=subprocess.PIPE, text=True
     ) as process:
         while not Path("tree/001.bpe").exists():
             time.sleep(0.005)
         process.send_signal(number)
-        process.communicate(timeout=60)  # The children hold the pipe too.
+        report = process.communicate(timeout=60)[1]  # The children hold the pipe too.
     assert process.returncode == -number
-    assert len(list(tree.glob("*.bpe"))) < 10 * len(CONTENTS)
+    assert len(list(tree.glob("*.bpe"))) < len(CONTENTS) // 2
     assert not list(tree.glob(".bpe-*"))
+    if number == signal.SIGTERM:  # Each child may have been stopped just after it made a file.
+        assert report.count(" to ") >= len(list(tree.glob("*.bpe"))) - 3
+
+
+def test_rm_takes_all_the_names_of_a_file(bpe, tree):
+    for number in range(300):
+        os.link(tree / "100", tree / f"100-{number}")
+    bpe("-r", "-T3", "--rm", "tree")
+    assert {path.suffix for path in tree.iterdir()} == {".bpe"}
+
+
+def test_a_low_limit_on_open_files_costs_only_time(bpe, tree):
+    for number in range(700):
+        (tree / f"more{number}").write_bytes(b"more")
+    bpe("-r", "-T8", "tree", preexec_fn=lambda: setrlimit(RLIMIT_NOFILE, (10, 10)))
+    assert len(list(tree.glob("*.bpe"))) == len(CONTENTS) + 700
+
+
+def test_a_closed_standard_input_is_still_an_error(bpe, tree):
+    done = bpe("-r", "-T3", "-", "tree", status=1, stdin=None, preexec_fn=lambda: os.close(0))
+    assert done.stdout == b"" and "Bad file descriptor" in done.stderr

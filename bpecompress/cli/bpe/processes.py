@@ -3,95 +3,115 @@
 import os
 import pickle
 import signal
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO, NoReturn, TypeVar
+from typing import IO, Generic, NoReturn, TypeVar
 
 from bpecompress.cli.terminal import Refusal
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-BATCH_SIZE = 64  # A process reports on this many items at a time.
+_TURN = 64  # A process takes this many items in a row, which mostly lie in one folder.
+_REPORT_SECONDS = 0.05
+_DESCRIPTOR_SHARE = 4  # The pipes may take one in this many of the files that can be open.
 
 
 def map_in_processes(
-    function: Callable[[Item], Result], items: Sequence[Item], count: int
-) -> Generator[Result, None, None]:
-    """Yield the results in order. Closing the generator stops the processes, and waits for them.
-
-    They start with the first result that is asked for, which must be before any thread does.
-    """
-    batches = [items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE)]
-    with ExitStack() as stack:
-        pipes: list[IO[bytes]] = []
-        with suppress(OSError):  # At a limit on processes, this one does the shares that are left.
-            for number in range(count):
-                pipes.append(_start(function, batches[number::count], pipes, stack))
-        for number, batch in enumerate(batches):
-            if number % count < len(pipes):
-                yield from _receive(pipes[number % count])
-            else:
-                yield from map(function, batch)
-
-
-def _start(
     function: Callable[[Item], Result],
-    batches: list[Sequence[Item]],
-    earlier_pipes: list[IO[bytes]],
-    stack: ExitStack,
-) -> IO[bytes]:
-    reading, writing = os.pipe()
-    pipe = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
-    # A signal that came before the child is in `_serve` would make it unwind the parent's stack.
-    allowed = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    try:
-        with open(writing, "wb") as results:
-            if (child := os.fork()) == 0:
-                _serve(function, batches, results, [*earlier_pipes, pipe], allowed)
-            stack.callback(_stop, child, pipe)
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, allowed)
-    return pipe
+    items: Sequence[Item],
+    count: int,
+    take_late: Callable[[Item, Result], object],
+) -> Generator[Result, None, None]:
+    """Yield the results in order. The processes start with the first, so no thread may run yet.
+
+    Closing the generator stops them, and gives `take_late` what they had finished ahead of it.
+    """
+    count = max(min(count, os.sysconf("SC_OPEN_MAX") // _DESCRIPTOR_SHARE), 1)
+    shares: list[list[Item]] = [[] for _ in range(count)]
+    for start in range(0, len(items), _TURN):
+        shares[start // _TURN % count] += items[start : start + _TURN]
+    with ExitStack() as stack:
+        children: list[_Child[Item, Result]] = []
+        with suppress(OSError):  # At a limit on processes, this one does the shares that are left.
+            for share in shares:
+                # Until the child is in `_serve`, a signal would make it unwind the parent's stack.
+                allowed = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+                try:
+                    children.append(_Child(function, share, children, allowed))
+                    stack.callback(children[-1].stop, take_late)
+                finally:
+                    signal.pthread_sigmask(signal.SIG_SETMASK, allowed)
+        for position, item in enumerate(items):
+            number = position // _TURN % count
+            yield children[number].receive()[1] if number < len(children) else function(item)
+
+
+class _Child(Generic[Item, Result]):
+    """A process that works through its share, and sends each result through a pipe."""
+
+    def __init__(
+        self,
+        function: Callable[[Item], Result],
+        share: list[Item],
+        siblings: "list[_Child[Item, Result]]",
+        allowed: set[int | signal.Signals],
+    ) -> None:
+        self._unreported = iter(share)
+        self._heeds_signal = signal.getsignal(signal.SIGTERM) != signal.SIG_IGN
+        reading, writing = os.pipe()
+        with ExitStack() as on_failure, open(writing, "wb") as results:
+            self._pipe = on_failure.enter_context(open(reading, "rb"))
+            self._id = os.fork()
+            if self._id == 0:
+                _serve(function, share, results, [c._pipe for c in (*siblings, self)], allowed)
+            on_failure.pop_all()
+
+    def receive(self) -> tuple[Item, Result]:
+        try:
+            result: Result | Exception = pickle.load(self._pipe)
+        except (EOFError, pickle.UnpicklingError):
+            raise Refusal("a process that did some of the files was killed") from None
+        if isinstance(result, Exception):
+            raise result
+        return next(self._unreported), result
+
+    def stop(self, take_late: Callable[[Item, Result], object]) -> None:
+        """The child has the command's handler, so a signal makes it remove its partial output."""
+        # Where SIGCHLD is ignored, a child that has ended is gone at once.
+        with suppress(ChildProcessError):
+            if os.waitpid(self._id, os.WNOHANG) == (0, 0):  # It is still running.
+                os.kill(self._id, signal.SIGTERM)
+        # A child that ignores the signal would go on to the end, unless its pipe is closed.
+        with self._pipe, suppress(Exception):
+            while self._heeds_signal:
+                take_late(*self.receive())
+        with suppress(ChildProcessError):
+            os.waitpid(self._id, 0)
 
 
 def _serve(
     function: Callable[[Item], Result],
-    batches: list[Sequence[Item]],
+    share: list[Item],
     results: IO[bytes],
-    pipes: list[IO[bytes]],
+    reading_ends: list[IO[bytes]],
     allowed: set[int | signal.Signals],
 ) -> NoReturn:
-    """Only the parent may hold a pipe open, so that if it is killed, the next report ends this."""
+    """The reading ends are closed here, so that a report fails once the parent has been killed."""
     try:
-        signal.pthread_sigmask(signal.SIG_SETMASK, allowed)
-        for pipe in pipes:
-            pipe.close()
-        for batch in batches:
-            try:
-                report: list[Result] | Exception = list(map(function, batch))
-            except Exception as error:
-                report = error
-            pickle.dump(report, results)
-            results.flush()
+        with results:
+            signal.pthread_sigmask(signal.SIG_SETMASK, allowed)
+            for pipe in reading_ends:
+                pipe.close()
+            due = 0.0
+            for item in share:
+                try:
+                    result: Result | Exception = function(item)
+                except Exception as error:
+                    result = error
+                results.write(pickle.dumps(result))
+                if time.monotonic() > due:
+                    results.flush()
+                    due = time.monotonic() + _REPORT_SECONDS
     finally:
         os._exit(0)
-
-
-def _receive(pipe: IO[bytes]) -> list[Result]:
-    try:
-        report: list[Result] | Exception = pickle.load(pipe)
-    except (EOFError, pickle.UnpicklingError):
-        raise Refusal("a process that did some of the files was killed") from None
-    if isinstance(report, Exception):
-        raise report
-    return report
-
-
-def _stop(child: int, pipe: IO[bytes]) -> None:
-    """The child has the command's handler, so the signal makes it remove its unfinished output."""
-    pipe.close()
-    # Where SIGCHLD is ignored, a child that has ended is gone at once.
-    with suppress(ChildProcessError):
-        if os.waitpid(child, os.WNOHANG)[0] == 0:
-            os.kill(child, signal.SIGTERM)
-            os.waitpid(child, 0)

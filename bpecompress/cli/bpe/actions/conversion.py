@@ -3,9 +3,10 @@
 import os
 import stat
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
-from functools import partial
+from copy import copy
 from itertools import chain
 from typing import IO, ClassVar, NamedTuple
 
@@ -18,7 +19,7 @@ from bpecompress.cli.bpe.sources import CHANGED, Source, Sources
 from bpecompress.cli.bpe.targets import Target, Targets
 from bpecompress.cli.terminal import FAILURES, Refusal, describe
 
-_SMALL_FILE = 512 << 10  # No level has more than one thread's work in such a file.
+_SMALL_FILE = 512 << 10  # Threads would gain little within such a file.
 _FILES_FOR_A_PROCESS = 128  # Fewer would not repay starting it.
 
 
@@ -61,60 +62,71 @@ class Conversion(Action):
         return os.path.join(os.curdir, name) if name == STANDARD else name
 
     def _run_jobs(self) -> tuple[str, int]:
-        failed = total_read = total_written = 0
+        done = total_read = total_written = 0
         with closing(self._outcomes()) as outcomes:
             for job, outcome in zip(self._plan.jobs, outcomes, strict=True):
-                if outcome.message:
-                    self._say(f"{job.name}: {outcome.message}")
-                if outcome.has_failed:
-                    failed += 1
-                    continue
-                read, written = outcome.read, outcome.written
-                total_read, total_written = total_read + read, total_written + written
-                if self._options.verbose:
-                    self._say(f"{job.name}: {self._sizes(read, written)} to {job.target_name}")
-        done = len(self._plan.jobs) - failed
+                self._report(job, outcome)
+                done += not outcome.has_failed
+                total_read += outcome.read
+                total_written += outcome.written
+        failed = len(self._plan.jobs) - done
         return f"{count(done, 'file')}, {self._sizes(total_read, total_written)}", failed
+
+    def _report(self, job: Job, outcome: Outcome) -> None:
+        if outcome.message:
+            self._say(f"{job.name}: {outcome.message}")
+        if self._options.verbose and not outcome.has_failed:
+            sizes = self._sizes(outcome.read, outcome.written)
+            self._say(f"{job.name}: {sizes} to {job.target_name}")
 
     def _outcomes(self) -> Generator[Outcome, None, None]:
         """One for each job, in order. Other processes do the small files, if there are many."""
-        jobs = self._plan.jobs
-        small = [job for job in jobs if job.is_regular and job.size < _SMALL_FILE]
-        processes = min(self._threads, len(small) // _FILES_FOR_A_PROCESS)
-        if processes < 2 or not (self.may_use_processes and self._are_independent(jobs)):
-            yield from (self._attempt(job, self._sources) for job in jobs)
+        jobs, shared = self._plan.jobs, self._jobs_to_share()
+        processes = min(self._threads, len(shared) // _FILES_FOR_A_PROCESS)
+        if processes < 2:
+            yield from map(self._attempt, jobs)
             return
         from bpecompress.cli.bpe.processes import map_in_processes
 
-        unseen = Sources(ProgressBar("", None, wanted=False), small, self.reads_compressed)
-        attempt = partial(self._attempt, sources=unseen)
-        with closing(map_in_processes(attempt, small, processes)) as shared:
-            first = next(shared)  # The processes start here, before a large file starts threads.
-            outcomes, is_shared = chain([first], shared), set(small)
+        helper = copy(self)  # It has one thread, and leaves the progress bar to this process.
+        helper._threads = 1
+        helper._sources = Sources(ProgressBar("", None, wanted=False), [], self.reads_compressed)
+        with closing(map_in_processes(helper._attempt, shared, processes, self._report)) as results:
+            # The processes start here, before a large file starts threads.
+            outcomes, their_jobs = chain([next(results)], results), set(shared)
             for job in jobs:
-                if job in is_shared:
+                if job in their_jobs:
                     self._sources.pass_over(job)
                     yield next(outcomes)
                 else:
-                    yield self._attempt(job, self._sources)
+                    yield self._attempt(job)
 
-    def _are_independent(self, jobs: list[Job]) -> bool:
-        """With -f, two names of one output could replace each other unnoticed."""
-        sources, targets = {job.source for job in jobs}, {job.target for job in jobs}
-        return not self._options.force and len(sources) == len(targets) == len(jobs)
+    def _jobs_to_share(self) -> list[Job]:
+        """The small files, unless the order of the jobs could matter.
 
-    def _attempt(self, job: Job, sources: Sources) -> Outcome:
+        It could if two have one output, which with -f may hide behind two names. A pipe could take
+        the place of a closed standard input. And removing one name of a file changes its others.
+        """
+        jobs = self._plan.jobs
+        if not self.may_use_processes or self._options.force or STANDARD in self._options.files:
+            return []
+        if len({job.target for job in jobs}) < len(jobs):
+            return []
+        names = Counter(job.identity for job in jobs)
+        return [j for j in jobs if j.is_regular and j.size < _SMALL_FILE and names[j.identity] == 1]
+
+    def _attempt(self, job: Job) -> Outcome:
         try:
-            return self._convert(job, sources)
+            return self._convert(job)
         except BrokenPipeError:
             raise
         except FAILURES as error:
             return Outcome(0, 0, describe(error, job.source) + self._advice(error), True)
 
-    def _convert(self, job: Job, sources: Sources) -> Outcome:
+    def _convert(self, job: Job) -> Outcome:
         remove = self._options.remove and job.source != STANDARD
         # A failure inside this block discards the output, and one after it keeps the output.
-        with sources.open(job) as source, self._targets.open(job, source) as target:
+        with self._sources.open(job) as source, self._targets.open(job, source) as target:
             written = self._write(source, target)
             read = source.count
             removable = remove and target.is_new_file and stat.S_ISREG(os.lstat(job.source).st_mode)

@@ -8,7 +8,7 @@ from bpecompress.cli.bpe.actions.conversion import Outcome
 from bpecompress.cli.bpe.actions.decompress import Decompress
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Job
-from bpecompress.cli.bpe.sources import Source, Sources
+from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.bpe.targets import Target
 from bpecompress.cli.terminal import Refusal
 
@@ -22,25 +22,25 @@ class Recover(Decompress):
         self._damage: list[tuple[int, Damage]] = []  # The last file's, with offsets in its output.
         self._used_parity = False
 
-    def _convert(self, job: Job, sources: Sources) -> Outcome:
+    def _convert(self, job: Job) -> Outcome:
         self._damage, self._used_parity = [], False
         try:
-            outcome = super()._convert(job, sources)
+            written = (outcome := super()._convert(job)).written
         finally:  # A source that changed leaves its output too, and the holes in it must be named.
             for offset, damage in self._damage:
                 self._say(f"{job.name}: {_describe(damage, offset)}")
                 if damage.doubtful is not None:
                     self._say(f"{job.name}: {_doubt(damage.doubtful)}")
         if self._damage:
-            recovered = outcome.written - sum(damage.hole for _, damage in self._damage)
+            recovered = written - sum(damage.hole for _, damage in self._damage)
             raise Refusal(
                 f"damaged; recovered {recovered:,} bytes to {job.target_name}. "
                 "For a tar archive, use tar --ignore-zeros: plain tar stops silently at a hole"
             )
         if self._used_parity:
             raise Refusal(
-                f"damaged; its parity restored all {outcome.written:,} bytes to "
-                f"{job.target_name}. To mend the file itself, use --repair"
+                f"damaged; its parity restored all {written:,} bytes to {job.target_name}. "
+                "To mend the file itself, use --repair"
             )
         return outcome
 
