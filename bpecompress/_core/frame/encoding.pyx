@@ -13,7 +13,7 @@ from bpecompress._core.frame.copies cimport Copies, write_copies, write_section_
 from bpecompress._core.frame.headers cimport (
     BYTE_CODES, COPIES, MAX_HEADER_SIZE, MIXED_CODES, STORED
 )
-from bpecompress._core.planning.copies cimport take_copies_out
+from bpecompress._core.planning.copies cimport LEAST_COPIED_SHARE, take_copies_out
 from bpecompress._core.planning.plan cimport MOST_PLANNED, Planned, plan_blocks
 from bpecompress._core.settings cimport Effort
 
@@ -23,8 +23,7 @@ cdef enum:
     LARGEST_UNCUT = 1 << 17
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
-    LEAST_COPIED_SHARE = 12  # Copies must give one byte in this many to be worth a second attempt.
-    MOST_SCRAPS = 1 << 15
+    MOST_SCRAPS = 1 << 15  # Up to this many bytes after the first copy are coded apart.
     POOR_RATIO = 1
     VERY_REPETITIVE = 48
     PROBE_SIZE = 1 << 13
@@ -165,12 +164,12 @@ cdef list encode_stretch(Scratch* scratch, const Effort* effort, const uint8_t* 
 
 
 cdef list encode_by_plan(
-    Scratch* scratch, Effort effort, const uint8_t* raw, size_t size, bint* has_copies
+    Scratch* scratch, Effort effort, const uint8_t* raw, size_t size, bint* copies_may_pay
 ):
     cdef Planned* plan = <Planned*>take(scratch, MOST_PLANNED * sizeof(Planned))
     cdef size_t i, count
     with nogil:
-        count = plan_blocks(scratch, &effort, raw, size, plan, has_copies)
+        count = plan_blocks(scratch, &effort, raw, size, plan, copies_may_pay)
     blocks = []
     for i in range(count):
         effort.filter = &plan[i].filter
@@ -181,9 +180,9 @@ cdef list encode_by_plan(
 
 cdef list encode_content(Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size):
     """Where much of it is long copies, one block with copies is tried too."""
-    cdef bint has_copies
-    blocks = encode_by_plan(scratch, effort[0], raw, size, &has_copies)
-    if not has_copies:
+    cdef bint copies_may_pay
+    blocks = encode_by_plan(scratch, effort[0], raw, size, &copies_may_pay)
+    if not copies_may_pay:
         return blocks
     cdef Copies copies
     cdef uint8_t* rest = <uint8_t*>take(scratch, size)
@@ -192,13 +191,13 @@ cdef list encode_content(Scratch* scratch, const Effort* effort, const uint8_t* 
     if LEAST_COPIED_SHARE * (size - copies.rest_size) < size:
         return blocks
     # The scraps that edits leave at the end would spoil the tables of what comes before.
-    cdef size_t body = copies.items[0].gap
-    if copies.rest_size - body > MOST_SCRAPS:
-        body = copies.rest_size
-    sections = encode_by_plan(scratch, effort[0], rest, body, &has_copies)
-    if body < copies.rest_size:
+    cdef size_t original = copies.items[0].gap
+    if copies.rest_size - original > MOST_SCRAPS:
+        original = copies.rest_size
+    sections = encode_by_plan(scratch, effort[0], rest, original, &copies_may_pay)
+    if original < copies.rest_size:
         sections += encode_by_plan(
-            scratch, effort[0], rest + body, copies.rest_size - body, &has_copies
+            scratch, effort[0], rest + original, copies.rest_size - original, &copies_may_pay
         )
     cdef EncodedBlock block
     fields = [write_copies(&copies, scratch)]

@@ -14,15 +14,18 @@ from bpecompress._core.settings cimport RepeatEffort
 
 cdef enum:
     SHORTEST_COPY = MAX_BLOCK_SIZE // MAX_COPIES + 1  # So a block cannot have too many.
+    LEAST_COPIED_SHARE = 12  # Copies must give one byte in this many to be worth a second attempt.
     NEAREST_COPY = 4096  # Nearer ones are runs and patterns, which filters keep.
     # Lengths are multiples of this, so that records of the usual sizes stay in step without them.
     COPY_UNIT = 24
-    # What follows a copy moves, which upsets the rows of an image and the targets of calls. So only
-    # a train of copies with this many bytes is taken out.
+    # What follows a copy moves, which upsets the rows of an image and the targets of calls. So
+    # copies are taken out only as a train: several in a row with short gaps, and this many bytes in
+    # all.
     LEAST_TRAIN = 16 << 10
 
 
 cdef inline size_t keep_far_and_long(const Repeat* found, size_t count, Copy* out) noexcept nogil:
+    """The repeats have their distances in place of their reaches."""
     cdef size_t i, length, gap = 0, kept = 0
     for i in range(count):
         gap, length = gap + found[i].gap, found[i].length - found[i].length % COPY_UNIT

@@ -16,5 +16,5 @@ cdef struct Planned:
 
 cdef Py_ssize_t plan_blocks(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out,
-    bint* has_copies,
+    bint* copies_may_pay,
 ) except -1 nogil

@@ -189,14 +189,14 @@ cdef void place_cuts(Plan* plan, const Survey* survey) noexcept nogil:
 
 cdef Py_ssize_t plan_blocks(
     Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size, Planned* out,
-    bint* has_copies,
+    bint* copies_may_pay,
 ) except -1 nogil:
     """Fill `out` with up to MOST_PLANNED blocks that cover `raw`, and return how many.
 
     `size` is from 1 to MAX_BLOCK_SIZE. The levels that keep to Gage's method get one plain block.
-    `has_copies` says whether it may pay to take long copies out of the content first.
+    `copies_may_pay` says whether it may pay to take long copies out of the content first.
     """
-    out[0].size, has_copies[0] = size, False
+    out[0].size, copies_may_pay[0] = size, False
     set_filter(&out[0].filter, NO_FILTER, 1)
     if size < SPAN or effort.wide_codes == NULL:
         return 1
@@ -211,9 +211,9 @@ cdef Py_ssize_t plan_blocks(
     while drop_weakest(&plan):
         join_alike(&plan)
     if plan.count > 1 or not is_plain(plan.stretches):
-        has_copies[0] = keep_copies_together(&plan, scratch, raw, size)
+        copies_may_pay[0] = keep_copies_together(&plan, scratch, raw, size)
     elif size >= LEAST_DOUBLED:  # Repeats find these copies, but they would mislead the samples.
-        has_copies[0] = is_largely_copied(scratch, raw, size)
+        copies_may_pay[0] = is_largely_copied(scratch, raw, size)
     part_text_from_binary(&plan, &survey)
     out[0].size = plan.stretches.start = first_record(plan.stretches, 0)
     place_cuts(&plan, &survey)
@@ -229,14 +229,14 @@ def describe_plan(raw, Level level not None):
     """Each planned block's size, and its filter as the format writes it."""
     cdef View source = View(raw)
     cdef size_t i, size, count
-    cdef bint has_copies
+    cdef bint copies_may_pay
     cdef Planned planned[MOST_PLANNED]
     cdef uint8_t description[MAX_FILTER_SIZE]
     if not 0 < source.size <= level.block_size:
         raise ValueError("the content must be from one byte to one block")
     cdef Workspace workspace = borrow_workspace()
     count = plan_blocks(
-        &workspace.scratch, &level.effort, source.data, source.size, planned, &has_copies
+        &workspace.scratch, &level.effort, source.data, source.size, planned, &copies_may_pay
     )
     return_workspace(workspace)
     blocks = []

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from bpecompress._core.base.scratch cimport Scratch, take
+from bpecompress._core.planning.copies cimport LEAST_COPIED_SHARE
 from bpecompress._core.planning.echoes cimport ECHO_SPACING, Echo, count_echoes, find_echoes
 from bpecompress._core.planning.stretches cimport (
     Plan, Stretch, drop_filter, filtered_alike, filtered_size, is_code, join, join_alike, size_of
@@ -11,8 +12,6 @@ from bpecompress._core.planning.stretches cimport (
 
 
 cdef enum:
-    # From one byte in this many, long copies are worth taking out before the content is planned.
-    COPIED_SHARE = 12
     # This is too long for two builds of the same function, whose calls would differ.
     LONG_ECHO_SIZE = 256
     SPOILED = 512  # A filter for code costs other content about one byte in this many.
@@ -106,4 +105,5 @@ cdef inline bint keep_copies_together(
         if not rejoin_copies(plan, &losses):
             break
         join_alike(plan)
-    return COPIED_SHARE * count_echoes(echoes, echo_count, LONG_ECHO_SIZE) * ECHO_SPACING > size
+    cdef size_t copied = count_echoes(echoes, echo_count, LONG_ECHO_SIZE) * ECHO_SPACING
+    return LEAST_COPIED_SHARE * copied > size

@@ -47,7 +47,7 @@ cdef inline uint8_t rank(const uint8_t* at) noexcept nogil:
 
     The next byte stirs the low bits. Otherwise a field that is the same in every record would tie.
     """
-    return at[0] - 1 ^ at[1] & STIRRED_BITS
+    return (at[0] - 1) ^ (at[1] & STIRRED_BITS)
 
 
 cdef inline void flag_lowest(
@@ -80,6 +80,7 @@ cdef inline size_t list_anchors(
         for i in range(size):
             out[i] = i
         return size
+    # A byte is the lowest of n about once in n times. So these give one place in 3, 5, 7 and 16.
     if spacing < 5:
         flag_lowest(tables, chunk, size, 1, 1, flags)
     elif spacing < 7:

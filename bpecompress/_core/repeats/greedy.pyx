@@ -33,6 +33,8 @@ cdef enum:
     # it also ends a run of rules.
     REPEAT_COST = 15 * UNIT
     SHORTEST_KEY = 4
+    # A new repeat must reach this far back past the last one before a second may be dropped.
+    FAR_BACK = 32
     LONG = 256  # A repeat of this length probably goes on after an edit.
 
 
@@ -63,27 +65,31 @@ cdef struct Finder:
     Recent recent  # These only guide the search, so they need not follow a repeat that is dropped.
 
 
-cdef inline int64_t cost_of(const Finder* finder, size_t distance, bint recalls) noexcept nogil:
+cdef inline int64_t cost_of(
+    const Finder* finder, size_t distance, bint tries_recent
+) noexcept nogil:
     cdef Recent recent = finder.recent
-    cdef bint is_recent = recalls & (
+    cdef bint is_recent = tries_recent & (
         (distance == recent.first) | (distance == recent.second) | (distance == recent.third)
     )
     return finder.repeat_cost + UNIT * select(is_recent, 0, 64 - leading_zeros(distance))
 
 
 cdef inline void drop_covered(Finder* finder, size_t start) noexcept nogil:
-    """Drop the last repeat, and any before it that begin at `start` or later."""
+    """Drop the last repeat, and those before it that a repeat from `start` on would cover."""
     while True:
         finder.out -= 1
         finder.end = finder.start - finder.out.gap
-        if not rarely(start + COMPARED < finder.end):
+        if not rarely(start + FAR_BACK < finder.end):
             return
         finder.start = finder.end - (finder.out - 1).length
         if finder.start < start:
             return
 
 
-cdef inline size_t offer(Finder* finder, size_t at, size_t distance, bint recalls) noexcept nogil:
+cdef inline size_t offer(
+    Finder* finder, size_t at, size_t distance, bint tries_recent
+) noexcept nogil:
     """Grow a repeat from `at` in both directions, and return its end.
 
     It follows the last repeat, takes its place, or is left, whichever gains most.
@@ -95,19 +101,19 @@ cdef inline size_t offer(Finder* finder, size_t at, size_t distance, bint recall
     cdef size_t start = at - common_length_before(
         here, here - distance, at - max(finder.part_start, distance), at - distance
     )
-    cdef int64_t cost = cost_of(finder, distance, recalls)
-    cdef int64_t by_following = <int64_t>(end - max(start, finder.end)) * finder.byte_cost - cost
-    cdef int64_t further = <int64_t>(end - start) - <int64_t>(finder.end - finder.start)
-    if start < finder.end and (
-        further * finder.byte_cost - cost + finder.cost > max(by_following, 0)
-    ):
+    cdef int64_t cost = cost_of(finder, distance, tries_recent)
+    cdef int64_t new_bytes = end - max(start, finder.end)
+    cdef int64_t longer_by = <int64_t>(end - start) - <int64_t>(finder.end - finder.start)
+    cdef int64_t gain_by_following = new_bytes * finder.byte_cost - cost
+    cdef int64_t gain_by_replacing = longer_by * finder.byte_cost - (cost - finder.cost)
+    if start < finder.end and gain_by_replacing > max(gain_by_following, 0):
         drop_covered(finder, start)
-    elif by_following <= 0:
+    elif gain_by_following <= 0:
         return end
     start = max(start, finder.end)
     finder.out[0] = Repeat(start - finder.end, end - start, distance)
     finder.out, finder.start, finder.end, finder.cost = finder.out + 1, start, end, cost
-    if recalls:
+    if tries_recent:
         follow_reach(&finder.recent, reach_for(&finder.recent, distance))
     else:
         finder.recent.first = distance
@@ -123,7 +129,7 @@ cdef inline size_t first_run(uint32_t mask, size_t least) noexcept nogil:
     return lowest_bit(mask | <uint64_t>1 << COMPARED)
 
 
-cdef inline void recall(
+cdef inline void try_again(
     const Finder* finder, Hits* hits, size_t way, size_t chunk, size_t distance
 ) noexcept nogil:
     """Add a hit where this distance matches again, if that is soon after the last repeat."""
@@ -131,13 +137,14 @@ cdef inline void recall(
     if distance > finder.end:
         return
     cdef size_t run = first_run(equal_bytes(here, here - distance), finder.least_recent)
-    cdef size_t nowhere = CHUNK_ROOM - 1
+    cdef size_t nowhere = CHUNK_ROOM - 1  # It lies past the chunk, and spares a branch.
     add_hit(hits, way, select(run == COMPARED, nowhere, finder.end - chunk + run), distance)
 
 
 cdef inline void search_chunk(
-    Finder* finder, size_t chunk, size_t size, size_t ways, bint recalls
+    Finder* finder, size_t chunk, size_t size, size_t ways, bint tries_recent
 ) noexcept nogil:
+    """`tries_recent` says whether the recent distances are tried again after every repeat."""
     cdef uint16_t anchors[CHUNK_ROOM]
     cdef Hits hits
     cdef const uint8_t* here
@@ -147,22 +154,23 @@ cdef inline void search_chunk(
     look_up(&hits, finder.index, ways, finder.lane, chunk, size, anchors, count)
     if finder.end == chunk:  # The end of a part may have cut the last repeat short.
         add_hit(&hits, 0, 0, finder.recent.first)
-    cdef size_t way, reached, before, at = next_hit(&hits, 0, size)
+    cdef size_t way, distance, reached, before, at = next_hit(&hits, 0, size)
     while at < size:
         reached, before = chunk + at + finder.key_size, finder.end
         here = finder.lane + chunk + at
         if rarely(load64(here) == load64(here - 1)):  # A run is best copied from itself.
-            reached = max(reached, offer(finder, chunk + at, 1, recalls))
+            reached = max(reached, offer(finder, chunk + at, 1, tries_recent))
         for way in range(ways):
             if ways == 1 or hits.flags[at] >> way & 1:
-                reached = max(reached, offer(finder, chunk + at, hits.distances[way][at], recalls))
+                distance = hits.distances[way][at]
+                reached = max(reached, offer(finder, chunk + at, distance, tries_recent))
         if (
-            finder.end != before if recalls else rarely(finder.end - finder.start >= LONG)
+            finder.end != before if tries_recent else rarely(finder.end - finder.start >= LONG)
         ) and finder.end - chunk < size and finder.end + COMPARED <= finder.size:
-            if recalls:
-                recall(finder, &hits, ways - 1, chunk, finder.recent.third)
-                recall(finder, &hits, ways - 1, chunk, finder.recent.second)
-            recall(finder, &hits, ways - 1, chunk, finder.recent.first)
+            if tries_recent:
+                try_again(finder, &hits, ways - 1, chunk, finder.recent.third)
+                try_again(finder, &hits, ways - 1, chunk, finder.recent.second)
+            try_again(finder, &hits, ways - 1, chunk, finder.recent.first)
         # A key that runs past the end of a repeat may lead to a longer one.
         at = next_hit(&hits, reached + 1 - finder.key_size - chunk, size)
 
@@ -204,7 +212,7 @@ cdef Py_ssize_t find_repeats(
 ) except -1 nogil:
     """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts.
 
-    Each has its distance in place of its reach.
+    Each has its distance in place of its reach. If repeats `are_rare`, the anchors are fewest.
     """
     cdef Mark mark = scratch.top
     cdef Finder finder

@@ -38,7 +38,7 @@ cdef inline int start_index(
     cdef size_t in_first_word = min(key_size, <size_t>8)
     index.rows = <uint32_t*>take_zeroed(scratch, ways * sizeof(uint32_t) << row_bits)
     index.shift, index.second_word = 64 - TAG_BITS - row_bits, key_size - in_first_word
-    index.mixer = GOLDEN_64 << 64 - 8 * in_first_word  # The bytes after a short key overflow.
+    index.mixer = GOLDEN_64 << (64 - 8 * in_first_word)  # Bytes after a short key overflow.
     return 0
 
 
@@ -64,7 +64,7 @@ cdef inline void look_up(
         row, flags = index.rows + (hashes[i] >> TAG_BITS) * ways, 0
         for way in range(ways):
             row[way], older = older, row[way]
-            hits.distances[way][at] = entry - older >> TAG_BITS
+            hits.distances[way][at] = (entry - older) >> TAG_BITS
             flags |= (<uint8_t>(entry - older) == 0) << way
         hits.flags[at] = flags
 

@@ -37,7 +37,8 @@ cdef inline size_t common_length_before(
     while length + COMPARED <= readable:
         unequal = ~equal_bytes(here - length - COMPARED, earlier - length - COMPARED)
         if (unequal != 0) | (length + COMPARED >= most):
-            return min(length + leading_zeros((2 * unequal + 1) << 63 - COMPARED), most)
+            # The added bit ends the count at COMPARED.
+            return min(length + leading_zeros((2 * unequal + 1) << (63 - COMPARED)), most)
         length += COMPARED
     while length < most and (here - length - 1)[0] == (earlier - length - 1)[0]:
         length += 1
