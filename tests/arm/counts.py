@@ -33,7 +33,7 @@ def count_kernels():
     counts = [16, 256, 1024, 4096]
     count("unpack_codes", SIZE, probe.unpack_codes, noise, SIZE, noise, 0, counts, out)
     count("widen", SIZE, probe.widen, noise, SIZE, 0, noise, out)
-    count("merge_pairs", SIZE, probe.merge_pairs, noise, SIZE, noise, 0, out)
+    count("merge_pairs", SIZE, probe.merge_pairs, noise, SIZE, b"\1ab", 0, bytearray(1 << 16), out)
     count("evict", SIZE, probe.evict, bytearray(noise), SIZE, [1, 200], 0, out)
     count("merge_symbols", run, probe.merge_symbols, noise, run, noise, out, 0)
     count("list_pairs", SIZE, probe.list_pairs, noise, SIZE, 0, 9999, out)

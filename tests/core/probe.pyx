@@ -9,6 +9,7 @@ from libc.string cimport memset
 from bpecompress._core.base cimport logarithms, sorting
 from bpecompress._core.base.bits cimport BitReader
 from bpecompress._core.base.buffers cimport View
+from bpecompress._core.byte_codes.segment cimport ByteRule
 from bpecompress._core.learn cimport pair_tables
 from bpecompress._core.simd cimport kernels
 from bpecompress._core.symbols cimport expansion, spelling
@@ -42,8 +43,11 @@ def order_by_key(keys, size_t count, order, bint reverse):
     sorting.order_by_key(<uint16_t*>at(keys), count, <uint32_t*>at(order), reverse)
 
 
-def merge_pairs(codes, size_t count, pair_codes, uint8_t key, out):
-    return kernels.merge_pairs(at(codes), count, at(pair_codes), key, at(out))
+def merge_pairs(codes, size_t count, rules, uint8_t key, blank, out):
+    """`rules` has three bytes for each: its code, and its two halves."""
+    return kernels.merge_pairs(
+        at(codes), count, <ByteRule*>at(rules), len(rules) // 3, key, at(blank), at(out)
+    )
 
 
 def evict(codes, size_t count, values, uint8_t escape, out):

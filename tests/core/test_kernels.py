@@ -35,19 +35,34 @@ def some_rules(rng, alphabet, share, made):
     return dict(zip(rng.sample(pairs, int(share * len(pairs))), made, strict=False))
 
 
+def check_merge_pairs(probe, guarded, codes, rules, key):
+    listed = guarded(bytes(byte for pair, code in rules.items() for byte in (code, *pair)))
+    expected, blank = bytes(merged(codes, len(codes), rules)[0]), guarded(bytes(1 << 16))
+    # The slack could complete a pair, and must not.
+    source = guarded(codes + codes[-1:] * probe.KERNEL_SLACK)
+    out = guarded(bytes(len(expected)), probe.KERNEL_SLACK)
+    assert out[: probe.merge_pairs(source, len(codes), listed, key, blank, out)] == expected
+    assert blank == bytes(1 << 16)
+
+
 @shares
-def test_merge_pairs(probe, guarded, share):
-    rng, alphabet, key = random.Random(0), [0, 7, 0xA5, 255], 99
+@pytest.mark.parametrize("alphabet", [[7], [0, 7, 0xA5, 255]], ids=["run", "mixed"])
+def test_merge_pairs(probe, guarded, share, alphabet):
+    rng = random.Random(0)
     rules = some_rules(rng, alphabet, share, range(16))
-    table = guarded(bytes(1 << 16))
-    for (left, right), code in rules.items():
-        table[left | right << 8] = code ^ key
-    for count in COUNTS:
-        codes = bytes(rng.choices(alphabet, k=count))
-        expected = bytes(merged(codes, count, rules)[0])
-        out = guarded(bytes(len(expected)), probe.KERNEL_SLACK)
-        size = probe.merge_pairs(guarded(codes, probe.KERNEL_SLACK), count, table, key, out)
-        assert out[:size] == expected
+    for count in [*COUNTS, 127, 128, 129]:
+        check_merge_pairs(probe, guarded, bytes(rng.choices(alphabet, k=count)), rules, key=99)
+
+
+@pytest.mark.parametrize("lefts", [1, 2, 8, 15, 40, 256])
+def test_merge_pairs_with_a_full_batch(probe, guarded, lefts):
+    """Under AVX-512 these rules need from one sheet to many."""
+    rng = random.Random(lefts)
+    for key in 0, 255:
+        pairs = [(left, right) for left in rng.sample(range(256), lefts) for right in range(256)]
+        rules = dict(zip(rng.sample(pairs, 255), set(range(256)) - {key}, strict=True))
+        codes = b"".join(map(bytes, rng.choices([*rules, *rng.choices(pairs, k=255)], k=10_000)))
+        check_merge_pairs(probe, guarded, codes, rules, key)
 
 
 @shares
@@ -56,9 +71,10 @@ def test_evict(probe, guarded, share):
     for count in COUNTS:
         values, before = set(rng.sample(range(256), int(256 * share))), rng.randbytes(count)
         expected = bytes(code for code in before if code in values)
-        codes, out = guarded(before), guarded(bytes(len(expected)), probe.KERNEL_SLACK)
+        codes = guarded(before, probe.KERNEL_SLACK)
+        out = guarded(bytes(len(expected)), probe.KERNEL_SLACK)
         assert out[: probe.evict(codes, count, values, escape, out)] == expected
-        assert list(codes) == [escape if code in values else code for code in before]
+        assert list(codes[:count]) == [escape if code in values else code for code in before]
 
 
 @shares

@@ -312,13 +312,9 @@ cdef void free_codes(ByteLearner* learner, size_t first_rule) noexcept nogil:
 
 
 cdef void apply_rules(ByteLearner* learner, size_t first_rule) noexcept nogil:
-    cdef uint8_t key = learner.segment.escape  # No rule has this code, so no entry becomes 0.
-    cdef size_t i
-    for i in range(first_rule, learner.segment.rule_count):
-        learner.pair_codes[load16(&learner.rules[i].left)] = learner.rules[i].code ^ key
-    learner.segment.code_count = merge_pairs(
-        learner.codes, learner.segment.code_count, learner.pair_codes, key, learner.spare
+    cdef Segment* segment = &learner.segment
+    segment.code_count = merge_pairs(
+        learner.codes, segment.code_count, learner.rules + first_rule,
+        segment.rule_count - first_rule, segment.escape, learner.pair_codes, learner.spare,
     )
     learner.codes, learner.spare = learner.spare, learner.codes
-    for i in range(first_rule, learner.segment.rule_count):
-        learner.pair_codes[load16(&learner.rules[i].left)] = 0

@@ -45,8 +45,8 @@ AVX2 uint8_t *twin_merge(const uint8_t *codes, const uint8_t *hits, size_t count
         /* A match that is not taken is swallowed, so it does no harm to blend its code in too. */
         const __m256i rule = _mm256_xor_si256(hit, _mm256_set1_epi8((char)key));
         const __m256i merged = _mm256_blendv_epi8(rule, LOAD256(codes + i), missed);
-        out =
-            append_marked(out, merged, survivors((uint32_t)~_mm256_movemask_epi8(missed), &carry));
+        const uint32_t matches = (uint32_t)~_mm256_movemask_epi8(missed);
+        out = append_marked(out, merged, survivors(matches, 32, &carry));
     }
     *swallowed = carry;
     return out;
@@ -113,7 +113,7 @@ AVX2 uint16_t *twin_merge_symbols(const uint16_t *symbols, const uint32_t *hits,
                                                 _mm256_cmpeq_epi16(lefts, plain));
             merged[half] = _mm256_blendv_epi8(plain, made, matched[half]);
         }
-        const uint32_t keep = survivors(word_mask(matched[0], matched[1]), &carry);
+        const uint32_t keep = survivors(word_mask(matched[0], matched[1]), 32, &carry);
         __m128i packed[4];
         for (int j = 0; j < 4; j++)
             packed[j] = _mm_shuffle_epi8(j & 1 ? _mm256_extracti128_si256(merged[j >> 1], 1)

@@ -1,13 +1,14 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from bpecompress._core.base.bits cimport BitReader
+from bpecompress._core.byte_codes.segment cimport ByteRule
 from bpecompress._core.wide_codes.classes cimport Classes
 
 
 cdef enum:
     # A kernel may touch this many bytes past the end of a buffer, where its contract says so.
-    # The widest overshoot is one 32-byte store that starts at the end.
-    KERNEL_SLACK = 32
+    # The widest overshoot is one 64-byte store that starts at the end.
+    KERNEL_SLACK = 64
     # This many pairs are looked up before any is merged. By then the stores have landed, and the
     # results are still in L1.
     LOOKUP_RUN = 1024
@@ -27,7 +28,8 @@ cdef inline bint in_set(const ByteSet* values, uint8_t value) noexcept nogil:
 
 
 cdef size_t merge_pairs(
-    const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
+    const uint8_t* codes, size_t count, const ByteRule* rules, size_t rule_count, uint8_t key,
+    uint8_t* blank, uint8_t* out,
 ) noexcept nogil
 cdef size_t evict(
     uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out

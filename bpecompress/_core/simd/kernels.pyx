@@ -1,5 +1,6 @@
 """The loops that have a vector form. Each gives whole vectors to its AVX2 or NEON twin if the CPU
-has one, and does the rest, or everything, in portable code. All give the same bytes."""
+has one, and does the rest, or everything, in portable code. Some have a third form for AVX-512.
+All give the same bytes."""
 
 import os
 
@@ -7,6 +8,7 @@ from bpecompress._core.base.bits cimport low_bits, peek_bits
 from bpecompress._core.base.cursor cimport load16
 from bpecompress._core.base.hints cimport select
 from bpecompress._core.learn.pair_tables cimport batch_slot, pair_at
+from bpecompress._core.simd.pair_sheets cimport Sheets, fold_rules
 
 
 cdef extern from "twins.h" nogil:
@@ -25,6 +27,11 @@ cdef extern from "twins.h" nogil:
 
 cdef extern from "avx512.h" nogil:
     bint avx512_is_there()
+    uint8_t* avx512_merge(
+        const uint8_t*, size_t, const uint8_t*, const uint8_t*, size_t, uint8_t, uint8_t*
+    )
+    uint8_t* avx512_evict(uint8_t*, size_t, const uint8_t*, uint8_t, uint8_t*)
+    const uint8_t* avx512_widen(const uint8_t*, size_t, uint8_t, const uint8_t*, uint16_t*)
     bint avx512_unpack(
         const uint8_t*, size_t, const uint8_t*, size_t, size_t*, const uint32_t*, const uint32_t*,
         const uint32_t*, uint16_t*,
@@ -40,6 +47,7 @@ cdef enum:
     # Look-ups go in unrolled groups of this many. The last group may read as many symbols too far,
     # which is within KERNEL_SLACK.
     LOOKUP_GROUP = 8
+    WORTH_FOLDING = 48  # With this many codes for each rule, a pass pays for making the sheets.
 
 
 fill_shuffles()
@@ -58,14 +66,10 @@ cdef inline size_t vector_part(size_t count) noexcept nogil:
     return count - count % VECTOR if use_twins else 0
 
 
-cdef size_t merge_pairs(
+cdef inline size_t merge_by_table(
     const uint8_t* codes, size_t count, const uint8_t* pair_codes, uint8_t key, uint8_t* out
 ) noexcept nogil:
-    """Replace pairs from left to right, and return how many codes that leaves in `out`.
-
-    `pair_codes[left | right << 8]` is the pair's code XOR `key`, or 0 if it has none. `codes` and
-    `out` both need KERNEL_SLACK.
-    """
+    """`pair_codes[left | right << 8]` is the pair's code XOR `key`, or 0 if it has none."""
     cdef uint8_t hits[LOOKUP_RUN]
     cdef uint8_t* out_start = out
     cdef uint32_t swallowed = 0  # It is 1 if the next code is the right half of a merged pair.
@@ -91,13 +95,39 @@ cdef size_t merge_pairs(
     return out - out_start
 
 
+cdef size_t merge_pairs(
+    const uint8_t* codes, size_t count, const ByteRule* rules, size_t rule_count, uint8_t key,
+    uint8_t* blank, uint8_t* out,
+) noexcept nogil:
+    """Replace pairs from left to right, and return how many codes that leaves in `out`.
+
+    No two rules have the same pair or code, and none has the code `key`. `blank` has a zero for
+    each pair of bytes, and is left so. `codes` and `out` both need KERNEL_SLACK.
+    """
+    cdef Sheets folded
+    cdef size_t i
+    if use_avx512 and count >= WORTH_FOLDING * rule_count:
+        fold_rules(&folded, rules, rule_count, key)
+        return avx512_merge(
+            codes, count, folded.turns, <uint8_t*>folded.sheets, folded.count, key, out
+        ) - out
+    for i in range(rule_count):
+        blank[load16(&rules[i].left)] = rules[i].code ^ key
+    count = merge_by_table(codes, count, blank, key, out)
+    for i in range(rule_count):
+        blank[load16(&rules[i].left)] = 0
+    return count
+
+
 cdef size_t evict(
     uint8_t* codes, size_t count, const ByteSet* values, uint8_t escape, uint8_t* out
 ) noexcept nogil:
     """Move each code that is one of `values` to `out`, and leave `escape` in its place.
 
-    Returns how many were moved. `out` needs KERNEL_SLACK.
+    Returns how many were moved. Both buffers need KERNEL_SLACK.
     """
+    if use_avx512:
+        return avx512_evict(codes, count, values.rows, escape, out) - out
     cdef size_t i, moved = 0, done = vector_part(count)
     cdef uint8_t code
     cdef bint member
@@ -121,7 +151,9 @@ cdef const uint8_t* widen(
     """
     cdef size_t i, done = vector_part(count)
     cdef bint is_escape
-    if done:
+    if use_avx512:
+        escaped = avx512_widen(codes, done, escape, escaped, out)
+    elif done:
         escaped = twin_widen(codes, done, escape, escaped, out)
     for i in range(done, count):
         is_escape = codes[i] == escape

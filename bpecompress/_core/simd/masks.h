@@ -39,19 +39,19 @@ static inline void fill_shuffles(void)
 
 #ifdef ALWAYS_INLINE /* Other compilers get no twins. */
 
-/* Given where 32 pairs match, says which positions survive a merge from left to right. `swallowed`
- * carries over whether the next position is the right half of a merged pair. */
-ALWAYS_INLINE uint32_t survivors(uint64_t matches, uint32_t *swallowed)
+/* Given where `count` pairs match, says in as many bits which positions survive a merge from left to
+ * right. `swallowed` carries over whether the next position is the right half of a merged pair. */
+ALWAYS_INLINE uint64_t survivors(uint64_t matches, int count, uint32_t *swallowed)
 {
-    const uint64_t even = 0x55555555, carry = *swallowed;
+    const uint64_t even = 0x5555555555555555, carry = *swallowed;
     matches &= ~carry;
     /* Neighbouring matches overlap, so every second one of a run is taken. Adding a run's lowest
      * bit clears the run, which picks out the runs that start on an even position. */
     const uint64_t starts = matches & ~(matches << 1);
     const uint64_t even_runs = matches & ~(matches + (starts & even));
     const uint64_t taken = matches & (even_runs ^ ~even);
-    *swallowed = (uint32_t)(taken >> 31);
-    return (uint32_t)~(taken << 1 | carry);
+    *swallowed = (uint32_t)(taken >> (count - 1));
+    return ~(taken << 1 | carry) & UINT64_MAX >> (64 - count);
 }
 
 /* Writes `start` plus the position of each set bit, and up to four entries more. */

@@ -65,7 +65,7 @@ static inline uint8_t *twin_merge(const uint8_t *codes, const uint8_t *hits, siz
             merged[half] = vbslq_u8(matched[half], veorq_u8(hit, vdupq_n_u8(key)),
                                     vld1q_u8(codes + i + 16 * half));
         }
-        const uint32_t keep = survivors(byte_mask(matched[0], matched[1]), &carry);
+        const uint32_t keep = survivors(byte_mask(matched[0], matched[1]), 32, &carry);
         out = append_marked(append_marked(out, merged[0], keep), merged[1], keep >> 16);
     }
     *swallowed = carry;
@@ -129,7 +129,7 @@ static inline uint16_t *twin_merge_symbols(const uint16_t *symbols, const uint32
             matched[j] = vtstq_u16(vceqq_u16(lefts, plain), made);
             merged[j] = vbslq_u16(matched[j], made, plain);
         }
-        uint32_t keep = survivors(word_mask(matched), &carry);
+        uint32_t keep = survivors(word_mask(matched), 32, &carry);
         for (int j = 0; j < 4; j++, keep >>= 8) {
             vst1q_u16(out, shuffle_words(merged[j], vld1q_u16(pack_word_shuffles[keep & 0xFF])));
             out += marked_counts[keep & 0xFF];
