@@ -42,6 +42,10 @@ cdef enum:
     # least this much.
     SHORT_RULES_EXTRA = 8
     SHORT_RULES_COST = 18
+    # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their shapes
+    # are nearly all alike, as in a count or a table of short fields.
+    EAGER_COST = 8 * UNIT
+    DIGITS_ENTROPY = 4 * UNIT  # Up to this, every level looks for that case, since it is common.
     TRIAL_PERCENT = 96
     TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
@@ -119,6 +123,12 @@ cdef int learn_gaps(
     return 0
 
 
+cdef int search_sample(Parse* sample, Scratch* scratch, size_t byte_cost) except -1 nogil:
+    take_repeats(sample, scratch, &study_repeats, byte_cost, False)
+    turn_into_reaches(sample.repeats, sample.repeat_count)
+    return 0
+
+
 cdef Py_ssize_t try_cost(
     Parse* sample, Scratch* scratch, Character character, size_t byte_cost
 ) except -1 nogil:
@@ -127,14 +137,32 @@ cdef Py_ssize_t try_cost(
     cdef WrittenTable table
     cdef WrittenShapes shapes
     character.byte_cost = byte_cost
-    take_repeats(sample, scratch, &study_repeats, byte_cost, False)
-    turn_into_reaches(sample.repeats, sample.repeat_count)
+    search_sample(sample, scratch, byte_cost)
     learn_gaps(sample, scratch, &study_rules, &character)
     count_gaps_in_codes(sample)
     write_table(&table, scratch, &sample.grammar, 0)
     write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
     scratch.top = mark
     return table.code_bits + shapes.repeat_bits + TABLE_BITS_A_BYTE * (table.size + shapes.size)
+
+
+cdef Py_ssize_t guess_bits(const Parse* sample, Scratch* scratch, size_t entropy) except -1 nogil:
+    """What the sample would take with its present repeats, if rules saved half of the entropy."""
+    cdef Mark mark = scratch.top
+    cdef WrittenShapes shapes
+    write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
+    scratch.top = mark
+    cdef size_t i, unmatched = 0
+    for i in range(sample.repeat_count):
+        unmatched += sample.repeats[i].gap
+    return shapes.repeat_bits + TABLE_BITS_A_BYTE * shapes.size + unmatched * entropy // (2 * UNIT)
+
+
+cdef bint short_repeats_pay(Parse sample, Scratch* scratch, size_t entropy) except -1 nogil:
+    """`sample` has the repeats that a generous search finds."""
+    cdef size_t without = guess_bits(&sample, scratch, entropy)
+    search_sample(&sample, scratch, EAGER_COST)
+    return 100 * <size_t>guess_bits(&sample, scratch, entropy) < TRIAL_PERCENT * without
 
 
 cdef int study(
@@ -151,11 +179,14 @@ cdef int study(
         start = (parse.size - window) * (2 * i + 1) // (2 * WINDOWS)
         memcpy(windows + i * window, parse.lane + start, window)
     sample.lane, sample.size, sample.part_size = windows, WINDOWS * window, window
-    take_repeats(&sample, scratch, &study_repeats, GENEROUS_COST, False)
-    turn_into_reaches(sample.repeats, sample.repeat_count)
+    search_sample(&sample, scratch, GENEROUS_COST)
     character[0] = read_character(&sample)
     cdef size_t by_rules, by_repeats, cost = character.byte_cost
-    if not level.wide_codes.resumes:
+    if (level.wide_codes.trials or character.entropy <= DIGITS_ENTROPY) and short_repeats_pay(
+        sample, scratch, character.entropy
+    ):
+        character.byte_cost, character.has_few_repeats = EAGER_COST, False
+    elif not level.wide_codes.resumes:
         character.byte_cost = max(cost + SHORT_RULES_EXTRA, <size_t>SHORT_RULES_COST)
     elif character.is_in_doubt and level.wide_codes.trials:
         by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
