@@ -59,13 +59,15 @@ cdef struct WideEffort:
     size_t least_saving
     # Bits that each code saved is worth beyond its size. Fewer codes decode faster.
     size_t code_bonus
+    # Once all pairs are in play, learning ends when a pass merges under one symbol in this many.
+    size_t patience
     # Shortest-path parses. Merging resumes between them.
     size_t parses
     # The first rules are learned on one byte in this many. More is faster, and 1 takes no sample.
     size_t sampling
     # Whether learning then goes on over all the data, which finds the rare and the long rules.
     bint resumes
-    # Whether a lane in doubt is tried with rules alone. Only thorough learning can win that way.
+    # Whether a lane's sample is also tried with rules alone, and with the shortest repeats.
     bint trials
 
 
@@ -88,7 +90,6 @@ cdef struct Effort:
     const ByteEffort* byte_codes
     const RepeatEffort* repeats
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
-    const Effort* quicker  # The level below, if some data is to be tried with it too.
     const Filter* filter  # It is chosen for each block, and only mixed codes use it.
 
 
@@ -99,5 +100,4 @@ cdef class Level:
     cdef readonly ByteSettings byte_codes
     cdef readonly WideSettings wide_codes
     cdef readonly RepeatSettings repeats
-    cdef Level quicker
     cdef Effort effort

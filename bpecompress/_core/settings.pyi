@@ -22,6 +22,5 @@ class Level:
         byte_codes: ByteSettings,
         wide_codes: WideSettings | None = None,
         repeats: RepeatSettings | None = None,
-        quicker: Level | None = None,
         halved_above: int | None = None,
     ) -> None: ...

@@ -23,7 +23,9 @@ cdef class ByteSettings:
 
 cdef class WideSettings:
     def __cinit__(self, **fields):
-        self.effort = {"parses": 0, "sampling": 1, "resumes": 1, "trials": 0, **fields}
+        self.effort = {
+            "patience": 1000, "parses": 0, "sampling": 1, "resumes": 1, "trials": 0, **fields
+        }
         require_at_least(fields, {"step_permille": 1, "least_count": 1})
 
 
@@ -42,7 +44,7 @@ cdef class Level:
 
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
-        RepeatSettings repeats=None, Level quicker=None, halved_above=None,
+        RepeatSettings repeats=None, halved_above=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
@@ -54,5 +56,3 @@ cdef class Level:
         self.effort.byte_codes = &byte_codes.effort
         if wide_codes is not None:
             self.effort.wide_codes, self.effort.repeats = &wide_codes.effort, &repeats.effort
-        if quicker is not None:
-            self.quicker, self.effort.quicker = quicker, &quicker.effort

@@ -21,13 +21,13 @@ level chunk_size stride table_bits sample_size batch_size overlap_percent least_
     3       4096      1       1000       24576         64               0            20          800
 """)
 _WIDE_CODES = _by_level("""
-level sampling resumes trials step_permille overlap_percent least_count least_saving code_bonus
-    4       32       0      0           400              20          12          150          6
-    5       32       1      0           500              40          12          180          6
-    6       32       1      1           300              20           6          120          6
-    7       32       1      1           200              10           3           40          2
-    8       32       1      1           150               5           3           24          1
-    9       32       1      1            80               0           2           12          1
+level resumes trials step_permille overlap_percent least_count least_saving code_bonus patience
+    4       0      0           400              20          12          150          6       12
+    5       1      0           500              40          12          180          6       50
+    6       1      1           300              20           6          120          6       50
+    7       1      1           200              10           3           40          2     1000
+    8       1      1           150               5           3           24          1     1000
+    9       1      1            80               0           2           12          1     1000
 """)
 _REPEATS = _by_level("""
 level  row_bits  ways  anchor_bits  key_bits  speed_bits  parses  depth
@@ -48,9 +48,8 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
     LEVELS[_level] = Level(
         _block_size,
         LEVELS[3].byte_codes,
-        WideSettings(**_WIDE_CODES[_level], parses=_parses),
+        WideSettings(**_WIDE_CODES[_level], sampling=32, parses=_parses),
         RepeatSettings(**_REPEATS[_level]),
-        quicker=LEVELS[_level - 1] if _parses else None,
         halved_above=4 * MIB if _level < 8 else None,
     )
 

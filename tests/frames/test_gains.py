@@ -1,5 +1,6 @@
 """What a higher level, and a copy of earlier content, must gain."""
 
+import gzip
 import itertools
 import random
 import struct
@@ -29,6 +30,25 @@ def test_the_fast_levels_are_in_order_on_a_web_log():
 def test_the_default_gains_on_a_series_whose_values_repeat():
     data = samples.held_readings(4_000_000)
     assert len(bpe.compress(data)) <= 0.95 * len(bpe.compress(data, 3))
+
+
+def test_the_levels_are_in_order_on_a_fibonacci_word():
+    shorter, word = b"a", b"b"
+    while len(word) < 2_000_000:
+        shorter, word = word, word + shorter
+    assert_levels_are_in_order(word, range(3, 10))
+
+
+def test_a_second_parse_is_kept_only_if_it_is_smaller():
+    rng = random.Random(1)
+    rows = (f"user{n:06},{rng.choice('ABC')},{rng.randrange(100)}\n" for n in range(200_000))
+    assert_levels_are_in_order("".join(rows).encode(), range(6, 10))
+
+
+@pytest.mark.parametrize(("level", "share"), [(4, 0.7), (6, 0.4), (9, 0.4)])
+def test_a_count_is_much_smaller_than_gzip_makes_it(level, share):
+    data = "".join(f"{number}\n" for number in range(50_000)).encode()
+    assert len(bpe.compress(data, level)) < share * len(gzip.compress(data))
 
 
 def edited(original, edits=100):

@@ -24,10 +24,10 @@ cdef enum:
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
     MOST_SCRAPS = 1 << 15  # Up to this many bytes after the first copy are coded apart.
-    POOR_RATIO = 1
-    VERY_REPETITIVE = 48
     PROBE_SIZE = 1 << 13
-    PROBE_TABLE = 640  # Up to this much of a probe's payload is a table that a block would share.
+    # A probe pays for a table that a block would share: this much, and one byte in TABLE_SHARE.
+    PROBE_TABLE = 96
+    TABLE_SHARE = 5
     BYTES_FOR_EACH_PROBE = 1 << 19
 
 
@@ -75,13 +75,13 @@ cdef bint byte_codes_may_win(
     if size < 2 * PROBE_SIZE:
         return False
     cdef size_t probes = 1 + size // BYTES_FOR_EACH_PROBE, share = to_beat * PROBE_SIZE // size
-    return pass_probes(
-        scratch, effort, raw, size, PROBE_SIZE, probes,
-        share + min(3 * share // 4, <size_t>PROBE_TABLE),
-    ) and (size <= 2 * LARGEST_UNCUT or pass_probes(
-        scratch, effort, raw, size, LARGEST_UNCUT, 1 + probes // 4,
+    cdef size_t allowed = share + PROBE_TABLE + share // TABLE_SHARE
+    if not pass_probes(scratch, effort, raw, size, PROBE_SIZE, probes, allowed):
+        return False
+    return size <= 2 * LARGEST_UNCUT or pass_probes(
+        scratch, effort, raw, size, LARGEST_UNCUT, 2 + probes // 4,
         (to_beat + to_beat // 16) * LARGEST_UNCUT // size,
-    ))
+    )
 
 
 cdef bint pass_probes(
@@ -139,17 +139,6 @@ cdef Py_ssize_t size_of_blocks(list blocks) except -1:
 cdef list encode_stretch(Scratch* scratch, const Effort* effort, const uint8_t* raw, size_t size):
     """As a rule, this gives one block of mixed codes."""
     cdef EncodedBlock block = encode_as(MIXED_CODES, scratch, effort, raw, size)
-    cdef Effort quicker
-    # A slow level's choices can lose to a quicker one's at either extreme: where a few long repeats
-    # are all there is, and where rules hardly pay.
-    cdef size_t ratio = size // len(block.payload)
-    if effort.quicker and block.kind != STORED and not POOR_RATIO < ratio < VERY_REPETITIVE:
-        quicker = effort.quicker[0]
-        while ratio < VERY_REPETITIVE and quicker.quicker:
-            quicker = quicker.quicker[0]
-        quicker.filter = effort.filter
-        rival = encode_stretch(scratch, &quicker, raw, size)
-        return rival if size_of_blocks(rival) < len(block.payload) else [block]
     cdef Py_ssize_t to_beat = len(block.payload)
     cdef bint may_win
     with nogil:

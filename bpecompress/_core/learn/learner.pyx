@@ -26,10 +26,6 @@ from bpecompress._core.symbols.spelling cimport Rule
 
 cdef enum:
     SWEEP = 512  # Slots of the tally that are emptied at a time.
-    # Once all pairs are in play, a pass must merge one symbol in this many. Where the rules only
-    # serve to spell a longer text, the last few passes would add little.
-    LEAST_PROGRESS = 1000
-    LEAST_SOLE_PROGRESS = 12
     # The passes may read this many times what they would if no two pairs ever competed.
     WORK_FACTOR = 6
 
@@ -77,7 +73,7 @@ cdef Learner* new_learner(
     learner.grammar, learner.effort = grammar, effort[0]
     # Among rules, most pairs differ. Among bytes few do, and a pass adds only some.
     cdef size_t slots = length if count > LITERALS else length // 4
-    learner.least_tally_shift = shift_for(max(slots, min(4 * length + SWEEP, <size_t>1 << 18)))
+    learner.least_tally_shift = shift_for(max(slots, min(length + SWEEP, <size_t>1 << 18)))
     slots = slot_count(learner.least_tally_shift) + SWEEP
     learner.tally.slots = <Counted*>take_zeroed(scratch, slots * sizeof(Counted))
     slots = max(slots // effort.least_count, min(length // 2, <size_t>1 << 16))
@@ -110,12 +106,9 @@ cdef bint merge_batch(Learner* learner) noexcept nogil:
         settle_pairs(learner, first)
         settle_rules(learner, first)
     learner.work_left -= before + slot_count(learner.census.shift)
-    cdef size_t least_progress = (
-        <size_t>LEAST_PROGRESS if learner.effort.resumes else <size_t>LEAST_SOLE_PROGRESS
-    )
     return grammar.symbol_count < BREAK and learner.work_left > 0 and (
         learner.floor > learner.effort.least_count
-        or (before - grammar.length) * least_progress > before
+        or (before - grammar.length) * learner.effort.patience > before
     )
 
 

@@ -23,6 +23,7 @@ cdef enum:
     # chance.
     SAMPLE_STEP_PERMILLE = 200
     SAMPLE_OVERLAP_PERCENT = 5
+    SAMPLE_PATIENCE = 50
     SAMPLE_CODE_BONUS = 2
     LEAST_SAMPLED_COUNT = 4
 
@@ -64,6 +65,7 @@ cdef bint learn_from_sample(
     if effort.resumes:
         for_sample.step_permille = SAMPLE_STEP_PERMILLE
         for_sample.overlap_percent = SAMPLE_OVERLAP_PERCENT
+        for_sample.patience = SAMPLE_PATIENCE
     for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
     grammar.max_size = LONGEST_MATCH

@@ -1,6 +1,7 @@
 """Writes the payload of a mixed-code block, but for the checks, which need the GIL."""
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
 from bpecompress._core.base.cursor cimport write_bytes, write_u32, write_varint
@@ -14,6 +15,7 @@ from bpecompress._core.mixed_codes.layout cimport (
     Layout, whole_lane_size, lay_out, part_size, piece_start
 )
 from bpecompress._core.mixed_codes.parse cimport Parse
+from bpecompress._core.mixed_codes.refinement cimport Refinement, refine
 from bpecompress._core.repeats.repeat cimport FIELDS, LEAST_LENGTH, MAX_EXTRA_BITS, Repeat
 from bpecompress._core.repeats.shape_writer cimport Shaped, WrittenShapes, number_of, write_shapes
 from bpecompress._core.wide_codes.classes cimport CLASS_BITS, MAX_CODE_BITS
@@ -173,22 +175,43 @@ cdef bint code_lane(
     return True
 
 
+cdef int take_parts(Parts* parts, Scratch* scratch, size_t size, size_t count) except -1 nogil:
+    parts.data = <uint8_t*>take(scratch, size + count)
+    parts.ends = <uint32_t*>take(scratch, (count + 1) * sizeof(uint32_t))
+    parts.ends[0] = 0
+    return 0
+
+
+cdef int code_if_smaller(
+    Parts* parts, Scratch* scratch, const Layout* layout, size_t number, const Parse* parse
+) except -1 nogil:
+    """Replace the parts that the lane has, if this parse makes them smaller."""
+    cdef Mark mark = scratch.top
+    cdef size_t count = layout.piece_count
+    cdef Parts rival
+    take_parts(&rival, scratch, parse.size, count)
+    if code_lane(&rival, scratch, layout, number, parse) and rival.ends[count] < parts.ends[count]:
+        memcpy(parts.data, rival.data, rival.ends[count])
+        memcpy(parts.ends, rival.ends, (count + 1) * sizeof(uint32_t))
+    scratch.top = mark
+    return 0
+
+
 cdef int encode_lane(
     Parts* parts, Scratch* scratch, const Effort* effort, const Layout* layout, size_t number,
     const uint8_t* lane,
 ) except -1 nogil:
     cdef Parse parse
+    cdef Refinement refinement
     parse.lane, parse.size = lane, whole_lane_size(layout, number)
     parse.part_size = part_size(layout, number, 0)
-    parts.data = <uint8_t*>take(scratch, parse.size + layout.piece_count)
-    parts.ends = <uint32_t*>take(scratch, (layout.piece_count + 1) * sizeof(uint32_t))
-    parts.ends[0] = 0
+    take_parts(parts, scratch, parse.size, layout.piece_count)
     cdef Mark mark = scratch.top
-    if not (
-        parse.size and parse_lane(&parse, scratch, effort)
-        and code_lane(parts, scratch, layout, number, &parse)
-    ):
+    cdef bint is_parsed = parse.size and parse_lane(&parse, scratch, effort, &refinement)
+    if not (is_parsed and code_lane(parts, scratch, layout, number, &parse)):
         store_lane(parts, layout, number, lane)
+    while is_parsed and refine(&parse, scratch, &refinement):
+        code_if_smaller(parts, scratch, layout, number, &parse)
     scratch.top = mark
     return 0
 

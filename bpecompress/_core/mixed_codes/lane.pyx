@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.learn.grammar cimport count_uses, prune, rule_cost, start_grammar
+from bpecompress._core.learn.grammar cimport count_uses, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.learn.longest_match cimport Text
 from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
@@ -15,8 +15,7 @@ from bpecompress._core.mixed_codes.character cimport (
 )
 from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes, gather_gaps, size_of_gaps
 from bpecompress._core.mixed_codes.noise cimport set_noise_aside
-from bpecompress._core.mixed_codes.path cimport take_shortest_path
-from bpecompress._core.repeats.candidates cimport Candidate, list_as_candidates, search_candidates
+from bpecompress._core.mixed_codes.refinement cimport plan_refinement
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
 from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat, turn_into_reaches
 from bpecompress._core.repeats.shape_writer cimport WrittenShapes, write_shapes
@@ -31,8 +30,10 @@ cdef enum:
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
     LEAST_COUNT = 3
     LEAST_SAVING = 8
-    # A lane's sample is a third of it, up to MOST_SAMPLE bytes, in WINDOWS stretches.
     LEAST_SAMPLED = 1 << 15
+    # A lane's sample is one byte in SAMPLED_SHARE, within these bounds, in WINDOWS stretches.
+    SAMPLED_SHARE = 16
+    LEAST_SAMPLE = 1 << 13
     MOST_SAMPLE = 3 << 14
     WINDOWS = 4
     # This byte cost finds nearly every repeat that can pay. It serves for the sample, and for a
@@ -42,8 +43,8 @@ cdef enum:
     # least this much.
     SHORT_RULES_EXTRA = 8
     SHORT_RULES_COST = 18
-    # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their shapes
-    # are nearly all alike, as in a count or a table of short fields.
+    # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their
+    # shapes are nearly all alike, as in a count or a table of short fields.
     EAGER_COST = 8 * UNIT
     DIGITS_ENTROPY = 4 * UNIT  # Up to this, every level looks for that case, since it is common.
     TRIAL_PERCENT = 96
@@ -61,7 +62,7 @@ cdef RepeatEffort short_repeats = RepeatEffort(
 )
 cdef WideEffort study_rules = WideEffort(
     step_permille=400, overlap_percent=25, least_count=LEAST_COUNT, least_saving=LEAST_SAVING,
-    code_bonus=0, parses=0, sampling=32, resumes=True, trials=False,
+    code_bonus=0, patience=50, parses=0, sampling=32, resumes=True, trials=False,
 )
 
 
@@ -82,6 +83,8 @@ cdef RepeatEffort search_for(const RepeatEffort* full, size_t size, size_t entro
     # Among digits and the like, repeats that save little each add up to much of the gain.
     effort.speed_bits *= min(entropy - min(entropy, <size_t>4 * UNIT), <size_t>2 * UNIT)
     effort.speed_bits //= 2 * UNIT
+    # A shorter lane has fewer rules, so it leans more on its repeats.
+    effort.speed_bits = effort.speed_bits * min(size, <size_t>FULL_EFFORT_SIZE) // FULL_EFFORT_SIZE
     return effort
 
 
@@ -172,7 +175,8 @@ cdef int study(
         character[0] = Character(GENEROUS_COST, 0, False, False, False)
         return 0
     cdef Mark mark = scratch.top
-    cdef size_t i, start, window = min(parse.size // 3, <size_t>MOST_SAMPLE) // WINDOWS
+    cdef size_t sample_size = max(parse.size // SAMPLED_SHARE, <size_t>LEAST_SAMPLE)
+    cdef size_t i, start, window = min(sample_size, <size_t>MOST_SAMPLE) // WINDOWS
     cdef uint8_t* windows = <uint8_t*>take(scratch, WINDOWS * window)
     cdef Parse sample
     for i in range(<size_t>WINDOWS):
@@ -188,7 +192,8 @@ cdef int study(
         character.byte_cost, character.has_few_repeats = EAGER_COST, False
     elif not level.wide_codes.resumes:
         character.byte_cost = max(cost + SHORT_RULES_EXTRA, <size_t>SHORT_RULES_COST)
-    elif character.is_in_doubt and level.wide_codes.trials:
+    elif character.is_in_doubt and level.wide_codes.trials and sample_size >= MOST_SAMPLE:
+        # A smaller sample would teach the rules too little for the trial to be fair.
         by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
         by_repeats = try_cost(&sample, scratch, character[0], cost)
         # A sample lacks the far repeats, so where those count, rules must win by a margin.
@@ -222,31 +227,9 @@ cdef bint rules_disappoint(
     return gains
 
 
-cdef int refine(
-    Parse* parse, Scratch* scratch, const Effort* level, const Character* character
+cdef bint parse_lane(
+    Parse* parse, Scratch* scratch, const Effort* level, Refinement* refinement
 ) except -1 nogil:
-    """Take shortest paths, and learn between them. The gaps are in bytes, and end up in codes."""
-    cdef WideEffort effort = effort_for(level.wide_codes, size_of_gaps(parse), character.entropy)
-    cdef const Candidate* candidates
-    cdef size_t number
-    # Where rules do nearly everything, a full search would triple the time for a percent or two.
-    if level.repeats.depth and character.byte_cost > LEAST_COST and not character.has_few_repeats:
-        candidates = search_candidates(
-            scratch, parse.lane, parse.size, parse.part_size, level.repeats.depth
-        )
-    else:
-        candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count, parse.part_size)
-    # Where nothing recurs, learning again would only pair up more of the noise. Among counters, it
-    # would break up the chains of repeats.
-    for number in range(1 if character.has_few_repeats or character.is_counting else effort.parses):
-        if number:
-            learn(&parse.grammar, scratch, &effort)
-        count_gaps_in_codes(parse)
-        take_shortest_path(parse, scratch, candidates)
-    return prune(&parse.grammar, scratch)
-
-
-cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* level) except -1 nogil:
     """`lane`, `size` and `part_size` must be set. The rest lives in `scratch`.
 
     Returns false if the whole lane is noise, and should be stored.
@@ -268,7 +251,9 @@ cdef bint parse_lane(Parse* parse, Scratch* scratch, const Effort* level) except
         if is_retry or not rules_disappoint(parse, scratch, &search, &character):
             break
     turn_into_reaches(parse.repeats, parse.repeat_count)
+    refinement.parses_done = refinement.effort.parses = 0
     if level.wide_codes.parses:
-        refine(parse, scratch, level, &character)
+        refinement.effort = effort_for(level.wide_codes, size_of_gaps(parse), character.entropy)
+        plan_refinement(refinement, parse, scratch, level.repeats.depth, &character)
     count_gaps_in_codes(parse)
     return True
