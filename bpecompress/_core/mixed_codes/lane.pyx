@@ -66,13 +66,18 @@ cdef WideEffort study_rules = WideEffort(
 )
 
 
-cdef WideEffort effort_for(const WideEffort* full, size_t size, size_t entropy) noexcept nogil:
+cdef WideEffort effort_for(
+    const WideEffort* full, size_t size, size_t lane_size, size_t entropy
+) noexcept nogil:
     """In a short sequence few pairs reach the thresholds, so they are lowered in proportion."""
     cdef WideEffort effort = full[0]
+    # A lane with hardly any repeats decodes quickly, so it can afford a larger table.
+    cdef size_t full_size = FULL_EFFORT_SIZE * (4 if 4 * size > 3 * lane_size else 1)
+    effort.least_saving = full.least_saving * min(size, full_size) // full_size
+    effort.least_saving = max(effort.least_saving, <size_t>LEAST_SAVING)
     size = min(size, <size_t>FULL_EFFORT_SIZE)
     if size < FULL_EFFORT_SIZE:
         effort.least_count = max(full.least_count * size // FULL_EFFORT_SIZE, <size_t>LEAST_COUNT)
-    effort.least_saving = max(full.least_saving * size // FULL_EFFORT_SIZE, <size_t>LEAST_SAVING)
     # Among bytes that are nearly random, the bonus alone would pay for every pair.
     effort.code_bonus = 0 if entropy > 7 * UNIT else full.code_bonus * size // FULL_EFFORT_SIZE
     return effort
@@ -114,7 +119,7 @@ cdef int learn_gaps(
     cdef Mark mark = scratch.top
     cdef Text text
     gather_gaps(&text, scratch, parse)
-    cdef WideEffort effort = effort_for(full, text.size, character.entropy)
+    cdef WideEffort effort = effort_for(full, text.size, parse.size, character.entropy)
     cdef bint is_sampled = learn_from_sample(&parse.grammar, scratch, &text, &effort)
     if not is_sampled:
         spell_text_in_literals(&parse.grammar, &text)
@@ -253,7 +258,9 @@ cdef bint parse_lane(
     turn_into_reaches(parse.repeats, parse.repeat_count)
     refinement.parses_done = refinement.effort.parses = 0
     if level.wide_codes.parses:
-        refinement.effort = effort_for(level.wide_codes, size_of_gaps(parse), character.entropy)
+        refinement.effort = effort_for(
+            level.wide_codes, size_of_gaps(parse), parse.size, character.entropy
+        )
         plan_refinement(refinement, parse, scratch, level.repeats.depth, &character)
     count_gaps_in_codes(parse)
     return True
