@@ -26,8 +26,8 @@ cdef class NormalForm(Normalizer):
     cdef Map decompositions  # It maps a code point to an offset and a count in `parts`.
     cdef Buffer parts
     cdef Map compositions
-    # Other characters are starters that neither decompose nor join the one before them, so the
-    # text can be normalized in segments that begin at each of those.
+    # Other characters are starters that are normal as they stand and never join the one before
+    # them, so the text can be normalized in segments that begin at each of those.
     cdef uint8_t is_active[CODE_POINTS]
 
     def __cinit__(
@@ -38,15 +38,23 @@ cdef class NormalForm(Normalizer):
         cdef size_t value
         for value in range(<size_t>CODE_POINTS):
             self.is_active[value] = self.kinds[value] != 0
-        for whole, parts in decompositions.items():
-            self.is_active[ord(whole)] = True
-            self.decompositions.insert(ord(whole), self.parts.size).extra = len(parts)
-            for part in parts:
-                self.parts.push(ord(part))
         for (first, second), whole in compositions.items():
             self.is_active[ord(second)] = True
             self.compositions.insert(key_of(ord(first), ord(second)), ord(whole))
+        for whole, parts in decompositions.items():
+            self.decompositions.insert(ord(whole), self.parts.size).extra = len(parts)
+            for part in parts:
+                self.parts.push(ord(part))
+            self.is_active[ord(whole)] |= not self.comes_back(whole.encode(), ord(parts[0]))
         self.tabulate()
+
+    cdef bint comes_back(self, bytes whole, uint32_t first_part) except -1:
+        """Whether its parts compose to it again, as those of most accented letters do in NFC."""
+        if self.is_active[first_part] or not self.compositions.count:
+            return False
+        cdef Buffer out = Buffer()
+        self.normalize(whole, <const uint8_t*>whole + len(whole), out, None)
+        return out.to_bytes() == whole
 
     def __call__(self, Words words not None):
         """Text with nothing to normalize is common, and is passed on without a copy."""
@@ -87,25 +95,32 @@ cdef class NormalForm(Normalizer):
         if kept > text:
             out.append(text, kept - text)
             return kept - text
-        cdef size_t first = char_size(text, end), size = first, count
+        cdef size_t first = char_size(text, end), size = first
         while text + size < end and self.is_active[value_at(text + size, end)]:
             size += char_size(text + size, end)
         if size == first and not self.is_active[value_at(text, end)]:
             put(out, sources, text, size, text)
-            return size
-        count = self.decompose(text, text + size, NULL)
+        else:
+            self.normalize(text, text + size, out, sources)
+        return size
+
+    cdef int normalize(
+        self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
+    ) except -1 nogil:
+        """Append the normal form of one segment."""
+        cdef size_t count = self.decompose(text, end, NULL)
         cdef Character* characters = <Character*>malloc(count * sizeof(Character))
         if characters == NULL:
             raise MemoryError
         try:
-            self.decompose(text, text + size, characters)
+            self.decompose(text, end, characters)
             sort_marks(characters, count)
             if self.compositions.count:
                 count = self.compose(characters, count)
-            write(characters, count, text, text + size, out, sources)
+            write(characters, count, text, end, out, sources)
         finally:
             free(characters)
-        return size
+        return 0
 
     cdef size_t decompose(
         self, const uint8_t* text, const uint8_t* end, Character* out

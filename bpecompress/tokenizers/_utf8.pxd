@@ -3,6 +3,8 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
+from bpecompress._core.base.hints cimport usually
+
 
 cdef inline bint starts_character(uint8_t byte) noexcept nogil:
     """Every byte but those of the form 10xxxxxx does."""
@@ -12,12 +14,17 @@ cdef inline bint starts_character(uint8_t byte) noexcept nogil:
 cdef inline size_t char_size(const uint8_t* text, const uint8_t* end) noexcept nogil:
     if text[0] < 0xC0:
         return 1
+    # A script keeps to one size, so a branch lets the CPU go on before it has the byte.
+    if usually(0xE0 <= text[0] < 0xF0 and end - text >= 3):
+        return 3
     return min(<size_t>2 + (text[0] >= 0xE0) + (text[0] >= 0xF0), <size_t>(end - text))
 
 
 cdef inline uint32_t code_point(const uint8_t* text, size_t size) noexcept nogil:
     if size == 1:
         return text[0]
+    if size == 3:
+        return (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | text[2] & 0x3F
     cdef uint32_t value = text[0] & 0x7F >> size
     cdef size_t i
     for i in range(1, size):
