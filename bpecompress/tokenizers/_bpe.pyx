@@ -161,24 +161,22 @@ cdef class Bpe(Model):
 
     cdef size_t merge_short(self, uint32_t* ids, size_t count, Work work) noexcept nogil:
         cdef uint64_t merges[SHORT_WORD]
-        cdef uint64_t best
+        cdef uint64_t best = key_of(NONE, NONE)
         cdef size_t i, at
-        for i in range(1, count):
-            merges[i - 1] = self.merge_of(ids[i - 1], ids[i], work)
-        while count > 1:
-            best = key_of(NONE, NONE)
-            for i in range(count - 1):
-                best = min(best, key_of(first_of(merges[i]), i))
-            if first_of(best) == NONE:
-                break
-            at, count = second_of(best), count - 1
+        for i in range(count - 1):
+            merges[i] = self.merge_of(ids[i], ids[i + 1], work)
+            best = min(best, key_of(first_of(merges[i]), i))
+        while first_of(best) != NONE:
+            at, count, best = second_of(best), count - 1, key_of(NONE, NONE)
             ids[at] = second_of(merges[at])
-            for i in range(at + 1, count):
-                ids[i], merges[i - 1] = ids[i + 1], merges[i]
             if at:
                 merges[at - 1] = self.merge_of(ids[at - 1], ids[at], work)
             if at + 1 < count:
-                merges[at] = self.merge_of(ids[at], ids[at + 1], work)
+                merges[at + 1] = self.merge_of(ids[at], ids[at + 2], work)
+            # One loop closes the gap and finds the next merge.
+            for i in range(count - 1):
+                merges[i], ids[i + 1] = merges[i + (i >= at)], ids[i + 1 + (i >= at)]
+                best = min(best, key_of(first_of(merges[i]), i))
         return count
 
     cdef size_t merge_long(self, uint32_t* ids, size_t count, Work work) except 0 nogil:
