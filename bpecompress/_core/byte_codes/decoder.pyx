@@ -18,6 +18,7 @@ from bpecompress._core.symbols.spelling cimport Rule, Spellings, spell_rules, st
 
 cdef enum:
     WIDEN_RUN = 2048  # This many codes are widened at a time, so that they stay in L1.
+    MANY_RULES = 48  # From this many on, putting back every entry is faster than picking theirs.
 
 
 # Each byte value has two meanings. The current ones come first, then the displaced ones.
@@ -54,9 +55,14 @@ cdef inline void restore_literal(Table* table, size_t entry) noexcept nogil:
     table.meanings.symbols[entry] = literals.symbols[entry]
 
 
-cdef inline bint displaces_rule(const Table* table, size_t code) noexcept nogil:
-    """Most values displace only their own literal, which their second entry holds already."""
-    return table.meanings.symbols[DISPLACED + code] >= LITERALS
+cdef void restore_literals(Table* table, size_t rule_count) noexcept nogil:
+    cdef size_t i
+    if rule_count >= MANY_RULES:
+        table.meanings = literals
+        return
+    for i in range(rule_count):
+        restore_literal(table, table.byte_rules[i].code)
+        restore_literal(table, DISPLACED + table.byte_rules[i].code)
 
 
 cdef bint read_table(
@@ -76,7 +82,8 @@ cdef bint read_table(
         return False
     for i in range(count):
         refresh_slot(table, table.byte_rules[i].code)
-        if displaces_rule(table, table.byte_rules[i].code):
+        # Most values displace only their own literal, which their second entry holds already.
+        if table.meanings.symbols[DISPLACED + table.byte_rules[i].code] >= LITERALS:
             refresh_slot(table, DISPLACED + table.byte_rules[i].code)
     return True
 
@@ -126,7 +133,6 @@ cdef bint decode_byte_codes(
     cdef Table* table = <Table*>take(scratch, sizeof(Table))
     cdef Segment segment
     cdef const char* fault
-    cdef size_t i
     start_spellings(&table.spellings, scratch, MAX_BYTE_RULES)
     cdef Mark before_pool = scratch.top
     table.meanings = literals
@@ -139,10 +145,7 @@ cdef bint decode_byte_codes(
         fault = expand_segment(&segment, table, out)
         if fault:
             return fail(reader, fault)
-        for i in range(segment.rule_count):
-            restore_literal(table, table.byte_rules[i].code)
-            if displaces_rule(table, table.byte_rules[i].code):
-                restore_literal(table, DISPLACED + table.byte_rules[i].code)
+        restore_literals(table, segment.rule_count)
         scratch.top = before_pool
         out += segment.raw_size
         size -= segment.raw_size
