@@ -1,4 +1,4 @@
-"""Calls on slices of 100 B to 100 kB, beside zlib 6, and zstd 3 with its contexts reused."""
+"""Calls on slices of 100 B to 500 kB, beside zlib 6, and zstd 3 with its contexts reused."""
 
 import argparse
 import zlib
@@ -12,7 +12,7 @@ from benchmarks.timing import best_seconds, check, files_under, markdown_table
 
 Call = Callable[[bytes], bytes]
 # Each size gets this many slices of a file. With few, the CPU would learn their branches by heart.
-SLICES = {100: 200, 1000: 100, 10_000: 40, 100_000: 8}
+SLICES = {100: 200, 1000: 100, 10_000: 40, 100_000: 8, 500_000: 4}
 ZLIB, ZSTD = "zlib 6", "zstd 3"
 
 
