@@ -67,7 +67,8 @@ cdef struct WideEffort:
     size_t sampling
     # Whether learning then goes on over all the data, which finds the rare and the long rules.
     bint resumes
-    # Whether a lane's sample is also tried with rules alone, and with the shortest repeats.
+    # Whether a lane's sample is also tried with rules alone, if it is large, and with the shortest
+    # repeats. Digits get the second trial in any case.
     bint trials
 
 

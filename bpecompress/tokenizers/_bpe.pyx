@@ -160,6 +160,7 @@ cdef class Bpe(Model):
         return key_of(item.value, item.extra)
 
     cdef size_t merge_short(self, uint32_t* ids, size_t count, Work work) noexcept nogil:
+        """`count` is from 1 to SHORT_WORD."""
         cdef uint64_t merges[SHORT_WORD]
         cdef uint64_t best = key_of(NONE, NONE)
         cdef size_t i, at

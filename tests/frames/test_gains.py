@@ -51,6 +51,20 @@ def test_a_count_is_much_smaller_than_gzip_makes_it(level, share):
     assert len(bpe.compress(data, level)) < share * len(gzip.compress(data))
 
 
+@pytest.mark.parametrize("count", [27_000, 100_000, 300_000])
+def test_uneven_timestamps_are_smaller_than_gzip_makes_them(count):
+    rng = random.Random(0)
+    data = b"".join(b"%d\n" % (1_700_000_000 + 3 * n + rng.randrange(3)) for n in range(count))
+    assert len(bpe.compress(data)) < 0.7 * len(gzip.compress(data, 6))
+
+
+@pytest.mark.parametrize("place", range(30_000, 46_000, 4000))
+def test_a_short_count_does_not_spoil_the_text_around_it(place):
+    text, count = samples.prose(300_000), b"".join(b"%d\n" % n for n in range(20_000, 20_800))
+    packed = bpe.compress(text[:place] + count + text[place + len(count) :])
+    assert len(packed) < 1.1 * len(bpe.compress(text))
+
+
 def edited(original, edits=100):
     copy, rng = bytearray(original), random.Random(5)
     for _ in range(edits):

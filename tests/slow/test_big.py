@@ -15,13 +15,14 @@ from tests.processes import command, run_python
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
-def test_a_5_gb_stream_takes_under_100_mb(here):
+@pytest.mark.parametrize(("level", "megabytes"), [(3, 100), (6, 2 * 150)])
+def test_a_5_gb_stream_takes_little_memory(here, level, megabytes):
     script = """
         import sys, bpecompress as bpe
         from tests import samples
         from tests.processes import peak_megabytes
         text = samples.prose(999_992)
-        with bpe.open(sys.argv[1], "wb", threads=2) as file:
+        with bpe.open(sys.argv[1], "wb", level=int(sys.argv[2]), threads=2) as file:
             for number in range(5000):
                 file.write(number.to_bytes(8) + text)
         with bpe.open(sys.argv[1], threads=2) as file:
@@ -32,8 +33,8 @@ def test_a_5_gb_stream_takes_under_100_mb(here):
             assert file.read(8) == (4999).to_bytes(8)
         print(peak_megabytes())
     """
-    print(peak := float(run_python(script, str(here / "big.bpe"))), "MB")
-    assert peak < 100
+    print(peak := float(run_python(script, str(here / "big.bpe"), str(level))), "MB")
+    assert peak < megabytes
     os.unlink("big.bpe")
 
 

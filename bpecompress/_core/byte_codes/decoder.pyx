@@ -18,7 +18,7 @@ from bpecompress._core.symbols.spelling cimport Rule, Spellings, spell_rules, st
 
 cdef enum:
     WIDEN_RUN = 2048  # This many codes are widened at a time, so that they stay in L1.
-    MANY_RULES = 48  # From this many on, putting back every entry is faster than picking theirs.
+    MANY_RULES = 48  # With this many, resetting the whole table is faster than entry by entry.
 
 
 # Each byte value has two meanings. The current ones come first, then the displaced ones.

@@ -25,7 +25,8 @@ cdef enum:
     SMALL_PAYLOAD = 640
     MOST_SCRAPS = 1 << 15  # Up to this many bytes after the first copy are coded apart.
     PROBE_SIZE = 1 << 13
-    # A probe pays for a table that a block would share: this much, and one byte in TABLE_SHARE.
+    # A probe pays for a table that a block would share: this many bytes, and one more for every
+    # TABLE_SHARE of its payload.
     PROBE_TABLE = 96
     TABLE_SHARE = 5
     BYTES_FOR_EACH_PROBE = 1 << 19

@@ -16,7 +16,10 @@ from bpecompress._core.repeats.repeat cimport RECENT, Repeat
 cdef enum:
     LEAST_COST = 8  # Repeats of about 60 bytes are taken even then.
     LEAST_USEFUL_COST = 12  # Below it, the further repeats do not make up for shorter rules.
-    MOST_COST = 64
+    MOST_COST = 64  # No estimate goes higher.
+    # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their
+    # shapes are nearly all alike, as in a count or a table of short fields.
+    EAGER_COST = 128
     # A burst shows as repeats from within NEAR bytes, or from a recent distance. If all were of the
     # first kind, the cost would be NEAR_WEIGHT for each bit of a byte's entropy, and if all were of
     # the second, RECENT_WEIGHT. The weights are a fit to the best costs of forty varied files.

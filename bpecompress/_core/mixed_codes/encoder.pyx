@@ -1,6 +1,6 @@
 """Writes the payload of a mixed-code block, but for the checks, which need the GIL."""
 
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
@@ -10,12 +10,14 @@ from bpecompress._core.base.limits cimport HASH_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.filters.filter cimport MAX_FILTER_SIZE, apply_filter, write_filter
 from bpecompress._core.learn.grammar cimport BREAK
+from bpecompress._core.mixed_codes.character cimport EAGER_COST, Character
 from bpecompress._core.mixed_codes.lane cimport parse_lane
 from bpecompress._core.mixed_codes.layout cimport (
     Layout, whole_lane_size, lay_out, part_size, piece_start
 )
 from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.mixed_codes.refinement cimport Refinement, refine
+from bpecompress._core.mixed_codes.study cimport Study, study
 from bpecompress._core.repeats.repeat cimport FIELDS, LEAST_LENGTH, MAX_EXTRA_BITS, Repeat
 from bpecompress._core.repeats.shape_writer cimport Shaped, WrittenShapes, number_of, write_shapes
 from bpecompress._core.wide_codes.classes cimport CLASS_BITS, MAX_CODE_BITS
@@ -197,22 +199,42 @@ cdef int code_if_smaller(
     return 0
 
 
+cdef int64_t try_character(
+    Parts* parts, Scratch* scratch, const Effort* effort, const Layout* layout, size_t number,
+    Parse* parse, Character character,
+) except -1 nogil:
+    """Returns the size of the parts before any refinement, which is alike at every level."""
+    cdef Mark mark = scratch.top
+    cdef Refinement refinement
+    cdef bint is_parsed = parse_lane(parse, scratch, effort, character, &refinement)
+    if is_parsed:
+        code_if_smaller(parts, scratch, layout, number, parse)
+    cdef uint32_t greedy_size = parts.ends[layout.piece_count]
+    while is_parsed and refine(parse, scratch, &refinement):
+        code_if_smaller(parts, scratch, layout, number, parse)
+    scratch.top = mark
+    return greedy_size
+
+
 cdef int encode_lane(
     Parts* parts, Scratch* scratch, const Effort* effort, const Layout* layout, size_t number,
     const uint8_t* lane,
 ) except -1 nogil:
     cdef Parse parse
-    cdef Refinement refinement
+    cdef Study found
     parse.lane, parse.size = lane, whole_lane_size(layout, number)
     parse.part_size = part_size(layout, number, 0)
     take_parts(parts, scratch, parse.size, layout.piece_count)
-    cdef Mark mark = scratch.top
-    cdef bint is_parsed = parse.size and parse_lane(&parse, scratch, effort, &refinement)
-    if not (is_parsed and code_lane(parts, scratch, layout, number, &parse)):
+    parts.ends[layout.piece_count] = UINT32_MAX  # Any parse is smaller.
+    cdef size_t size
+    if parse.size:
+        study(&found, &parse, scratch, effort)
+        size = try_character(parts, scratch, effort, layout, number, &parse, found.character)
+        if size > found.eager_above:
+            found.character.byte_cost, found.character.has_few_repeats = EAGER_COST, False
+            try_character(parts, scratch, effort, layout, number, &parse, found.character)
+    if parts.ends[layout.piece_count] == UINT32_MAX:
         store_lane(parts, layout, number, lane)
-    while is_parsed and refine(&parse, scratch, &refinement):
-        code_if_smaller(parts, scratch, layout, number, &parse)
-    scratch.top = mark
     return 0
 
 

@@ -1,7 +1,6 @@
-"""Decides how a lane is spelled: which repeats it takes, and which rules serve the rest."""
+"""Spells a lane greedily: first the repeats that its character favours, then rules for the rest."""
 
-from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcpy
+from libc.stdint cimport int64_t
 
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
@@ -10,69 +9,41 @@ from bpecompress._core.learn.grammar cimport count_uses, rule_cost, start_gramma
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.learn.longest_match cimport Text
 from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
-from bpecompress._core.mixed_codes.character cimport (
-    LEAST_COST, MOST_COST, Character, read_character, total_entropy
-)
+from bpecompress._core.mixed_codes.character cimport LEAST_COST, MOST_COST, total_entropy
 from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes, gather_gaps, size_of_gaps
 from bpecompress._core.mixed_codes.noise cimport set_noise_aside
 from bpecompress._core.mixed_codes.refinement cimport plan_refinement
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
 from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat, turn_into_reaches
-from bpecompress._core.repeats.shape_writer cimport WrittenShapes, write_shapes
-from bpecompress._core.settings cimport RepeatEffort, WideEffort
 from bpecompress._core.symbols.expansion cimport SLOT_TEXT
-from bpecompress._core.wide_codes.table_writer cimport WrittenTable, write_table
 
 
 cdef enum:
     FULL_EFFORT_SIZE = 1 << 20
+    # A lane with this much left to its rules decodes quickly, so it can afford a larger table. Its
+    # rules must make their full saving only from a larger size on.
+    MOSTLY_RULES_PERCENT = 75
+    MOSTLY_RULES_SIZE = 4 * FULL_EFFORT_SIZE
     SHORT_LANE = 1 << 17
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
     LEAST_COUNT = 3
     LEAST_SAVING = 8
-    LEAST_SAMPLED = 1 << 15
-    # A lane's sample is one byte in SAMPLED_SHARE, within these bounds, in WINDOWS stretches.
-    SAMPLED_SHARE = 16
-    LEAST_SAMPLE = 1 << 13
-    MOST_SAMPLE = 3 << 14
-    WINDOWS = 4
-    # This byte cost finds nearly every repeat that can pay. It serves for the sample, and for a
-    # lane that is too short to have one, where rules have little to learn from.
-    GENEROUS_COST = 56
-    # Without long rules, repeats must serve for all long strings. So a byte costs more, and at
-    # least this much.
-    SHORT_RULES_EXTRA = 8
-    SHORT_RULES_COST = 18
-    # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their
-    # shapes are nearly all alike, as in a count or a table of short fields.
-    EAGER_COST = 8 * UNIT
-    DIGITS_ENTROPY = 4 * UNIT  # Up to this, every level looks for that case, since it is common.
-    TRIAL_PERCENT = 96
-    TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
 
-# A sample is studied in the same quick way at every level, so that they all draw the same
-# conclusion.
-cdef RepeatEffort study_repeats = RepeatEffort(
-    row_bits=14, ways=2, anchor_bits=1, key_bits=20, speed_bits=0, depth=0
-)
 # A short lane has few repeats to find, and time to look everywhere.
 cdef RepeatEffort short_repeats = RepeatEffort(
     row_bits=17, ways=2, anchor_bits=0, key_bits=20, speed_bits=0, depth=0
-)
-cdef WideEffort study_rules = WideEffort(
-    step_permille=400, overlap_percent=25, least_count=LEAST_COUNT, least_saving=LEAST_SAVING,
-    code_bonus=0, patience=50, parses=0, sampling=32, resumes=True, trials=False,
 )
 
 
 cdef WideEffort effort_for(
     const WideEffort* full, size_t size, size_t lane_size, size_t entropy
 ) noexcept nogil:
-    """In a short sequence few pairs reach the thresholds, so they are lowered in proportion."""
+    """In `size` bytes of gaps few pairs may reach the thresholds, so they fall in proportion."""
     cdef WideEffort effort = full[0]
-    # A lane with hardly any repeats decodes quickly, so it can afford a larger table.
-    cdef size_t full_size = FULL_EFFORT_SIZE * (4 if 4 * size > 3 * lane_size else 1)
+    cdef size_t full_size = FULL_EFFORT_SIZE
+    if 100 * size > MOSTLY_RULES_PERCENT * lane_size:
+        full_size = MOSTLY_RULES_SIZE
     effort.least_saving = full.least_saving * min(size, full_size) // full_size
     effort.least_saving = max(effort.least_saving, <size_t>LEAST_SAVING)
     size = min(size, <size_t>FULL_EFFORT_SIZE)
@@ -131,83 +102,6 @@ cdef int learn_gaps(
     return 0
 
 
-cdef int search_sample(Parse* sample, Scratch* scratch, size_t byte_cost) except -1 nogil:
-    take_repeats(sample, scratch, &study_repeats, byte_cost, False)
-    turn_into_reaches(sample.repeats, sample.repeat_count)
-    return 0
-
-
-cdef Py_ssize_t try_cost(
-    Parse* sample, Scratch* scratch, Character character, size_t byte_cost
-) except -1 nogil:
-    """The bits that the sample takes with this cost."""
-    cdef Mark mark = scratch.top
-    cdef WrittenTable table
-    cdef WrittenShapes shapes
-    character.byte_cost = byte_cost
-    search_sample(sample, scratch, byte_cost)
-    learn_gaps(sample, scratch, &study_rules, &character)
-    count_gaps_in_codes(sample)
-    write_table(&table, scratch, &sample.grammar, 0)
-    write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
-    scratch.top = mark
-    return table.code_bits + shapes.repeat_bits + TABLE_BITS_A_BYTE * (table.size + shapes.size)
-
-
-cdef Py_ssize_t guess_bits(const Parse* sample, Scratch* scratch, size_t entropy) except -1 nogil:
-    """What the sample would take with its present repeats, if rules saved half of the entropy."""
-    cdef Mark mark = scratch.top
-    cdef WrittenShapes shapes
-    write_shapes(&shapes, scratch, sample.repeats, sample.repeat_count)
-    scratch.top = mark
-    cdef size_t i, unmatched = 0
-    for i in range(sample.repeat_count):
-        unmatched += sample.repeats[i].gap
-    return shapes.repeat_bits + TABLE_BITS_A_BYTE * shapes.size + unmatched * entropy // (2 * UNIT)
-
-
-cdef bint short_repeats_pay(Parse sample, Scratch* scratch, size_t entropy) except -1 nogil:
-    """`sample` has the repeats that a generous search finds."""
-    cdef size_t without = guess_bits(&sample, scratch, entropy)
-    search_sample(&sample, scratch, EAGER_COST)
-    return 100 * <size_t>guess_bits(&sample, scratch, entropy) < TRIAL_PERCENT * without
-
-
-cdef int study(
-    Character* character, const Parse* parse, Scratch* scratch, const Effort* level
-) except -1 nogil:
-    if parse.size < LEAST_SAMPLED:
-        character[0] = Character(GENEROUS_COST, 0, False, False, False)
-        return 0
-    cdef Mark mark = scratch.top
-    cdef size_t sample_size = max(parse.size // SAMPLED_SHARE, <size_t>LEAST_SAMPLE)
-    cdef size_t i, start, window = min(sample_size, <size_t>MOST_SAMPLE) // WINDOWS
-    cdef uint8_t* windows = <uint8_t*>take(scratch, WINDOWS * window)
-    cdef Parse sample
-    for i in range(<size_t>WINDOWS):
-        start = (parse.size - window) * (2 * i + 1) // (2 * WINDOWS)
-        memcpy(windows + i * window, parse.lane + start, window)
-    sample.lane, sample.size, sample.part_size = windows, WINDOWS * window, window
-    search_sample(&sample, scratch, GENEROUS_COST)
-    character[0] = read_character(&sample)
-    cdef size_t by_rules, by_repeats, cost = character.byte_cost
-    if (level.wide_codes.trials or character.entropy <= DIGITS_ENTROPY) and short_repeats_pay(
-        sample, scratch, character.entropy
-    ):
-        character.byte_cost, character.has_few_repeats = EAGER_COST, False
-    elif not level.wide_codes.resumes:
-        character.byte_cost = max(cost + SHORT_RULES_EXTRA, <size_t>SHORT_RULES_COST)
-    elif character.is_in_doubt and level.wide_codes.trials and sample_size >= MOST_SAMPLE:
-        # A smaller sample would teach the rules too little for the trial to be fair.
-        by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
-        by_repeats = try_cost(&sample, scratch, character[0], cost)
-        # A sample lacks the far repeats, so where those count, rules must win by a margin.
-        if 100 * by_rules < (100 if cost < 2 * LEAST_COST else <size_t>TRIAL_PERCENT) * by_repeats:
-            character.byte_cost = LEAST_COST
-    scratch.top = mark
-    return 0
-
-
 cdef bint rules_disappoint(
     const Parse* parse, Scratch* scratch, const RepeatEffort* search, Character* character
 ) except -1 nogil:
@@ -233,16 +127,14 @@ cdef bint rules_disappoint(
 
 
 cdef bint parse_lane(
-    Parse* parse, Scratch* scratch, const Effort* level, Refinement* refinement
+    Parse* parse, Scratch* scratch, const Effort* level, Character character, Refinement* refinement
 ) except -1 nogil:
     """`lane`, `size` and `part_size` must be set. The rest lives in `scratch`.
 
     Returns false if the whole lane is noise, and should be stored.
     """
-    cdef Character character
     cdef Mark mark = scratch.top
     cdef size_t is_retry
-    study(&character, parse, scratch, level)
     cdef RepeatEffort search = search_for(level.repeats, parse.size, character.entropy)
     for is_retry in range(2):
         scratch.top = mark

@@ -1,6 +1,6 @@
 # How the slower levels go on from a greedy parse: by shortest paths, with learning between them.
 #
-# Each goes by the prices of the parse before it. So it is usually smaller, but not always, and the
+# Each parse takes its prices from the one before. So it is usually smaller, but not always, and the
 # encoder keeps the smallest.
 
 from bpecompress._core.base.scratch cimport Scratch

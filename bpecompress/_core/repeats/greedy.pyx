@@ -210,9 +210,10 @@ cdef Py_ssize_t find_repeats(
     Scratch* scratch, const RepeatEffort* effort, const uint8_t* lane, size_t size,
     size_t part_size, size_t byte_cost, bint are_rare, Repeat* out,
 ) except -1 nogil:
-    """`byte_cost` is in UNITs. Returns how many entries it made, with the ends of the parts.
+    """Returns how many entries it made, with the ends of the parts.
 
     Each has its distance in place of its reach. If repeats `are_rare`, the anchors are fewest.
+    `byte_cost` is in UNITs. It is at most REPEAT_COST, so that no repeat of one byte pays.
     """
     cdef Mark mark = scratch.top
     cdef Finder finder

@@ -1,5 +1,5 @@
 /* The kernels that gain enough from AVX-512 to have a third form. kernels.pyx has their contracts.
- * Masks let them take any count, so no portable loop has to finish for them. */
+ * Masks let all but `avx512_widen` take any count. */
 #ifndef BPE_AVX512_H
 #define BPE_AVX512_H
 
@@ -195,7 +195,7 @@ AVX512 int avx512_unpack(const uint8_t *class_bytes, size_t count, const uint8_t
              _mm512_test_epi16_mask(seen, _mm512_set1_epi16((short)empties)));
 }
 
-#else /* No AVX-512 on this target, so the kernel is never reached. */
+#else /* No AVX-512 on this target, so these are never reached. */
 #define avx512_is_there() 0
 #define avx512_merge(...) ((uint8_t *)NULL)
 #define avx512_evict(...) ((uint8_t *)NULL)

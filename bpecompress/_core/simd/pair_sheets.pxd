@@ -13,8 +13,9 @@ from bpecompress._core.byte_codes.segment cimport ByteRule
 
 cdef enum:
     NO_RULE = 255  # Each rule of a batch has a code of its own, so no rule has this number.
-    # A row of r rules fits among n entries unless r * n reaches 256, and then r + n reaches 32. So
-    # any two sheets in turn hold at least 32 rules, and sixteen would hold over 255.
+    # Each of a row's r rules bars one turn for each of a sheet's n entries. So the row fits unless
+    # r * n reaches 256, and then r + n reaches 32. Any two consecutive sheets therefore hold at
+    # least 32 rules, and sixteen would hold over 255.
     MOST_SHEETS = 16
 
 
