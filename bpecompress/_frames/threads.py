@@ -58,6 +58,7 @@ class _Job(Generic[Result]):
     def cancel(self) -> None:
         with suppress(IndexError):
             self._untaken.pop()
+            del self.function
             self._error = InterruptedError()
             self._unfinished.release()
 
@@ -65,12 +66,15 @@ class _Job(Generic[Result]):
         with self._unfinished:
             pass
 
-    def result(self) -> Result:
+    def take_result(self) -> Result:
+        """The job then holds no content, since it may still lie in the threads' queue."""
         self.run()  # If no thread has taken it, there may be none that will.
         with self._unfinished:
             if self._error:
                 raise self._error
-            return self._result
+            result = self._result
+            del self.function, self._result
+            return result
 
 
 class _Workers:
@@ -168,7 +172,7 @@ class OrderedPool(Generic[Result]):
         self._recover_from_fork()
         if self.is_idle:
             return False
-        self._deliver(self._pending.popleft().result())
+        self._deliver(self._pending.popleft().take_result())
         return True
 
     def drain(self, leave: int = 0) -> None:

@@ -103,7 +103,7 @@ def test_a_large_readinto_holds_little_and_reports_a_cut(threads):
     size = bpe.open(io.BytesIO(packed), threads=threads).readinto(out)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert out[:size] == data and peak < 16 << 20
+    assert out[:size] == data and peak < 8 << 20
     file = bpe.open(io.BytesIO(packed[:-9999]), threads=threads)
     for attempt in partial(file.readinto, out), partial(file.read, 1):
         with pytest.raises(bpe.CorruptDataError):
