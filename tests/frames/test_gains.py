@@ -95,6 +95,19 @@ def test_a_lightly_edited_copy_costs_little(make, level):
     assert bpe.decompress(packed) == original + copy
 
 
+@pytest.mark.parametrize("level", [4, 6, 9])
+def test_a_copy_is_followed_through_lines_that_keep_recurring(level):
+    rng = random.Random(0)
+    lines = [samples.prose(60, seed) + b"\n" for seed in range(40)]
+    original = b"".join(
+        rng.choice(lines) if number % 500 else rng.randbytes(60) for number in range(25_000)
+    )
+    growth = len(bpe.compress(original + edited(original), level)) - len(
+        bpe.compress(original, level)
+    )
+    assert growth < 100 * 60  # Each of the hundred edits brings about 15 random bytes.
+
+
 @pytest.mark.parametrize("level", range(4, 10))
 def test_noise_followed_by_its_copy_comes_back(level):
     data = samples.noise(300_000) * 2

@@ -20,9 +20,9 @@ from bpecompress._core.symbols.expansion cimport SLOT_TEXT
 
 cdef enum:
     FULL_EFFORT_SIZE = 1 << 20
-    # A lane with this much left to its rules decodes quickly, so it can afford a larger table. Its
-    # rules must make their full saving only from a larger size on.
-    MOSTLY_RULES_PERCENT = 75
+    # A lane whose gaps average this many bytes decodes quickly, so it can afford a larger table.
+    # Its rules must make their full saving only from a larger size on.
+    MOSTLY_RULES_GAP = 48
     MOSTLY_RULES_SIZE = 4 * FULL_EFFORT_SIZE
     SHORT_LANE = 1 << 17
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
@@ -37,12 +37,12 @@ cdef RepeatEffort short_repeats = RepeatEffort(
 
 
 cdef WideEffort effort_for(
-    const WideEffort* full, size_t size, size_t lane_size, size_t entropy
+    const WideEffort* full, size_t size, size_t repeat_count, size_t entropy
 ) noexcept nogil:
     """In `size` bytes of gaps few pairs may reach the thresholds, so they fall in proportion."""
     cdef WideEffort effort = full[0]
     cdef size_t full_size = FULL_EFFORT_SIZE
-    if 100 * size > MOSTLY_RULES_PERCENT * lane_size:
+    if size > MOSTLY_RULES_GAP * repeat_count:
         full_size = MOSTLY_RULES_SIZE
     effort.least_saving = full.least_saving * min(size, full_size) // full_size
     effort.least_saving = max(effort.least_saving, <size_t>LEAST_SAVING)
@@ -90,7 +90,7 @@ cdef int learn_gaps(
     cdef Mark mark = scratch.top
     cdef Text text
     gather_gaps(&text, scratch, parse)
-    cdef WideEffort effort = effort_for(full, text.size, parse.size, character.entropy)
+    cdef WideEffort effort = effort_for(full, text.size, parse.repeat_count, character.entropy)
     cdef bint is_sampled = learn_from_sample(&parse.grammar, scratch, &text, &effort)
     if not is_sampled:
         spell_text_in_literals(&parse.grammar, &text)
@@ -151,7 +151,7 @@ cdef bint parse_lane(
     refinement.parses_done = refinement.effort.parses = 0
     if level.wide_codes.parses:
         refinement.effort = effort_for(
-            level.wide_codes, size_of_gaps(parse), parse.size, character.entropy
+            level.wide_codes, size_of_gaps(parse), parse.repeat_count, character.entropy
         )
         plan_refinement(refinement, parse, scratch, level.repeats.depth, &character)
     count_gaps_in_codes(parse)

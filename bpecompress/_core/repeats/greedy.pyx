@@ -36,6 +36,11 @@ cdef enum:
     # A new repeat must reach this far back past the last one before a second may be dropped.
     FAR_BACK = 32
     LONG = 256  # A repeat of this length probably goes on after an edit.
+    # One of this length and distance is a copy, and is followed even over edits that move the rest.
+    VERY_LONG = 4096
+    EDIT_SIZE = 64  # The copy may move by this much, and is sought in steps of this much.
+    EDIT_STEPS = 4
+    MOST_RIVALS = 8  # If more distances match, it is a run or a short pattern, and shows no copy.
 
 
 cdef AnchorTables anchor_tables
@@ -62,6 +67,7 @@ cdef struct Finder:
     size_t start
     size_t end
     int64_t cost  # Of the last.
+    size_t copy_distance  # Of a copy that may go on in the next part, or 0.
     Recent recent  # These only guide the search, so they need not follow a repeat that is dropped.
 
 
@@ -141,6 +147,39 @@ cdef inline void try_again(
     add_hit(hits, way, select(run == COMPARED, nowhere, finder.end - chunk + run), distance)
 
 
+cdef size_t distance_after_edit(const Finder* finder, size_t at, size_t distance) noexcept nogil:
+    """The distance near this one that matches furthest from `at`, or 0 if none stands out."""
+    cdef const uint8_t* here = finder.lane + at
+    cdef const uint8_t* end = finder.lane + min(at + VERY_LONG, finder.size)
+    cdef size_t near, length, best = 0, longest = EDIT_SIZE, rivals = 0
+    for near in range(distance - EDIT_SIZE, min(distance + EDIT_SIZE, at) + 1):
+        if load64(here) == load64(here - near):
+            length, rivals = common_length(here, here - near, end), rivals + 1
+            if rivals > MOST_RIVALS:
+                return 0
+            if length > longest:
+                best, longest = near, length
+    return best
+
+
+cdef inline void follow_copy(Finder* finder, size_t distance, bint tries_recent) noexcept nogil:
+    """Take the rest of a copy, from the end of the last repeat on.
+
+    The index has only the last places with a key. In repetitive data those are seldom where the
+    copy comes from, so its source is sought directly.
+    """
+    cdef size_t near, at = finder.end
+    while at < finder.end + EDIT_STEPS * EDIT_SIZE:
+        at = max(at, finder.end) + EDIT_SIZE
+        if at + EDIT_SIZE >= finder.part_end:
+            finder.copy_distance = distance
+            return
+        near = distance_after_edit(finder, at, distance)
+        if near >= VERY_LONG:
+            distance = near
+            offer(finder, at, distance, tries_recent)
+
+
 cdef inline void search_chunk(
     Finder* finder, size_t chunk, size_t size, size_t ways, bint tries_recent
 ) noexcept nogil:
@@ -164,6 +203,10 @@ cdef inline void search_chunk(
             if ways == 1 or hits.flags[at] >> way & 1:
                 distance = hits.distances[way][at]
                 reached = max(reached, offer(finder, chunk + at, distance, tries_recent))
+        if rarely(finder.end - finder.start >= VERY_LONG) and finder.end != before:
+            if (finder.out - 1).reach >= VERY_LONG:
+                follow_copy(finder, (finder.out - 1).reach, tries_recent)
+                reached = max(reached, finder.end)
         if (
             finder.end != before if tries_recent else rarely(finder.end - finder.start >= LONG)
         ) and finder.end - chunk < size and finder.end + COMPARED <= finder.size:
@@ -178,7 +221,12 @@ cdef inline void search_chunk(
 cdef inline void search_part(Finder* finder) noexcept nogil:
     cdef size_t size, chunk = max(finder.part_start, finder.first_anchor)
     cdef size_t stop = min(finder.part_end, finder.size - min(finder.size, <size_t>MOST_KEY_SIZE))
-    finder.start = finder.end = finder.part_start
+    cdef size_t distance = finder.copy_distance
+    finder.start, finder.end, finder.copy_distance = finder.part_start, finder.part_start, 0
+    if distance:
+        offer(finder, finder.part_start, distance, finder.ways == MOST_WAYS)
+        follow_copy(finder, distance, finder.ways == MOST_WAYS)
+        chunk = max(chunk, finder.end)
     while chunk < stop:
         size = min(stop - chunk, <size_t>CHUNK)
         # Each call has constant arguments, so that the compiler makes a loop for them.
@@ -193,7 +241,7 @@ cdef inline void search_part(Finder* finder) noexcept nogil:
 
 cdef int search_lane "search_lane"(void* pointer) noexcept nogil:
     cdef Finder finder = (<Finder*>pointer)[0]
-    finder.part_end, finder.cost, finder.recent = 0, 0, first_recent()
+    finder.part_end, finder.cost, finder.copy_distance, finder.recent = 0, 0, 0, first_recent()
     while finder.part_end < finder.size:
         finder.part_start = finder.part_end
         finder.part_end = min(finder.part_end + finder.part_size, finder.size)
