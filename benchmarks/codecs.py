@@ -117,6 +117,7 @@ def table(results: dict[str, Result]) -> str:
 
 def plot(results: dict[str, Result], path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     families: dict[str, dict[str, Result]] = {}
     for name, result in results.items():
@@ -133,6 +134,9 @@ def plot(results: dict[str, Result], path: Path) -> None:
             for level, point in zip(levels, points, strict=True):
                 axes.annotate(level, point, xytext=(5, 3), textcoords="offset points", fontsize=8)
         axes.set(xscale="log", xlabel=f"{action} (MB/s)")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
         axes.grid(alpha=0.25, which="both")
     panels[0].set_ylabel("Compression ratio")
     panels[0].legend()
