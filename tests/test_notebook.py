@@ -21,7 +21,10 @@ def test_the_notebook_is_in_step_with_the_pages():
 def test_the_notebook_runs_in_an_empty_folder(here, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("IPYTHONDIR", str(here / "ipython"))
-    notebook = nbclient.execute(nbformat.read(NOTEBOOK, 4), cwd=str(here), timeout=120)
+    # A command's output arrives in chunks that may end in mid-word, so they are joined again.
+    notebook = nbclient.execute(
+        nbformat.read(NOTEBOOK, 4), cwd=str(here), timeout=120, coalesce_streams=True
+    )
     shown = str([cell.get("outputs") for cell in notebook.cells])
     expected = ["is the most frequent pair", "abcabcab", "gzip -9", "3: mixed codes"]
     assert [text for text in expected if text not in shown] == []
