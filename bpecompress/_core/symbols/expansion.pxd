@@ -54,6 +54,9 @@ cdef uint8_t* expand_words(
     const uint16_t* codes, size_t count, const Slot* slots, const uint8_t* pool,
     uint8_t* out, uint8_t* out_end, bint by_halves,
 ) noexcept nogil
+cdef uint8_t* expand_literals(
+    const uint16_t* codes, size_t count, const uint8_t* values, uint8_t* out, uint8_t* out_end
+) noexcept nogil
 cdef uint8_t* expand_spans(
     const uint16_t* codes, size_t count, const Span* spans, const uint8_t* pool,
     uint8_t* out, uint8_t* out_end,

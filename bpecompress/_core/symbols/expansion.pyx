@@ -103,6 +103,21 @@ cdef uint8_t* expand_words(
     return expand_slots(codes, count, slots, pool, out, out_end, False, False, NULL)
 
 
+cdef uint8_t* expand_literals(
+    const uint16_t* codes, size_t count, const uint8_t* values, uint8_t* out, uint8_t* out_end
+) noexcept nogil:
+    """Every symbol is one byte, so no store waits for the size of the one before."""
+    if count > <size_t>(out_end - out):
+        return NULL
+    cdef size_t i, j
+    for i in range(count // GROUP):
+        for j in range(<size_t>GROUP):
+            out[GROUP * i + j] = values[codes[GROUP * i + j]]
+    for i in range(count - count % GROUP, count):
+        out[i] = values[codes[i]]
+    return out + count
+
+
 # Symbol i of a run goes from pool[starts[i]] to out[places[i]:places[i + 1]].
 cdef struct Plan:
     uint32_t starts[RUN]

@@ -12,6 +12,7 @@ cdef struct Codebook:
     Slot* slots
     Span* spans
     const uint8_t* pool
+    uint8_t* literals  # By rank too. It is NULL unless the table has no rules.
 
 
 cdef bint read_codebook(

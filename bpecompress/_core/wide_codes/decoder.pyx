@@ -2,11 +2,11 @@
 
 from bpecompress._core.base.bits cimport BitReader, is_spent
 from bpecompress._core.base.cursor cimport fail, read_bytes, read_varint
-from bpecompress._core.base.limits cimport MAX_SYMBOL_SIZE, spelled_budget
+from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE, spelled_budget
 from bpecompress._core.base.scratch cimport take
 from bpecompress._core.simd.kernels cimport unpack_codes
 from bpecompress._core.symbols.expansion cimport (
-    SLOT_TEXT, expand_spans, expand_words, fill_slot, halves_pay, span_of
+    SLOT_TEXT, expand_literals, expand_spans, expand_words, fill_slot, halves_pay, span_of
 )
 from bpecompress._core.symbols.spelling cimport size_of
 from bpecompress._core.wide_codes.classes cimport CLASS_BITS, CLASSES
@@ -54,6 +54,11 @@ cdef bint read_codebook(
         for rank in range(table.rank_count):
             fill_slot(&slots[rank], pool, span_of(&table.spellings, table.symbols[rank]))
     book.classes, book.slots, book.spans, book.pool = table.classes, slots, spans, pool
+    book.literals = NULL
+    if table.symbol_count == LITERALS:
+        book.literals = <uint8_t*>take(scratch, table.rank_count)
+        for rank in range(table.rank_count):
+            book.literals[rank] = slots[rank].text[0]
     return True
 
 
@@ -68,6 +73,8 @@ cdef uint8_t* expand_ranks(
     const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end,
     bint by_halves,
 ) noexcept nogil:
+    if book.literals:
+        return expand_literals(ranks, count, book.literals, out, out_end)
     if book.spans:
         return expand_spans(ranks, count, book.spans, book.pool, out, out_end)
     return expand_words(ranks, count, book.slots, book.pool, out, out_end, by_halves)
