@@ -92,6 +92,9 @@ cdef struct Effort:
     const RepeatEffort* repeats
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
     const Filter* filter  # It is chosen for each block, and only mixed codes use it.
+    # A much faster level, or NULL. It judges filters, and gets a try where chance decides the size.
+    # So this level is not larger than that one for lack of luck.
+    const Effort* rival
 
 
 @cython.final
@@ -101,4 +104,5 @@ cdef class Level:
     cdef readonly ByteSettings byte_codes
     cdef readonly WideSettings wide_codes
     cdef readonly RepeatSettings repeats
+    cdef Level rival
     cdef Effort effort

@@ -23,4 +23,5 @@ class Level:
         wide_codes: WideSettings | None = None,
         repeats: RepeatSettings | None = None,
         halved_above: int | None = None,
+        rival: Level | None = None,
     ) -> None: ...

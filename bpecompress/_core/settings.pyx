@@ -44,7 +44,7 @@ cdef class Level:
 
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
-        RepeatSettings repeats=None, halved_above=None,
+        RepeatSettings repeats=None, halved_above=None, Level rival=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
@@ -56,3 +56,7 @@ cdef class Level:
         self.effort.byte_codes = &byte_codes.effort
         if wide_codes is not None:
             self.effort.wide_codes, self.effort.repeats = &wide_codes.effort, &repeats.effort
+        if rival is not None:
+            if rival.wide_codes is None:
+                raise ValueError("a rival must have wide codes")
+            self.rival, self.effort.rival = rival, &rival.effort

@@ -51,6 +51,7 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
         WideSettings(**_WIDE_CODES[_level], sampling=32, parses=_parses),
         RepeatSettings(**_REPEATS[_level]),
         halved_above=4 * MIB if _level < 8 else None,
+        rival=LEVELS[DEFAULT_LEVEL] if _parses else None,
     )
 
 

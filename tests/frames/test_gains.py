@@ -1,5 +1,6 @@
 """What a higher level, and a copy of earlier content, must gain."""
 
+import base64
 import gzip
 import itertools
 import random
@@ -43,6 +44,37 @@ def test_a_second_parse_is_kept_only_if_it_is_smaller():
     rng = random.Random(1)
     rows = (f"user{n:06},{rng.choice('ABC')},{rng.randrange(100)}\n" for n in range(200_000))
     assert_levels_are_in_order("".join(rows).encode(), range(6, 10))
+
+
+@pytest.mark.parametrize(("step", "size"), [(7, 300_000), (3, 2_500_000)])
+def test_the_levels_are_in_order_on_a_count_in_steps(step, size):
+    count = b"".join(b"%d\n" % (1_000_000 + step * n) for n in range(size // 8))
+    assert_levels_are_in_order(count, range(3, 10))
+
+
+def test_the_levels_are_in_order_on_a_sparse_matrix_of_flags():
+    rng = random.Random(2)
+    rows = (",".join(rng.choices("01", [9, 1], k=40)) for _ in range(5000))
+    assert_levels_are_in_order("\n".join(rows).encode(), range(3, 10))
+
+
+@pytest.mark.parametrize("level", [8, 9])
+def test_a_full_search_gains_on_pages_from_a_few_templates(level):
+    rng = random.Random(3)
+    names = [samples.prose(rng.randrange(2, 9), seed) for seed in range(12)]
+    clauses = [samples.prose(rng.randrange(250, 900), seed) for seed in range(12, 42)]
+    templates = [rng.choices(clauses, k=12) for _ in range(3)]
+    pages = b"".join(b"%d" % n + rng.choice(names).join(rng.choice(templates)) for n in range(400))
+    assert len(bpe.compress(pages, level)) < 0.8 * len(bpe.compress(pages, 7))
+
+
+@pytest.mark.parametrize("level", [4, 6, 9])
+@pytest.mark.parametrize("encode", [base64.b16encode, base64.b32encode, base64.b64encode])
+def test_noise_written_as_text_shrinks_back_to_its_size(encode, level):
+    noise = samples.noise(1_500_000)
+    packed = bpe.compress(encode(noise), level)
+    assert len(packed) < 1.005 * len(noise)
+    assert bpe.decompress(packed) == encode(noise)
 
 
 @pytest.mark.parametrize(("level", "share"), [(4, 0.7), (6, 0.4), (9, 0.4)])

@@ -24,7 +24,10 @@ cdef enum:
     # Byte codes are always tried against a payload of up to this size, where tables weigh most.
     SMALL_PAYLOAD = 640
     MOST_SCRAPS = 1 << 15  # Up to this many bytes after the first copy are coded apart.
-    PROBE_SIZE = 1 << 13
+    # Within these bounds, a probe is as long as would give this payload, to outweigh its table.
+    SHORTEST_PROBE = 1 << 13
+    LONGEST_PROBE = 1 << 15
+    PROBE_PAYLOAD = 1024
     # A probe pays for a table that a block would share: this many bytes, and one more for every
     # TABLE_SHARE of its payload.
     PROBE_TABLE = 96
@@ -73,11 +76,13 @@ cdef bint byte_codes_may_win(
     """
     if to_beat <= SMALL_PAYLOAD:
         return size <= LARGEST_UNCUT
-    if size < 2 * PROBE_SIZE:
+    if size < 2 * SHORTEST_PROBE:
         return False
-    cdef size_t probes = 1 + size // BYTES_FOR_EACH_PROBE, share = to_beat * PROBE_SIZE // size
+    cdef size_t probe_size = min(PROBE_PAYLOAD * size // to_beat, size // 8, <size_t>LONGEST_PROBE)
+    probe_size = max(probe_size, <size_t>SHORTEST_PROBE)
+    cdef size_t probes = 1 + size // BYTES_FOR_EACH_PROBE, share = to_beat * probe_size // size
     cdef size_t allowed = share + PROBE_TABLE + share // TABLE_SHARE
-    if not pass_probes(scratch, effort, raw, size, PROBE_SIZE, probes, allowed):
+    if not pass_probes(scratch, effort, raw, size, probe_size, probes, allowed):
         return False
     return size <= 2 * LARGEST_UNCUT or pass_probes(
         scratch, effort, raw, size, LARGEST_UNCUT, 2 + probes // 4,

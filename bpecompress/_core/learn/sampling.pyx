@@ -39,6 +39,8 @@ cdef inline void copy_literals(
 
 
 cdef void spell_text_in_literals(Grammar* grammar, const Text* text) noexcept nogil:
+    """This drops any rules that the grammar has."""
+    grammar.symbol_count, grammar.spelled_size = LITERALS, 0
     copy_literals(grammar.spare, text, 0, text.size)
     adopt_spare(grammar, text.size)
 
@@ -72,7 +74,6 @@ cdef bint learn_from_sample(
     learn(grammar, scratch, &for_sample)
     grammar.max_size = max_size
     if 16 * grammar.length > 15 * stripes * SAMPLE_STRIPE:  # So few rules are not worth a search.
-        grammar.symbol_count, grammar.spelled_size = LITERALS, 0
         spell_text_in_literals(grammar, text)
     else:
         spell_by_longest_match(grammar, scratch, text)

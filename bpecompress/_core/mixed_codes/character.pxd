@@ -16,7 +16,7 @@ from bpecompress._core.repeats.repeat cimport RECENT, Repeat
 cdef enum:
     LEAST_COST = 8  # Repeats of about 60 bytes are taken even then.
     LEAST_USEFUL_COST = 12  # Below it, the further repeats do not make up for shorter rules.
-    MOST_COST = 64  # No estimate goes higher.
+    MOST_COST = 64  # Bursts alone put it no higher.
     # At the cost of a stored byte, even repeats of a few bytes are taken. They pay where their
     # shapes are nearly all alike, as in a count or a table of short fields.
     EAGER_COST = 128
@@ -27,6 +27,18 @@ cdef enum:
     NEAR_WEIGHT = 14
     RECENT_WEIGHT = 112
     BY_CHANCE = 4  # Even prose has enough of them to come to this.
+    DIGITS_ENTROPY = 4 * UNIT  # Up to this, chance decides which repeats pay.
+
+# In dense data, such as fonts and bytecode, rules save little, so a byte costs more. The signs are
+# that much is unmatched, and that the entropy is high or many repeats are short. The weights are a
+# fit to some 500 files.
+cdef enum:
+    DENSE_ENTROPY = 11 * UNIT // 2
+    ENTROPY_WEIGHT = 40
+    SHORT = 8
+    USUAL_SHORT_SHARE = 5  # Even in prose, up to one repeat in this many is short.
+    SHORT_WEIGHT = 60
+    MOST_DENSE_COST = 104
 
 
 cdef struct Character:
@@ -44,6 +56,20 @@ cdef inline int64_t total_entropy(const uint32_t* counts, size_t kinds) noexcept
     for i in range(kinds):
         total, bits = total + counts[i], bits - n_log2_n(counts[i])
     return max(bits + <int64_t>n_log2_n(total), 0)
+
+
+cdef inline void allow_for_density(
+    Character* character, const Parse* sample, size_t unmatched, size_t total
+) noexcept nogil:
+    """The cost at most doubles, since a small vocabulary has short repeats too, and wants rules."""
+    cdef size_t i, short_count = 0, entropy = character.entropy
+    for i in range(sample.repeat_count):
+        short_count += 0 < sample.repeats[i].length < SHORT
+    short_count -= min(short_count, total // USUAL_SHORT_SHARE)
+    cdef size_t added = SHORT_WEIGHT * entropy * short_count // (total + 1)
+    added += ENTROPY_WEIGHT * (entropy - min(entropy, <size_t>DENSE_ENTROPY))
+    added = min(added * unmatched // sample.size // UNIT, character.byte_cost)
+    character.byte_cost = min(character.byte_cost + added, <size_t>MOST_DENSE_COST)
 
 
 cdef inline Character read_character(const Parse* sample) noexcept nogil:
@@ -73,6 +99,8 @@ cdef inline Character read_character(const Parse* sample) noexcept nogil:
     if not character.is_counting:  # Rules then save about a third of the entropy.
         most = max(2 * character.entropy // 3, <size_t>LEAST_COST)
         character.byte_cost = min(character.byte_cost, most)
+    if cost > LEAST_COST and not character.has_few_repeats and character.entropy > DIGITS_ENTROPY:
+        allow_for_density(&character, sample, unmatched, total)
     # It is near enough for that, or the bursts may be the fields of regular records.
     character.is_in_doubt = cost > LEAST_COST and not character.has_few_repeats and (
         cost < 2 * LEAST_COST or 8 * recent > total

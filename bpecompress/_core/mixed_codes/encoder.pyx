@@ -1,6 +1,6 @@
 """Writes the payload of a mixed-code block, but for the checks, which need the GIL."""
 
-from libc.stdint cimport UINT32_MAX, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport SIZE_MAX, UINT32_MAX, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_of_bits, low_bits, put_bits
@@ -190,11 +190,11 @@ cdef int code_if_smaller(
     """Replace the parts that the lane has, if this parse makes them smaller."""
     cdef Mark mark = scratch.top
     cdef size_t count = layout.piece_count
-    cdef Parts rival
-    take_parts(&rival, scratch, parse.size, count)
-    if code_lane(&rival, scratch, layout, number, parse) and rival.ends[count] < parts.ends[count]:
-        memcpy(parts.data, rival.data, rival.ends[count])
-        memcpy(parts.ends, rival.ends, (count + 1) * sizeof(uint32_t))
+    cdef Parts other
+    take_parts(&other, scratch, parse.size, count)
+    if code_lane(&other, scratch, layout, number, parse) and other.ends[count] < parts.ends[count]:
+        memcpy(parts.data, other.data, other.ends[count])
+        memcpy(parts.ends, other.ends, (count + 1) * sizeof(uint32_t))
     scratch.top = mark
     return 0
 
@@ -216,24 +216,38 @@ cdef int64_t try_character(
     return greedy_size
 
 
+cdef bint try_level(
+    Parts* parts, Scratch* scratch, const Effort* effort, const Layout* layout, size_t number,
+    Parse* parse,
+) except -1 nogil:
+    """Take new parts, and fill them if any parse pays. Returns whether chance had much of a say."""
+    cdef Study found
+    take_parts(parts, scratch, parse.size, layout.piece_count)
+    parts.ends[layout.piece_count] = UINT32_MAX  # Any parse is smaller.
+    if parse.size == 0:
+        return False
+    study(&found, parse, scratch, effort)
+    cdef size_t size = try_character(parts, scratch, effort, layout, number, parse, found.character)
+    if size > found.eager_above:
+        found.character.byte_cost, found.character.has_few_repeats = EAGER_COST, False
+        try_character(parts, scratch, effort, layout, number, parse, found.character)
+    return found.eager_above != SIZE_MAX
+
+
 cdef int encode_lane(
     Parts* parts, Scratch* scratch, const Effort* effort, const Layout* layout, size_t number,
     const uint8_t* lane,
 ) except -1 nogil:
     cdef Parse parse
-    cdef Study found
+    cdef Parts rivals
+    cdef size_t count = layout.piece_count
     parse.lane, parse.size = lane, whole_lane_size(layout, number)
     parse.part_size = part_size(layout, number, 0)
-    take_parts(parts, scratch, parse.size, layout.piece_count)
-    parts.ends[layout.piece_count] = UINT32_MAX  # Any parse is smaller.
-    cdef size_t size
-    if parse.size:
-        study(&found, &parse, scratch, effort)
-        size = try_character(parts, scratch, effort, layout, number, &parse, found.character)
-        if size > found.eager_above:
-            found.character.byte_cost, found.character.has_few_repeats = EAGER_COST, False
-            try_character(parts, scratch, effort, layout, number, &parse, found.character)
-    if parts.ends[layout.piece_count] == UINT32_MAX:
+    if try_level(parts, scratch, effort, layout, number, &parse) and effort.rival:
+        try_level(&rivals, scratch, effort.rival, layout, number, &parse)
+        if rivals.ends[count] < parts.ends[count]:
+            parts[0] = rivals
+    if parts.ends[count] == UINT32_MAX:
         store_lane(parts, layout, number, lane)
     return 0
 

@@ -5,15 +5,18 @@ from libc.stdint cimport int64_t
 from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.learn.grammar cimport count_uses, rule_cost, start_grammar
+from bpecompress._core.learn.grammar cimport Grammar, count_uses, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
 from bpecompress._core.learn.longest_match cimport Text
 from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
-from bpecompress._core.mixed_codes.character cimport LEAST_COST, MOST_COST, total_entropy
+from bpecompress._core.mixed_codes.character cimport (
+    DIGITS_ENTROPY, LEAST_COST, MOST_COST, total_entropy
+)
 from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes, gather_gaps, size_of_gaps
-from bpecompress._core.mixed_codes.noise cimport set_noise_aside
+from bpecompress._core.mixed_codes.noise cimport rules_lose_to_literals, set_noise_aside
 from bpecompress._core.mixed_codes.refinement cimport plan_refinement
 from bpecompress._core.repeats.greedy cimport UNIT, find_repeats
+from bpecompress._core.repeats.hits cimport MOST_WAYS
 from bpecompress._core.repeats.repeat cimport LEAST_LENGTH, Repeat, turn_into_reaches
 from bpecompress._core.symbols.expansion cimport SLOT_TEXT
 
@@ -28,6 +31,8 @@ cdef enum:
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
     LEAST_COUNT = 3
     LEAST_SAVING = 8
+    # Among fewer values than hexadecimal has, rules pay even in noise, since several share a class.
+    LEAST_NOISE_ENTROPY = 15 * UNIT // 4
 
 
 # A short lane has few repeats to find, and time to look everywhere.
@@ -54,10 +59,13 @@ cdef WideEffort effort_for(
     return effort
 
 
-cdef RepeatEffort search_for(const RepeatEffort* full, size_t size, size_t entropy) noexcept nogil:
-    cdef RepeatEffort effort = short_repeats if size < SHORT_LANE else full[0]
-    # Among digits and the like, repeats that save little each add up to much of the gain.
-    effort.speed_bits *= min(entropy - min(entropy, <size_t>4 * UNIT), <size_t>2 * UNIT)
+cdef RepeatEffort search_for(const Effort* level, size_t size, size_t entropy) noexcept nogil:
+    cdef RepeatEffort effort = short_repeats if size < SHORT_LANE else level.repeats[0]
+    # Among digits and the like, much of the gain is from repeats that save little each, and most of
+    # those are at recent distances.
+    if entropy <= DIGITS_ENTROPY and level.wide_codes.resumes:
+        effort.ways = MOST_WAYS
+    effort.speed_bits *= min(entropy - min(entropy, <size_t>DIGITS_ENTROPY), <size_t>2 * UNIT)
     effort.speed_bits //= 2 * UNIT
     # A shorter lane has fewer rules, so it leans more on its repeats.
     effort.speed_bits = effort.speed_bits * min(size, <size_t>FULL_EFFORT_SIZE) // FULL_EFFORT_SIZE
@@ -83,22 +91,24 @@ cdef int learn_gaps(
     # A symbol that fits a slot decodes faster, and repeats serve for the longer strings. But where
     # few repeats are taken, long symbols must.
     cdef bint keeps_to_slots = not full.parses and character.byte_cost > LEAST_COST
+    cdef Grammar* grammar = &parse.grammar
     start_grammar(
-        &parse.grammar, scratch, parse.size, parse.size + parse.size // parse.part_size + 1,
+        grammar, scratch, parse.size, parse.size + parse.size // parse.part_size + 1,
         <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
     )
     cdef Mark mark = scratch.top
     cdef Text text
     gather_gaps(&text, scratch, parse)
     cdef WideEffort effort = effort_for(full, text.size, parse.repeat_count, character.entropy)
-    cdef bint is_sampled = learn_from_sample(&parse.grammar, scratch, &text, &effort)
-    if not is_sampled:
-        spell_text_in_literals(&parse.grammar, &text)
+    cdef bint is_sampled = learn_from_sample(grammar, scratch, &text, &effort)
+    cdef bint may_be_noise = character.has_few_repeats and character.entropy >= LEAST_NOISE_ENTROPY
+    if not is_sampled or may_be_noise and rules_lose_to_literals(grammar, scratch):
+        spell_text_in_literals(grammar, &text)
     scratch.top = mark
     # If the sample gave no rules, there are no rare ones either.
-    if not is_sampled or effort.resumes and parse.grammar.symbol_count > LITERALS:
-        return learn(&parse.grammar, scratch, &effort)
-    count_uses(&parse.grammar)
+    if not is_sampled or effort.resumes and grammar.symbol_count > LITERALS:
+        return learn(grammar, scratch, &effort)
+    count_uses(grammar)
     return 0
 
 
@@ -135,7 +145,7 @@ cdef bint parse_lane(
     """
     cdef Mark mark = scratch.top
     cdef size_t is_retry
-    cdef RepeatEffort search = search_for(level.repeats, parse.size, character.entropy)
+    cdef RepeatEffort search = search_for(level, parse.size, character.entropy)
     for is_retry in range(2):
         scratch.top = mark
         take_repeats(parse, scratch, &search, character.byte_cost, character.has_few_repeats)

@@ -1,15 +1,20 @@
-# Finds the parts of a lane that nothing will shrink, such as the compressed members of a tar. They
-# are stored, so they neither cost time nor distort the table.
+# Tells where a lane has nothing to learn. Parts that nothing will shrink, such as the compressed
+# members of a tar, are stored, so they neither cost time nor distort the table. Noise in a smaller
+# alphabet, such as base64, is spelled in literals.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
+from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.logarithms cimport BIT
+from bpecompress._core.base.scratch cimport Mark, Scratch, take
 from bpecompress._core.base.stripes cimport stripe_start
+from bpecompress._core.learn.grammar cimport Grammar, count_uses, rule_cost
 from bpecompress._core.mixed_codes.character cimport total_entropy
 from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.repeats.repeat cimport Repeat
 from bpecompress._core.settings cimport STRIPE
+from bpecompress._core.wide_codes.table_writer cimport Code, assign_classes
 
 
 cdef enum:
@@ -50,3 +55,25 @@ cdef inline bint set_noise_aside(Parse* parse) noexcept nogil:
         first, start = last + 1, start + parse.part_size
     parse.repeat_count = count
     return is_any_left
+
+
+cdef inline bint rules_lose_to_literals(Grammar* grammar, Scratch* scratch) except -1 nogil:
+    """Pairs that are frequent by chance seem to pay, but they give a string many spellings.
+
+    So this compares the bits that the codes really take.
+    """
+    if grammar.symbol_count == LITERALS:
+        return False
+    count_uses(grammar)
+    cdef Mark mark = scratch.top
+    cdef size_t symbol, count = grammar.symbol_count
+    cdef Code* codes = <Code*>take(scratch, count * sizeof(Code))
+    cdef uint32_t* uses = <uint32_t*>take(scratch, count * sizeof(uint32_t))
+    memcpy(uses, grammar.uses, count * sizeof(uint32_t))
+    cdef int64_t in_rules = assign_classes(codes, scratch, uses, count, 0)
+    for symbol in reversed(range(<size_t>LITERALS, count)):
+        uses[grammar.rules[symbol].left] += uses[symbol]
+        uses[grammar.rules[symbol].right] += uses[symbol]
+    cdef int64_t in_literals = assign_classes(codes, scratch, uses, LITERALS, 0)
+    scratch.top = mark
+    return <int64_t>(count - LITERALS) * rule_cost(count) >= (in_literals - in_rules) * BIT

@@ -30,7 +30,10 @@ cdef enum:
     REACH_GROUPS = RECENT + REACH_BITS - 1
     NEARNESSES = 4  # Lengths are priced apart for recent, near, middle and far distances.
     SHORT_LENGTHS = 16  # The greedy pass takes hardly any of these, so they get a head start.
-    LENGTH_CELLS = 48  # Enough for AMPLE_LENGTH.
+    # A repeat is taken at once if it is this long, or AMPLE_LENGTH from a recent distance. Lower is
+    # faster on very repetitive data, but takes a new distance at every edit, which can cost 20%.
+    SURE_LENGTH = 1024
+    LENGTH_CELLS = 64  # Enough for SURE_LENGTH.
     # A repeat is cut short by at most this many bytes. Cutting more seldom helps, since what comes
     # after it could as well start later.
     MOST_CUT = 12
@@ -43,7 +46,7 @@ cdef enum:
 cdef struct Prices:
     int32_t longer_gap[PRICED_GAPS]  # For one more code after so many.
     int32_t reach[REACH_GROUPS]  # With the price of an empty gap, which comes next.
-    uint64_t length[NEARNESSES][AMPLE_LENGTH + 1]  # As ways.
+    uint64_t length[NEARNESSES][SURE_LENGTH + 1]  # As ways.
 
 
 cdef inline size_t group_of(uint32_t reach) noexcept nogil:
@@ -79,7 +82,7 @@ cdef void price_repeats(Prices* prices, const Parse* parse) noexcept nogil:
         if repeat.length:
             near = nearness_of(repeat.reach)
             reaches[group_of(repeat.reach)] += 1
-            lengths[near][cell_of(min(repeat.length, <uint32_t>AMPLE_LENGTH) - LEAST_LENGTH)] += 1
+            lengths[near][cell_of(min(repeat.length, <uint32_t>SURE_LENGTH) - LEAST_LENGTH)] += 1
             totals[near] += 1
             total += 1
     cdef size_t floor = 1 + total // 512
@@ -94,7 +97,7 @@ cdef void price_repeats(Prices* prices, const Parse* parse) noexcept nogil:
     for near in range(<size_t>NEARNESSES):
         floor = 1 + totals[near] // 48
         total = totals[near] + SHORT_LENGTHS * floor + LENGTH_CELLS
-        for number in range(<size_t>AMPLE_LENGTH + 1 - LEAST_LENGTH):
+        for number in range(<size_t>SURE_LENGTH + 1 - LEAST_LENGTH):
             count = lengths[near][cell_of(number)] + (floor if number < SHORT_LENGTHS else 1)
             cost = price(count, total, cell_width(number))
             prices.length[near][LEAST_LENGTH + number] = way(cost, LEAST_LENGTH + number, IS_REPEAT)
@@ -165,9 +168,12 @@ cdef inline void activate(Path* path, Active new) noexcept nogil:
     active[first], path.active_count = new, count + first + 1 - kept
 
 
-cdef inline void update_active(Path* path, size_t start, size_t at) noexcept nogil:
+cdef inline void update_active(
+    Path* path, const uint8_t* part, size_t start, size_t size, size_t at
+) noexcept nogil:
     """`start` is that of the part in the lane."""
     cdef Candidate packed
+    cdef Active new
     cdef size_t i
     while path.active_count and path.active[0].end < at + LEAST_LENGTH:
         path.active_count -= 1
@@ -175,10 +181,13 @@ cdef inline void update_active(Path* path, size_t start, size_t at) noexcept nog
             path.active[i] = path.active[i + 1]
     while start_of(path.candidates[0]) <= start + at:
         packed, path.candidates = path.candidates[0], path.candidates + 1
-        if start_of(packed) + length_of(packed) >= start + at + LEAST_LENGTH:
-            activate(
-                path, Active(distance_of(packed), start_of(packed) + length_of(packed) - start)
-            )
+        if start_of(packed) < start:  # The path of an earlier part passed over it.
+            continue
+        new = Active(distance_of(packed), start_of(packed) - start + length_of(packed))
+        if length_of(packed) == AMPLE_LENGTH:
+            new.end += common_length(part + new.end, part + new.end - new.distance, part + size)
+        if new.end >= at + LEAST_LENGTH:
+            activate(path, new)
 
 
 cdef inline void offer_repeat(
@@ -196,7 +205,7 @@ cdef inline void offer_repeat(
 cdef inline size_t offer_repeats(
     Path* path, const uint8_t* part, size_t start, size_t size, size_t at
 ) noexcept nogil:
-    """Offer all that start at `at`. If one is ample, takes it and returns its length instead."""
+    """Offer all that start at `at`. If one is taken at once, returns its length instead."""
     cdef const Recent* recent = &path.states[at].recent
     cdef const uint8_t* here = part + at
     cdef const uint8_t* end = part + min(at + AMPLE_LENGTH, size)
@@ -208,20 +217,20 @@ cdef inline size_t offer_repeats(
         if distance <= start + at and distance != ended and load16(here) == load16(here - distance):
             length = common_length(here, here - distance, end)
             if length == AMPLE_LENGTH:
-                return take_ample(path, part, size, at, distance)
+                return take_at_once(path, part, size, at, distance)
             offer_repeat(path, at, i, shortest, length)
             shortest = max(shortest, length + 1)
     for i in range(path.active_count):
         distance, length = path.active[i].distance, path.active[i].end - at
-        if length == AMPLE_LENGTH:
-            return take_ample(path, part, size, at, distance)
+        if length >= SURE_LENGTH:
+            return take_at_once(path, part, size, at, distance)
         if length >= shortest and distance != ended:
             offer_repeat(path, at, distance + (RECENT - 1), shortest, length)
         shortest = max(shortest, length + 1)
     return 0
 
 
-cdef size_t take_ample(
+cdef size_t take_at_once(
     Path* path, const uint8_t* part, size_t size, size_t at, size_t distance
 ) noexcept nogil:
     cdef size_t length = common_length(part + at, part + at - distance, part + size)
@@ -272,7 +281,7 @@ cdef void find_path(Path* path, const uint8_t* part, size_t start, size_t size) 
     path.steps[0], path.active_count, path.states[0].gap = Step(0, 0), 0, 0
     path.states[0].cost = path.states[0].cost_with_code = FIRST_COST
     while at < size:
-        update_active(path, start, at)
+        update_active(path, part, start, size, at)
         skipped = offer_repeats(path, part, start, size, at)
         if skipped:
             at, is_fresh = at + skipped, True

@@ -29,14 +29,14 @@ cdef inline int plan_refinement(
     # would break up the chains of repeats.
     if character.has_few_repeats or character.is_counting:
         refinement.effort.parses = 1
+    refinement.candidates = list_as_candidates(
+        scratch, parse.repeats, parse.repeat_count, parse.part_size
+    )
     # Where rules do nearly everything, a full search would triple the time for a percent or two.
     if depth and character.byte_cost > LEAST_COST and not character.has_few_repeats:
         refinement.candidates = search_candidates(
-            scratch, parse.lane, parse.size, parse.part_size, depth
-        )
-    else:
-        refinement.candidates = list_as_candidates(
-            scratch, parse.repeats, parse.repeat_count, parse.part_size
+            scratch, parse.lane, parse.size, parse.part_size, depth, refinement.candidates,
+            parse.repeat_count,
         )
     return 0
 

@@ -4,7 +4,9 @@ from libc.stdint cimport SIZE_MAX, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.mixed_codes.character cimport EAGER_COST, LEAST_COST, read_character
+from bpecompress._core.mixed_codes.character cimport (
+    DIGITS_ENTROPY, EAGER_COST, LEAST_COST, read_character
+)
 from bpecompress._core.mixed_codes.gaps cimport count_gaps_in_codes
 from bpecompress._core.mixed_codes.lane cimport learn_gaps, take_repeats
 from bpecompress._core.repeats.greedy cimport UNIT
@@ -28,9 +30,10 @@ cdef enum:
     # least this much.
     SHORT_RULES_EXTRA = 8
     SHORT_RULES_COST = 18
-    DIGITS_ENTROPY = 4 * UNIT  # Up to this, every level weighs short repeats.
     EAGER_PERCENT = 98
-    TRIAL_PERCENT = 96
+    # A sample lacks the far repeats. So where those count, rules must win a trial by a margin: this
+    # many percent, and one more for each bit that a byte costs.
+    LEAST_MARGIN = 2
     TABLE_BITS_A_BYTE = 5  # In a trial a table counts for less, since the whole lane will share it.
 
 
@@ -123,15 +126,15 @@ cdef int study(
     search_sample(&sample, scratch, GENEROUS_COST)
     character[0] = read_character(&sample)
     weigh_short_repeats(found, sample, scratch, parse.size, level.wide_codes.trials)
-    cdef size_t by_rules, by_repeats, cost = character.byte_cost
+    cdef size_t by_rules, by_repeats, margin, cost = character.byte_cost
     if not level.wide_codes.resumes:
         character.byte_cost = max(cost + SHORT_RULES_EXTRA, <size_t>SHORT_RULES_COST)
     elif character.is_in_doubt and level.wide_codes.trials and sample_size >= MOST_SAMPLE:
         # A smaller sample would teach the rules too little for the trial to be fair.
         by_rules = try_cost(&sample, scratch, character[0], LEAST_COST)
         by_repeats = try_cost(&sample, scratch, character[0], cost)
-        # A sample lacks the far repeats, so where those count, rules must win by a margin.
-        if 100 * by_rules < (100 if cost < 2 * LEAST_COST else <size_t>TRIAL_PERCENT) * by_repeats:
+        margin = 0 if cost < 2 * LEAST_COST else LEAST_MARGIN + cost // UNIT
+        if 100 * by_rules < (100 - margin) * by_repeats:
             character.byte_cost = LEAST_COST
     scratch.top = mark
     return 0

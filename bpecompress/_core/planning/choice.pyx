@@ -212,7 +212,7 @@ cdef Py_ssize_t encode_sample(
     """The run's size, in bytes, going by what the encoder makes of the sample."""
     cdef Mark mark = scratch.top
     cdef size_t size = sample.count * filter.record_size
-    cdef Effort effort = level[0]
+    cdef Effort effort = level.rival[0] if level.rival else level[0]
     cdef Filter dealing = filter[0]  # The sample has its differences taken already.
     keep_only_layout(&dealing)
     set_kind(&dealing, filter.kind)

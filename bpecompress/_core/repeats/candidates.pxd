@@ -5,8 +5,8 @@ from bpecompress._core.repeats.repeat cimport Repeat
 
 
 cdef enum:
-    # A repeat this long is taken at once, and the bytes that it covers are not searched. Higher
-    # gains a little on very repetitive data, and costs time there.
+    # The bytes that a repeat of this length covers are not searched. Higher gains a little on very
+    # repetitive data, and costs time there.
     AMPLE_LENGTH = 256
 
 
@@ -36,7 +36,8 @@ cdef inline size_t length_of(Candidate packed) noexcept nogil:
 
 
 cdef Candidate* search_candidates(
-    Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth
+    Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth,
+    const Candidate* known, size_t known_count,
 ) except NULL nogil
 cdef Candidate* list_as_candidates(
     Scratch* scratch, const Repeat* repeats, size_t count, size_t part_size

@@ -24,7 +24,7 @@ cdef enum:
     MOST_TRIPLE_BITS = 14  # Three bytes pay only from nearby, so a small table finds them.
     MOST_FOUND = 64  # At one place.
     LOOKAHEAD = 8
-    # Of a repeat that is taken at once, only this many last places enter the trees.
+    # Of an ample repeat, only this many last places enter the trees.
     KEPT_OF_AMPLE = 48
 
 
@@ -96,10 +96,16 @@ cdef inline bint could_pay(Found found) noexcept nogil:
 
 
 cdef Candidate* search_candidates(
-    Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth
+    Scratch* scratch, const uint8_t* lane, size_t size, size_t part_size, size_t depth,
+    const Candidate* known, size_t known_count,
 ) except NULL nogil:
-    """`depth` is how many nodes are tried for each place. No candidate crosses a part's end."""
-    cdef Candidate* listed = <Candidate*>take(scratch, (size + MOST_FOUND + 1) * sizeof(Candidate))
+    """`depth` is how many nodes are tried for each place. No candidate crosses a part's end.
+
+    The `known` ones join the list, since a shallow tree forgets what lies far back.
+    """
+    cdef Candidate* listed = <Candidate*>take(
+        scratch, (size + known_count + MOST_FOUND + 1) * sizeof(Candidate)
+    )
     cdef Mark mark = scratch.top
     cdef Forest forest
     cdef size_t bits = max(bit_length(size), 1)
@@ -120,6 +126,8 @@ cdef Candidate* search_candidates(
             checkpoint(scratch, part_size * depth)
         if at + LOOKAHEAD + KEY_SIZE <= size:
             prefetch(&forest.roots[home(load32(lane + at + LOOKAHEAD), forest.root_shift)])
+        while start_of(known[0]) <= at:
+            listed[total], total, known = known[0], total + 1, known + 1
         count, j = insert(&forest, at, found), 0
         if at < covered:
             count = 0
