@@ -6,6 +6,7 @@ from bpecompress._core.learn.grammar cimport Grammar
 
 cdef enum:
     LONGEST_MATCH = 8
+    SHORT_MATCH = 6  # Each size takes a look-up, so spelling is faster if no symbol is longer.
     TEXT_SLACK = 32  # Bytes past the end of a text that may be read or written.
 
 

@@ -35,6 +35,7 @@ cdef struct Job:
     const uint64_t* slots
     const uint8_t* sizes  # By symbol.
     uint8_t separator  # No symbol in the slots has this byte, so no match runs over a BREAK.
+    size_t longest  # No symbol has more bytes.
     Text text
     uint16_t* out
     size_t length
@@ -53,11 +54,13 @@ cdef inline uint64_t rest_of(uint64_t product, size_t size) noexcept nogil:
     return product << 64 - 8 * size + slot_bits(size)
 
 
-cdef inline size_t step(const Job* job, size_t at, uint64_t word, uint16_t* out) noexcept nogil:
+cdef inline size_t step(
+    const Job* job, size_t at, uint64_t word, size_t longest, uint16_t* out
+) noexcept nogil:
     """Write the longest symbol that starts `word`, which lies at `at`, and return its end."""
     cdef uint64_t found, product = word * GOLDEN_64, best = word & 0xFF
     cdef size_t size
-    for size in range(2, <size_t>LONGEST_MATCH + 1):
+    for size in range(2, longest + 1):
         found = job.slots[slot_of(product, size)] ^ rest_of(product, size)
         best = if_below_64(found, MOST_SYMBOLS, found, best)
     out[0] = best | -<uint16_t>job.text.breaks[at]  # A BREAK has all bits set.
@@ -74,12 +77,12 @@ cdef inline uint16_t* finish_share(
             word = word & (<uint64_t>1 << 8 * (end - at)) - 1 | <uint64_t>job.separator << 8 * (
                 end - at
             )
-        at, out = step(job, at, word, out), out + 1
+        at, out = step(job, at, word, LONGEST_MATCH, out), out + 1
     return out
 
 
 cdef inline uint16_t* spell_chunk(
-    const Job* job, size_t start, size_t size, uint16_t* out
+    const Job* job, size_t start, size_t size, size_t longest, uint16_t* out
 ) noexcept nogil:
     """Each cursor writes to its own share of `out`, and those are then joined."""
     cdef size_t places[CURSORS]
@@ -96,7 +99,8 @@ cdef inline uint16_t* spell_chunk(
         for _ in range(safe):
             for i in range(<size_t>CURSORS):
                 places[i] = step(
-                    job, places[i], load64(job.text.data + places[i]), shares + i * share + done
+                    job, places[i], load64(job.text.data + places[i]), longest,
+                    shares + i * share + done,
                 )
             done += 1
     for i in range(<size_t>CURSORS):
@@ -115,7 +119,12 @@ cdef int spell_job "spell_job"(void* pointer) noexcept nogil:
         data[i] = job.separator if breaks[i] else data[i]
     while start < job.text.size:
         size = min(job.text.size - start, <size_t>CURSORS * SHARE)
-        out, start = spell_chunk(&job, start, size, out), start + size
+        # Each call has a constant size, so that the compiler makes a loop for it.
+        if job.longest <= SHORT_MATCH:
+            out = spell_chunk(&job, start, size, SHORT_MATCH, out)
+        else:
+            out = spell_chunk(&job, start, size, LONGEST_MATCH, out)
+        start += size
     (<Job*>pointer).length = out - job.out
     return 0
 
@@ -145,7 +154,7 @@ cdef void clear_slots(uint64_t* slots) noexcept nogil:
 
 
 cdef int spell_by_longest_match(Grammar* grammar, Scratch* scratch, Text* text) except -1 nogil:
-    """No symbol may be longer than LONGEST_MATCH. The uses are those of a sample."""
+    """The grammar's `max_size` is at most LONGEST_MATCH. The uses are those of a sample."""
     cdef Mark mark = scratch.top
     cdef size_t symbol, size, slot, holder, count = min(grammar.symbol_count, <size_t>MOST_SYMBOLS)
     cdef uint64_t* slots = <uint64_t*>take(scratch, SLOTS * sizeof(uint64_t))
@@ -169,7 +178,7 @@ cdef int spell_by_longest_match(Grammar* grammar, Scratch* scratch, Text* text) 
             holder < LITERALS or grammar.uses[symbol] > grammar.uses[holder]
         ):
             slots[slot] = rest_of(words[symbol] * GOLDEN_64, size) | symbol
-    job.text, job.out = text[0], grammar.spare
+    job.text, job.longest, job.out = text[0], grammar.max_size, grammar.spare
     if has_vectors() and is_newer_cpu():
         spell_job_on_newer_cpu(&job)
     else:

@@ -9,15 +9,17 @@ from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
 from bpecompress._core.learn.learner cimport learn
-from bpecompress._core.learn.longest_match cimport LONGEST_MATCH, spell_by_longest_match
+from bpecompress._core.learn.longest_match cimport spell_by_longest_match
 
 
 cdef enum:
     SAMPLE_STRIPE = 512
-    # A smaller sample gives too few rules to be worth taking. It must be larger if learning will
-    # not resume and add to them.
-    LEAST_SAMPLE = 1 << 13
-    LEAST_SOLE_SAMPLE = 3 << 14
+    LEAST_SAMPLE = 8 << 10  # A smaller sample gives too few rules to be worth taking.
+    # It must be larger if learning will not resume and add to them: one byte in SOLE_SHARE, within
+    # these bounds.
+    SOLE_SHARE = 8
+    LEAST_SOLE_SAMPLE = 24 << 10
+    AMPLE_SAMPLE = 48 << 10
     # How the sample is learned. It is the same at every level that resumes, so that a higher one
     # starts from the same rules: which of several equally good splits of a word wins is a matter of
     # chance.
@@ -46,10 +48,15 @@ cdef void spell_text_in_literals(Grammar* grammar, const Text* text) noexcept no
 
 
 cdef bint learn_from_sample(
-    Grammar* grammar, Scratch* scratch, Text* text, const WideEffort* effort
+    Grammar* grammar, Scratch* scratch, Text* text, const WideEffort* effort, size_t longest
 ) except -1 nogil:
-    """Returns false, and does nothing, if the effort takes no sample or the text is too short."""
-    cdef size_t least = <size_t>LEAST_SAMPLE if effort.resumes else <size_t>LEAST_SOLE_SAMPLE
+    """Returns false, and does nothing, if the effort takes no sample or the text is too short.
+
+    The sample's symbols have up to `longest` bytes, which is at most LONGEST_MATCH.
+    """
+    cdef size_t least = LEAST_SAMPLE
+    if not effort.resumes:
+        least = min(max(text.size // SOLE_SHARE, <size_t>LEAST_SOLE_SAMPLE), <size_t>AMPLE_SAMPLE)
     cdef size_t sampling = min(effort.sampling, text.size // least)
     if sampling < 2:
         return False
@@ -70,11 +77,11 @@ cdef bint learn_from_sample(
         for_sample.patience = SAMPLE_PATIENCE
     for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
-    grammar.max_size = LONGEST_MATCH
+    grammar.max_size = longest
     learn(grammar, scratch, &for_sample)
-    grammar.max_size = max_size
     if 16 * grammar.length > 15 * stripes * SAMPLE_STRIPE:  # So few rules are not worth a search.
         spell_text_in_literals(grammar, text)
     else:
         spell_by_longest_match(grammar, scratch, text)
+    grammar.max_size = max_size
     return True
