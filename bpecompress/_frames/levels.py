@@ -24,7 +24,7 @@ _WIDE_CODES = _by_level("""
 level resumes trials step_permille overlap_percent least_count least_saving code_bonus patience
     4       0      0           400              20          12          150          6       12
     5       1      0           500              40          12          180          6       50
-    6       1      1           300              20           6          120          6       50
+    6       1      1           300              20           6          150          6       50
     7       1      1           200              10           3           40          2     1000
     8       1      1           150               5           3           24          1     1000
     9       1      1            80               0           2           12          1     1000
@@ -32,8 +32,8 @@ level resumes trials step_permille overlap_percent least_count least_saving code
 _REPEATS = _by_level("""
 level  row_bits  ways  anchor_bits  key_bits  speed_bits  parses  depth
     4        15     1           26        32           8       0      0
-    5        17     1            8        22           8       0      0
-    6        17     2            8        22           8       0      0
+    5        17     1            8        22          12       0      0
+    6        17     2            8        22          12       0      0
     7        19     2            0        20           0       1      0
     8        19     2            0        20           0       1      6
     9        19     2            0        20           0       2     16

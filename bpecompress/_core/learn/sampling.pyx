@@ -9,17 +9,19 @@ from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.stripes cimport stripe_start
 from bpecompress._core.learn.grammar cimport BREAK, adopt_spare
 from bpecompress._core.learn.learner cimport learn
-from bpecompress._core.learn.longest_match cimport spell_by_longest_match
+from bpecompress._core.learn.longest_match cimport (
+    LONGEST_MATCH, SHORT_MATCH, spell_by_longest_match
+)
 
 
 cdef enum:
     SAMPLE_STRIPE = 512
-    LEAST_SAMPLE = 8 << 10  # A smaller sample gives too few rules to be worth taking.
-    # It must be larger if learning will not resume and add to them: one byte in SOLE_SHARE, within
-    # these bounds.
-    SOLE_SHARE = 8
-    LEAST_SOLE_SAMPLE = 24 << 10
-    AMPLE_SAMPLE = 48 << 10
+    SPACE = 32
+    # The least sample is one byte in SHARE, within these bounds. A smaller one gives too few rules.
+    SHARE = 4
+    LEAST_SAMPLE = 8 << 10
+    AMPLE_SAMPLE = 32 << 10
+    SOLE_SAMPLE = 48 << 10  # This is the least if learning will not resume and add to them.
     # How the sample is learned. It is the same at every level that resumes, so that a higher one
     # starts from the same rules: which of several equally good splits of a word wins is a matter of
     # chance.
@@ -47,16 +49,32 @@ cdef void spell_text_in_literals(Grammar* grammar, const Text* text) noexcept no
     adopt_spare(grammar, text.size)
 
 
+cdef void part_words(Grammar* grammar) noexcept nogil:
+    """Put a BREAK before each run of spaces, so that a rule has spaces only at its start.
+
+    Left alone, some rules take the space before a word and others the one after it. Then a word has
+    two spellings, which costs prose up to 6%. Words are joined when learning resumes.
+    """
+    cdef const uint16_t* symbols = grammar.sequence
+    cdef uint16_t* out = grammar.spare
+    cdef size_t i
+    for i in range(grammar.length):
+        out[0] = BREAK
+        out += (symbols[i] == SPACE) & ((symbols + i - 1)[0] != SPACE)
+        out[0], out = symbols[i], out + 1
+    adopt_spare(grammar, out - grammar.spare)
+
+
 cdef bint learn_from_sample(
-    Grammar* grammar, Scratch* scratch, Text* text, const WideEffort* effort, size_t longest
+    Grammar* grammar, Scratch* scratch, Text* text, const WideEffort* effort, bint is_like_prose
 ) except -1 nogil:
     """Returns false, and does nothing, if the effort takes no sample or the text is too short.
 
-    The sample's symbols have up to `longest` bytes, which is at most LONGEST_MATCH.
+    Text `is_like_prose` if few repeats were taken from it, so that it still has whole words.
     """
-    cdef size_t least = LEAST_SAMPLE
+    cdef size_t least = min(max(text.size // SHARE, <size_t>LEAST_SAMPLE), <size_t>AMPLE_SAMPLE)
     if not effort.resumes:
-        least = min(max(text.size // SOLE_SHARE, <size_t>LEAST_SOLE_SAMPLE), <size_t>AMPLE_SAMPLE)
+        least = SOLE_SAMPLE
     cdef size_t sampling = min(effort.sampling, text.size // least)
     if sampling < 2:
         return False
@@ -70,6 +88,9 @@ cdef bint learn_from_sample(
         out[SAMPLE_STRIPE - 1] = BREAK
         out += SAMPLE_STRIPE
     adopt_spare(grammar, out - grammar.spare)
+    if is_like_prose and effort.resumes:
+        part_words(grammar)
+    cdef size_t length = grammar.length
     cdef WideEffort for_sample = effort[0]
     if effort.resumes:
         for_sample.step_permille = SAMPLE_STEP_PERMILLE
@@ -77,9 +98,9 @@ cdef bint learn_from_sample(
         for_sample.patience = SAMPLE_PATIENCE
     for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
-    grammar.max_size = longest
+    grammar.max_size = <size_t>LONGEST_MATCH if is_like_prose else <size_t>SHORT_MATCH
     learn(grammar, scratch, &for_sample)
-    if 16 * grammar.length > 15 * stripes * SAMPLE_STRIPE:  # So few rules are not worth a search.
+    if 16 * grammar.length > 15 * length:  # So few rules are not worth a search.
         spell_text_in_literals(grammar, text)
     else:
         spell_by_longest_match(grammar, scratch, text)

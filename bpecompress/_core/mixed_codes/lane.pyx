@@ -7,7 +7,7 @@ from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.learn.grammar cimport Grammar, count_uses, rule_cost, start_grammar
 from bpecompress._core.learn.learner cimport learn
-from bpecompress._core.learn.longest_match cimport LONGEST_MATCH, SHORT_MATCH, Text
+from bpecompress._core.learn.longest_match cimport Text
 from bpecompress._core.learn.sampling cimport learn_from_sample, spell_text_in_literals
 from bpecompress._core.mixed_codes.character cimport (
     DIGITS_ENTROPY, LEAST_COST, MOST_COST, total_entropy
@@ -27,7 +27,7 @@ cdef enum:
     # Its rules must make their full saving only from a larger size on.
     MOSTLY_RULES_GAP = 48
     MOSTLY_RULES_SIZE = 4 * FULL_EFFORT_SIZE
-    MANY_REPEATS_COST = 3 * LEAST_COST  # From here on, repeats take most of the long strings.
+    MANY_REPEATS_COST = 2 * UNIT  # From here on, repeats take most of the long strings.
     SHORT_LANE = 1 << 17
     # Even in a short lane, a rule must occur this often, and save this many bits beyond its cost.
     LEAST_COUNT = 3
@@ -101,10 +101,8 @@ cdef int learn_gaps(
     cdef Text text
     gather_gaps(&text, scratch, parse)
     cdef WideEffort effort = effort_for(full, text.size, parse.repeat_count, character.entropy)
-    cdef size_t longest = LONGEST_MATCH
-    if character.byte_cost >= MANY_REPEATS_COST:
-        longest = SHORT_MATCH
-    cdef bint is_sampled = learn_from_sample(grammar, scratch, &text, &effort, longest)
+    cdef bint is_like_prose = character.byte_cost < MANY_REPEATS_COST
+    cdef bint is_sampled = learn_from_sample(grammar, scratch, &text, &effort, is_like_prose)
     cdef bint may_be_noise = character.has_few_repeats and character.entropy >= LEAST_NOISE_ENTROPY
     if not is_sampled or may_be_noise and rules_lose_to_literals(grammar, scratch):
         spell_text_in_literals(grammar, &text)
