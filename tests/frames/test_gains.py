@@ -127,6 +127,13 @@ def test_a_lightly_edited_copy_costs_little(make, level):
     assert bpe.decompress(packed) == original + copy
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_of_prose_costs_little_more_than_its_edits(seed):
+    original = samples.prose(1_500_000, seed)
+    growth = len(bpe.compress(original + edited(original))) - len(bpe.compress(original))
+    assert growth < 100 * 32
+
+
 @pytest.mark.parametrize("level", [4, 6, 9])
 def test_a_copy_is_followed_through_lines_that_keep_recurring(level):
     rng = random.Random(0)

@@ -18,6 +18,10 @@ cdef enum:
     ECHO_SIZE = 64  # Bytes that must be the same.
     MOST_ECHO_SIZE = 2048
     FEW_PROBES = 48
+    FAR_SHARE = 4  # A copy is from far back if its distance is a quarter of the content or more.
+    # Edits and collisions hide about half of a copy from the probes. So where a file is followed by
+    # its copy, one probe in four finds it. More than one in this many must.
+    ECHOED_SHARE = 7
     PATTERN = 24  # The common short periods divide it.
     ECHO_SPACING = 8 << 10  # Probes are at least this far apart.
 
@@ -33,9 +37,13 @@ cdef inline uint64_t fingerprint(const uint8_t* at) noexcept nogil:
 
 
 cdef inline Py_ssize_t find_echoes(
-    Scratch* scratch, const uint8_t* raw, size_t size, size_t spacing, Echo* out
+    Scratch* scratch, const uint8_t* raw, size_t size, size_t spacing, size_t least_distance,
+    Echo* out,
 ) except -1 nogil:
-    """List at most one echo for each `spacing` bytes, and return how many."""
+    """List at most one echo for each `spacing` bytes, and return how many.
+
+    Their sources lie at least `least_distance` back.
+    """
     cdef Mark mark = scratch.top
     cdef uint32_t bits = bit_length(size // ECHO_STEP) + 1
     cdef uint32_t* latest = <uint32_t*>take_zeroed(scratch, sizeof(uint32_t) << bits)
@@ -45,7 +53,7 @@ cdef inline Py_ssize_t find_echoes(
     cdef Echo echo
     for probe in range(size // spacing):
         start = probe * spacing + scatter(probe, spacing - ECHO_STEP - MOST_ECHO_SIZE)
-        while indexed < start:
+        while indexed + least_distance < start:
             key = hash_of(fingerprint(raw + indexed), bits + 8)
             latest[key >> 8], tags[key >> 8] = indexed, key
             indexed += ECHO_STEP
@@ -80,8 +88,8 @@ cdef inline size_t count_echoes(const Echo* echoes, size_t count, size_t least) 
 cdef inline bint is_largely_copied(
     Scratch* scratch, const uint8_t* raw, size_t size
 ) except -1 nogil:
-    """Whether over a third of the content is very long copies, going by a few probes."""
+    """Whether much of the content is very long copies from far back, going by a few probes."""
     cdef Echo echoes[FEW_PROBES]
     cdef size_t spacing = max(size // FEW_PROBES + 1, <size_t>ECHO_SPACING)
-    cdef size_t count = find_echoes(scratch, raw, size, spacing, echoes)
-    return 3 * count_echoes(echoes, count, MOST_ECHO_SIZE) * spacing > size
+    cdef size_t count = find_echoes(scratch, raw, size, spacing, size // FAR_SHARE, echoes)
+    return ECHOED_SHARE * count_echoes(echoes, count, MOST_ECHO_SIZE) * spacing > size

@@ -99,7 +99,7 @@ cdef inline bint keep_copies_together(
     losses.parted = <uint32_t*>take(scratch, plan.count * plan.count * sizeof(uint32_t))
     losses.broken = <uint32_t*>take(scratch, plan.count * sizeof(uint32_t))
     cdef Echo* echoes = <Echo*>take(scratch, size // ECHO_SPACING * sizeof(Echo))
-    cdef size_t echo_count = find_echoes(scratch, raw, size, ECHO_SPACING, echoes)
+    cdef size_t echo_count = find_echoes(scratch, raw, size, ECHO_SPACING, 0, echoes)
     while echo_count:
         count_losses(&losses, plan, echoes, echo_count)
         if not rejoin_copies(plan, &losses):
