@@ -144,26 +144,45 @@ cdef int decode_coded(
     return 0
 
 
+# How far the sections of a block with copies are decoded.
+cdef struct Progress:
+    Copies copies
+    uint8_t* rest  # The sections' content goes here. It is NULL until the copies are read.
+    size_t done
+    Header section
+    const uint8_t* payload  # It is NULL except while `section` is being decoded.
+
+
+cdef int decode_sections(
+    Progress* progress, Scratch* scratch, const Header* header, Reader reader, uint8_t* out
+) except -1:
+    """The content that no copy gives goes to the end of `out`."""
+    progress.rest, progress.done, progress.payload = NULL, 0, NULL
+    if read_copies(&progress.copies, scratch, &reader, header.raw_size):
+        progress.rest = out + header.raw_size - progress.copies.rest_size
+    while not reader.fault and progress.done < progress.copies.rest_size:
+        if read_section_header(
+            &progress.section, &reader, header, progress.copies.rest_size - progress.done
+        ):
+            progress.payload = reader.next
+            read_bytes(&reader, progress.section.payload_size)
+        if not reader.fault:
+            decode_coded(
+                scratch, &progress.section, progress.payload, progress.rest + progress.done
+            )
+            progress.done, progress.payload = progress.done + progress.section.raw_size, NULL
+    if reader.next != reader.end:
+        fail(&reader, "bytes follow a block's last section")
+    return raise_fault(&reader, header.offset + header.size)
+
+
 cdef int decode_with_copies(
     Scratch* scratch, const Header* header, const uint8_t* payload, uint8_t* out
 ) except -1:
-    cdef Reader reader = open_reader(payload, header.payload_size)
-    cdef Copies copies
-    cdef Header section
-    read_copies(&copies, scratch, &reader, header.raw_size)
-    cdef uint8_t* rest = out + header.raw_size - copies.rest_size
-    cdef size_t done = 0
-    while done < copies.rest_size and not reader.fault:
-        if read_section_header(&section, &reader, header, copies.rest_size - done):
-            payload = read_bytes(&reader, section.payload_size)
-        if not reader.fault:
-            decode_coded(scratch, &section, payload, rest + done)
-            done += section.raw_size
-    if reader.next != reader.end:
-        fail(&reader, "bytes follow a block's last section")
-    raise_fault(&reader, header.offset + header.size)
+    cdef Progress progress
+    decode_sections(&progress, scratch, header, open_reader(payload, header.payload_size), out)
     with nogil:
-        make_copies(&copies, out, rest, done)
+        make_copies(&progress.copies, out, progress.rest, progress.done)
     if not passes_checks(scratch, header, NULL, out):
         raise CorruptDataError(WRONG_CONTENT, header.offset)
     return 0
@@ -201,23 +220,18 @@ cdef Py_ssize_t decode_whole_sections(
 ) except -1:
     """The same for a block with copies."""
     cdef Reader reader = open_reader(payload, min(present, header.payload_size))
-    cdef Copies copies
-    cdef Header section
-    if not read_copies(&copies, scratch, &reader, header.raw_size):
-        return 0
-    cdef uint8_t* rest = out + header.raw_size - copies.rest_size
-    cdef size_t done = 0
-    while read_section_header(&section, &reader, header, copies.rest_size - done):
-        payload, present = reader.next, reader.end - reader.next
-        try:
-            read_bytes(&reader, section.payload_size)
-            raise_fault(&reader, 0)
-            decode_coded(scratch, &section, payload, rest + done)
-        except CorruptDataError:
-            done += decode_whole_pieces(scratch, &section, payload, present, rest + done)
-            break
-        done += section.raw_size
-    done = make_copies(&copies, out, rest, done)
+    cdef Progress progress
+    try:
+        decode_sections(&progress, scratch, header, reader, out)
+    except CorruptDataError:
+        if progress.rest == NULL:
+            return 0
+        if progress.payload:
+            progress.done += decode_whole_pieces(
+                scratch, &progress.section, progress.payload, reader.end - progress.payload,
+                progress.rest + progress.done,
+            )
+    cdef size_t done = make_copies(&progress.copies, out, progress.rest, progress.done)
     return done if done < header.raw_size or passes_checks(scratch, header, NULL, out) else 0
 
 
