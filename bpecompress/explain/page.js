@@ -126,13 +126,14 @@ document.onkeydown = (event) => {
   event.preventDefault();
 };
 
+// A notebook's frame may get its size only after this script has run, and then no `resize` event tells of it.
 // A phone changes the height as it scrolls, which must not send the panes back to their first match.
-let pageWidth = innerWidth;
-window.onresize = () => {
-  if (innerWidth === pageWidth) follow(panes[0]);
+function fitPanes() {
+  if (panes[0].offsetWidth === brokenAtWidth) follow(panes[0]);
   else showPanes(...currentSlide().panes);
-  pageWidth = innerWidth;
-};
+}
+// Fitting may change a pane's size, which an observer must not do until the next frame.
+new ResizeObserver(() => requestAnimationFrame(fitPanes)).observe(panes[0]);
 window.onhashchange = () => go(parseInt(location.hash.slice(1), 10) || 0);
 drawChart();
 window.onhashchange();

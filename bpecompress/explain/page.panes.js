@@ -49,7 +49,10 @@ function fillLines({ scrollTop, clientHeight, scrollHeight }) {
   });
 }
 
+let brokenAtWidth = 0;
+
 function showPanes(before, after) {
+  brokenAtWidth = panes[0].offsetWidth;
   const em = parseFloat(getComputedStyle(panes[0]).fontSize);
   const lines = breakLines([before, after], panes[0].clientWidth / em);
   const hasMatches = lines.some((line) => line.hasMatch);

@@ -206,3 +206,13 @@ def test_every_slide_is_text_and_fits_a_phone(show, text):
 def test_the_notebook_view(show):
     page = show(explain.trace(HOSTILE)._repr_html_())
     expect(page.frame_locator("iframe").locator("#before")).to_contain_text("</script>")
+
+
+def test_lines_follow_the_width_of_their_pane_with_no_resize_event(show):
+    """A notebook's frame may get its first size after the page's script has run."""
+    page = show(explain.trace(WOODCHUCK))
+    first_line = page.locator("#before .line").first
+    page.evaluate("document.getElementById('before').style.width = '0'")
+    expect(first_line).to_have_text("h")
+    page.evaluate("document.getElementById('before').style.width = ''")
+    expect(first_line).to_contain_text("how␣much␣wood")
