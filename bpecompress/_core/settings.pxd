@@ -28,6 +28,8 @@ cdef struct ByteEffort:
     size_t work_percent
     # A pair waits if its count is under this share of the batch's best. Higher means more passes.
     size_t least_percent
+    # No pass starts unless it should save this percentage. Higher is faster on dense data.
+    size_t least_gain
 
 
 # How repeats are found.

@@ -17,7 +17,7 @@ cdef int require_at_least(dict fields, dict least) except -1:
 
 cdef class ByteSettings:
     def __cinit__(self, **fields):
-        self.effort = {"least_percent": 0, **fields}
+        self.effort = {"least_percent": 0, "least_gain": 0, **fields}
         require_at_least(fields, {"chunk_size": STRIPE, "stride": 1, "sample_size": STRIPE})
 
 

@@ -14,11 +14,17 @@ def _by_level(table: str) -> dict[int, dict[str, int]]:
     return {int(level): dict(zip(names, map(int, row), strict=True)) for level, *row in rows}
 
 
+_CUTTING = _by_level("""
+level  chunk_size  stride  table_bits
+    1       32768      31         400
+    2        4096       3         500
+    3        4096       1        1000
+""")
 _BYTE_CODES = _by_level("""
-level chunk_size stride table_bits sample_size batch_size overlap_percent least_percent work_percent
-    1      32768     31        400        2560        200              60             0          215
-    2       4096      3        500        4096        128               0             4          450
-    3       4096      1       1000       24576         64               0            20          800
+level  sample_size  batch_size  overlap_percent  least_percent  least_gain  work_percent
+    1         2560         200               60              0           5           215
+    2         4096         128                0              4           0           450
+    3        24576          64                0             20           0           800
 """)
 _WIDE_CODES = _by_level("""
 level resumes trials step_permille overlap_percent least_count least_saving code_bonus patience
@@ -36,13 +42,16 @@ level  row_bits  ways  anchor_bits  key_bits  speed_bits  parses  depth
     6        17     2            8        22          12       0      0
     7        19     2            0        20           0       1      0
     8        19     2            0        20           0       1      6
-    9        19     2            0        20           0       2     16
+    9        19     2            0        20           0       2     10
 """)
 # A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB
 _MIXED_BLOCK_SIZES = {4: 5 * MIB, 5: 5 * MIB, 6: 5 * MIB, 7: 5 * MIB, 8: 8 * MIB, 9: 16 * MIB}
 
-LEVELS = {level: Level(_BYTE_BLOCK_SIZE, ByteSettings(**row)) for level, row in _BYTE_CODES.items()}
+LEVELS = {
+    level: Level(_BYTE_BLOCK_SIZE, ByteSettings(**_CUTTING[level], **row))
+    for level, row in _BYTE_CODES.items()
+}
 for _level, _block_size in _MIXED_BLOCK_SIZES.items():
     _parses = _REPEATS[_level].pop("parses")
     LEVELS[_level] = Level(

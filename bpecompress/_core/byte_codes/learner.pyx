@@ -214,7 +214,7 @@ cdef size_t choose_rules(ByteLearner* learner, size_t candidate_count) noexcept 
         learner.keys[i] = 255 - count_key(learner.candidates[i] >> 16)
     order_by_key(learner.keys, candidate_count, learner.order, reverse=False)
 
-    cdef size_t count, overlap, gain, considered = 0, least_share = 0
+    cdef size_t count, overlap, gain, considered = 0, least_share = 0, saved = 0
     cdef uint32_t candidate
     cdef uint8_t left, right, code
     for i in range(candidate_count):
@@ -250,7 +250,9 @@ cdef size_t choose_rules(ByteLearner* learner, size_t candidate_count) noexcept 
             as_left[left] += count
             as_right[right] += count
             taken[code] = True
-            next_free += 1
+            next_free, saved = next_free + 1, saved + gain - value_counts[code]
+    if 100 * saved < learner.effort.least_gain * learner.sampled:
+        learner.segment.rule_count = first_rule  # Learning ends, so `values` need not be restored.
     return learner.segment.rule_count - first_rule
 
 
