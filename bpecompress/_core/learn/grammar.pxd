@@ -33,6 +33,7 @@ cdef int start_grammar(
 ) except -1 nogil
 cdef bint add_rule(Grammar* grammar, Rule rule) noexcept nogil
 cdef void count_uses(Grammar* grammar) noexcept nogil
+cdef uint32_t* count_nested_uses(const Grammar* grammar, Scratch* scratch) except NULL nogil
 cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil
 
 

@@ -3,7 +3,7 @@
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.limits cimport LITERALS, MAX_DEPTH, spelled_budget
-from bpecompress._core.base.scratch cimport Mark, take
+from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
 
 
 cdef enum:
@@ -65,6 +65,16 @@ cdef void count_uses(Grammar* grammar) noexcept nogil:
     uses[BREAK] = 0
     for i in range(grammar.length):
         uses[grammar.sequence[i]] += 1
+
+
+cdef uint32_t* count_nested_uses(const Grammar* grammar, Scratch* scratch) except NULL nogil:
+    """How often each symbol occurs inside the uses of rules. The counts live in `scratch`."""
+    cdef uint32_t* nested = <uint32_t*>take_zeroed(scratch, grammar.symbol_count * sizeof(uint32_t))
+    cdef size_t symbol
+    for symbol in reversed(range(<size_t>LITERALS, grammar.symbol_count)):
+        nested[grammar.rules[symbol].left] += nested[symbol] + grammar.uses[symbol]
+        nested[grammar.rules[symbol].right] += nested[symbol] + grammar.uses[symbol]
+    return nested
 
 
 cdef int prune(Grammar* grammar, Scratch* scratch) except -1 nogil:

@@ -5,14 +5,14 @@ one product serves every size. Its top bits name a slot in that size's table, an
 other bits above the symbol.
 """
 
-from libc.stdint cimport uint16_t, uint64_t
-from libc.string cimport memmove, memset
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.string cimport memmove
 
 from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.hints cimport GOLDEN_64, if_below_64
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.scratch cimport Mark, take
-from bpecompress._core.learn.grammar cimport adopt_spare
+from bpecompress._core.learn.grammar cimport adopt_spare, count_nested_uses
 from bpecompress._core.simd.kernels cimport has_vectors
 from bpecompress._core.simd.targets cimport is_newer_cpu
 from bpecompress._core.symbols.spelling cimport Rule
@@ -131,14 +131,10 @@ cdef int spell_job "spell_job"(void* pointer) noexcept nogil:
 
 cdef uint8_t rarest_byte(const Grammar* grammar, Scratch* scratch) except? 0 nogil:
     """The one that the fewest uses of rules would lose."""
-    cdef uint64_t* within = <uint64_t*>take(scratch, grammar.symbol_count * sizeof(uint64_t))
+    cdef const uint32_t* nested = count_nested_uses(grammar, scratch)
     cdef size_t symbol, rarest = 0
-    memset(within, 0, grammar.symbol_count * sizeof(uint64_t))
-    for symbol in reversed(range(<size_t>LITERALS, grammar.symbol_count)):
-        within[grammar.rules[symbol].left] += within[symbol] + grammar.uses[symbol]
-        within[grammar.rules[symbol].right] += within[symbol] + grammar.uses[symbol]
     for symbol in range(<size_t>LITERALS):
-        rarest = symbol if within[symbol] < within[rarest] else rarest
+        rarest = symbol if nested[symbol] < nested[rarest] else rarest
     return rarest
 
 

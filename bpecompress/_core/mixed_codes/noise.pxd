@@ -3,13 +3,13 @@
 # alphabet, such as base64, is spelled in literals.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memmove, memset
 
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, Scratch, take
 from bpecompress._core.base.stripes cimport stripe_start
-from bpecompress._core.learn.grammar cimport Grammar, count_uses, rule_cost
+from bpecompress._core.learn.grammar cimport Grammar, count_nested_uses, count_uses, rule_cost
 from bpecompress._core.mixed_codes.character cimport total_entropy
 from bpecompress._core.mixed_codes.parse cimport Parse
 from bpecompress._core.repeats.repeat cimport Repeat
@@ -68,12 +68,10 @@ cdef inline bint rules_lose_to_literals(Grammar* grammar, Scratch* scratch) exce
     cdef Mark mark = scratch.top
     cdef size_t symbol, count = grammar.symbol_count
     cdef Code* codes = <Code*>take(scratch, count * sizeof(Code))
-    cdef uint32_t* uses = <uint32_t*>take(scratch, count * sizeof(uint32_t))
-    memcpy(uses, grammar.uses, count * sizeof(uint32_t))
-    cdef int64_t in_rules = assign_classes(codes, scratch, uses, count, 0)
-    for symbol in reversed(range(<size_t>LITERALS, count)):
-        uses[grammar.rules[symbol].left] += uses[symbol]
-        uses[grammar.rules[symbol].right] += uses[symbol]
+    cdef int64_t in_rules = assign_classes(codes, scratch, grammar.uses, count, 0)
+    cdef uint32_t* uses = count_nested_uses(grammar, scratch)
+    for symbol in range(<size_t>LITERALS):
+        uses[symbol] += grammar.uses[symbol]
     cdef int64_t in_literals = assign_classes(codes, scratch, uses, LITERALS, 0)
     scratch.top = mark
     return <int64_t>(count - LITERALS) * rule_cost(count) >= (in_literals - in_rules) * BIT

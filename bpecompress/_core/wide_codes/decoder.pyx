@@ -58,7 +58,7 @@ cdef bint read_codebook(
     if table.symbol_count == LITERALS:
         book.literals = <uint8_t*>take(scratch, table.rank_count)
         for rank in range(table.rank_count):
-            book.literals[rank] = slots[rank].text[0]
+            book.literals[rank] = table.spellings.literals[table.symbols[rank]]
     return True
 
 
