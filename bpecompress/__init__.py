@@ -2,7 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from bpecompress._errors import BPEError, CorruptDataError, OutputLimitError, UnsupportedFormatError
+from bpecompress._errors import (
+    BPEError,
+    CorruptDataError,
+    OutputLimitError,
+    UnsupportedFormatError,
+    WrongTableError,
+)
 from bpecompress._files.file import BPEFile
 from bpecompress._files.opening import open
 from bpecompress._frames.incremental import BPECompressor, BPEDecompressor
@@ -30,6 +36,7 @@ __all__ = [
     "CorruptDataError",
     "OutputLimitError",
     "UnsupportedFormatError",
+    "WrongTableError",
     "compress",
     "decompress",
     "decompress_into",

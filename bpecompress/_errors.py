@@ -37,7 +37,13 @@ class NotBPEError(CorruptDataError):
 
 
 class UnsupportedFormatError(_LocatedError):
-    """Only a later release can read the input's version, block kind, transform or coder."""
+    """Only a later release can read the input's version, block kind, transform, coder or table."""
+
+    __module__ = "bpecompress"
+
+
+class WrongTableError(BPEError):
+    """The input was compressed with a trained table, and another or none was given."""
 
     __module__ = "bpecompress"
 

@@ -1,10 +1,13 @@
 """The basic types of docs/format.md, for the stored forms that Python puts together."""
 
+import os
+
 from xxhash import xxh3_64_intdigest
 
 SUFFIX = ".bpe"
 MAGIC = b"\x89BPE"
 HASH_SIZE = 4
+SHIPPED_TABLES = os.path.join(os.path.dirname(__file__), "shipped")  # Each is NUMBER.table.
 
 Bytes = bytes | bytearray | memoryview
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import bpecompress
 
 PACKAGE = Path(bpecompress.__file__).parent
-BASE = {"_errors", "_format", "_arguments", "_permissions", "_progress"}
+BASE = {"_errors", "_format", "_envelope", "_arguments", "_permissions", "_progress"}
 BELOW_FEATURES = BASE | {"_core", "reference", "_frames", "_files"}
 FEATURES = {"gage", "records", "explain", "tokenizers", "integrations"}
 MAY_IMPORT = {
-    **dict.fromkeys(BASE, frozenset({"_errors"})),
+    **dict.fromkeys(BASE, frozenset({"_errors", "_format"})),
     "_core": BASE,
     "reference": BASE,
     "_frames": BASE | {"_core"},

@@ -71,6 +71,24 @@ cdef struct WideEffort:
     bint resumes
 
 
+# How content is spelled in the symbols of a shared table, and repeats.
+cdef struct TableEffort:
+    # Places are linked by a hash of so many bytes, up to 8. More passes over short repeats.
+    size_t key_size
+    # The earlier places that the greedy parse tries for each token.
+    size_t depth
+    size_t rate
+    # Shortest paths that may follow. A second is taken only if the first changed the best set.
+    size_t paths
+    # The earlier places that a shortest path tries at each byte.
+    size_t path_depth
+
+
+@cython.final
+cdef class TableSettings:
+    cdef TableEffort effort
+
+
 # How text is dealt out to columns.
 cdef struct ColumnEffort:
     # Columns are slower to read, so they must save this share of the plain form.
@@ -109,6 +127,7 @@ cdef struct Effort:
     const RepeatEffort* repeats
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
     const ColumnEffort* columns  # NULL at the levels that look for none.
+    const TableEffort* table_codes  # NULL at the levels that keep to Gage's method.
     # If this is not NULL, all of a stream's proposals are really encoded, with this quicker effort.
     # The best is then encoded again in full, and the smallest of them all is kept.
     const Effort* trial
@@ -121,5 +140,6 @@ cdef class Level:
     cdef readonly WideSettings wide_codes
     cdef readonly RepeatSettings repeats
     cdef ColumnSettings columns
+    cdef readonly TableSettings table_codes
     cdef Level trial
     cdef Effort effort

@@ -10,6 +10,9 @@ class RepeatSettings:
 class ColumnSettings:
     def __init__(self, **fields: int) -> None: ...
 
+class TableSettings:
+    def __init__(self, **fields: int) -> None: ...
+
 class Level:
     @property
     def block_size(self) -> int: ...
@@ -17,6 +20,8 @@ class Level:
     def byte_codes(self) -> ByteSettings: ...
     @property
     def wide_codes(self) -> WideSettings | None: ...
+    @property
+    def table_codes(self) -> TableSettings | None: ...
     def __init__(
         self,
         block_size: int,
@@ -25,4 +30,5 @@ class Level:
         repeats: RepeatSettings | None = None,
         columns: ColumnSettings | None = None,
         trial: Level | None = None,
+        table_codes: TableSettings | None = None,
     ) -> None: ...

@@ -38,12 +38,20 @@ cdef class ColumnSettings:
         require_at_least(fields, {"sampling": 1, "most_sampled": STRIPE})
 
 
+cdef class TableSettings:
+    def __cinit__(self, **fields):
+        self.effort = fields
+        if not 2 <= self.effort.key_size <= 8:
+            raise ValueError("key_size must be from 2 to 8")
+
+
 cdef class Level:
     """With no settings for wide codes and repeats, it keeps to Gage's method."""
 
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
         RepeatSettings repeats=None, ColumnSettings columns=None, Level trial=None,
+        TableSettings table_codes=None,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
@@ -56,6 +64,8 @@ cdef class Level:
             self.effort.wide_codes, self.effort.repeats = &wide_codes.effort, &repeats.effort
         if columns is not None:
             self.columns, self.effort.columns = columns, &columns.effort
+        if table_codes is not None:
+            self.table_codes, self.effort.table_codes = table_codes, &table_codes.effort
         if trial is not None:
             if trial.wide_codes is None:
                 raise ValueError("a trial must have wide codes")

@@ -7,6 +7,7 @@ from bpecompress._core.settings import (
     ColumnSettings,
     Level,
     RepeatSettings,
+    TableSettings,
     WideSettings,
 )
 
@@ -59,6 +60,15 @@ level  least_saving_percent  most_hoped_percent  partners  sampling  most_sample
     8                     5                 130        48         2         16384
     9                     5                 200        64         1         65536
 """)
+_TABLE_CODES = _by_level("""
+level  key_size  depth  rate  paths  path_depth
+    4         5      1    20      0           0
+    5         5      2    20      0           0
+    6         4      4    20      0           0
+    7         4      4    20      1           8
+    8         4      4    20      1          32
+    9         3      8    20      2         256
+""")
 # A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB
 _MIXED_BLOCK_SIZES = {4: 5 * MIB, 5: 5 * MIB, 6: 5 * MIB, 7: 5 * MIB, 8: 8 * MIB, 9: 16 * MIB}
@@ -76,6 +86,7 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
         RepeatSettings(**_REPEATS[_level]),
         ColumnSettings(**_COLUMNS[_level]) if _level in _COLUMNS else None,
         trial=LEVELS[DEFAULT_LEVEL] if _level > DEFAULT_LEVEL else None,
+        table_codes=TableSettings(**_TABLE_CODES[_level]),
     )
 
 

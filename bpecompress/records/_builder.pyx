@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove
 
-from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, put_bits
+from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_with_ones, put_bits
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport store64
 from bpecompress._core.base.limits cimport LITERALS
@@ -17,7 +17,6 @@ from bpecompress._core.grammar.table_writer cimport WrittenTable, write_table
 from bpecompress._core.settings cimport WideSettings
 from bpecompress.records._codec cimport LEAST_IN_LAST_CLASS, MAX_RECORD
 from bpecompress.records._groups cimport ENTRY_SIZE, GROUP, MAX_WIDTH, OFFSET_BITS
-from bpecompress.records._packing cimport end_record
 from bpecompress.records._spelling cimport (
     Records, check_records, raw_size, reparse, replay, spell_in_literals
 )
@@ -35,14 +34,16 @@ cdef class Builder:
     cdef WrittenTable written
     cdef size_t record_count
 
-    def __cinit__(self, data, bytes offsets not None, WideSettings settings not None):
+    def __cinit__(
+        self, data, bytes offsets not None, WideSettings settings not None, uint8_t max_size
+    ):
         cdef View source = View(data)
         cdef Records records = check_records(source, offsets)
         cdef size_t number, value
         self.workspace, self.record_count = Workspace(), records.count
         cdef Scratch* scratch = &self.workspace.scratch
         with nogil:
-            spell_in_literals(&self.grammar, scratch, &records)
+            spell_in_literals(&self.grammar, scratch, &records, max_size)
             learn(&self.grammar, scratch, &settings.effort)
             for number in range(settings.effort.parses):
                 if number:
@@ -68,7 +69,7 @@ cdef class Builder:
         cdef Mark mark = scratch.top
         cdef Grammar spelled
         with nogil:
-            spell_in_literals(&spelled, scratch, &records)
+            spell_in_literals(&spelled, scratch, &records, self.grammar.max_size)
             replay(&self.grammar, &spelled, scratch)
         written = self.write_groups(&spelled, records.count, raw_size(&records), offset)
         scratch.top = mark
@@ -114,7 +115,7 @@ cdef class Builder:
                 put_symbol(&writer, symbol[0], self.written.codes, self.grammar.rules)
                 symbol += 1
             symbol += 1
-            sizes[i] = end_record(&writer) - start
+            sizes[i] = end_with_ones(&writer) - start
             any_size |= sizes[i]
         symbols[0], width[0] = symbol, 0
         while any_size >> width[0]:

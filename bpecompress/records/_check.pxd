@@ -2,8 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress._core.base.cursor cimport load16, load64
-from bpecompress.records._packing cimport load_short
+from bpecompress._core.base.cursor cimport load16, load64, load_short
 
 
 cdef enum:

@@ -1,7 +1,18 @@
 from typing_extensions import Buffer
 
-class Codec:
-    def __init__(self, table: Buffer, origin: int, checksum: int | None = None) -> None: ...
+from bpecompress._core.coders.table_codes.table import SharedTable
+from bpecompress._core.settings import TableSettings
+
+class Codec(SharedTable):
+    def __init__(
+        self,
+        fields: Buffer,
+        origin: int,
+        checksum: int = 0,
+        *,
+        is_checked: bool = False,
+        effort: TableSettings | None = None,
+    ) -> None: ...
     def compress(self, record: Buffer, /) -> bytes: ...
     def decompress(self, packed: Buffer, /) -> bytes: ...
 

@@ -6,45 +6,60 @@ from cpython.bytes cimport (
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint16_t, uint64_t
 
-from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, put_bits
+from bpecompress._core.base.bits cimport WRITER_SLACK, BitWriter, end_with_ones, put_bits
 from bpecompress._core.base.buffers cimport Arena, View
 from bpecompress._core.base.cursor cimport Reader, fail, open_reader, parse_varint, raise_fault
 from bpecompress._core.base.limits cimport LITERALS
-from bpecompress._core.base.scratch cimport Scratch, take
+from bpecompress._core.base.scratch cimport (
+    Scratch, Workspace, borrow_workspace, return_workspace, take
+)
+from bpecompress._core.coders.table_codes.format cimport MAX_SHARED_SPELLED, MAX_SHARED_SYMBOL
+from bpecompress._core.coders.table_codes.tokens cimport Encoder
 from bpecompress._core.entropy.class_codes cimport CLASS_BITS, CLASSES, MAX_CODE_BITS
 from bpecompress._core.grammar.expansion cimport Span, span_of
 from bpecompress._core.grammar.matcher cimport UNUSABLE, build_matcher, parse
 from bpecompress._core.grammar.spelling cimport POOL_SLACK
 from bpecompress._core.grammar.table_reader cimport read_table
+from bpecompress._core.settings cimport TableEffort
 from bpecompress.records._check cimport CHECK_SIZE, append_check, key_of, passes_check
-from bpecompress.records._packing cimport end_record, unpack_record
+from bpecompress.records._packing cimport unpack_record
+from bpecompress.records._tokens cimport pack_in_tokens, unpack_tokens
 
 from bpecompress._arguments import as_bytes
 from bpecompress._errors import CorruptDataError, OutputLimitError
+from bpecompress._format import u32
 
 cdef str DAMAGED = "a record is damaged, or was packed under another table"
 
 
 cdef enum:
-    MOST_SPELLED = 1 << 22
-    ON_STACK = 2048
     PARSE_RUN = 1 << 14  # A longer record is parsed in parts, which costs a code or so for each.
 
 
-cdef class Codec:
-    def __init__(self, table, origin, checksum=None):
-        """`table` is the table's fields, which lie at offset `origin` of the input.
+cdef class Codec(SharedTable):
+    def __init__(
+        self, fields, origin, checksum=0, *, bint is_checked=False, TableSettings effort=None
+    ):
+        """`fields` lie at offset `origin` of a stored table that has this `checksum`.
 
-        With the stored table's `checksum`, each packed record ends in a check that depends on it.
+        With an `effort` they are those of a version 3 table, and without one only its rules.
         """
-        cdef View source = View(table)
+        if self.memory is not None:
+            raise TypeError("a table cannot be changed")
+        self.is_checked, self.key, self.settings = is_checked, key_of(checksum), effort
+        if effort is None:
+            self.read_rules(fields, origin)
+        else:
+            self.read_model(fields, origin)
+            self.take_name(u32(checksum))
+
+    cdef int read_rules(self, fields, size_t origin) except -1:
+        cdef View source = View(fields)
         cdef Reader reader = open_reader(source.data, source.size)
         cdef Workspace memory = Workspace()
         cdef WideTable wide
         cdef size_t rank, symbol, literals = 0
-        if self.memory is not None:
-            raise TypeError("a table cannot be changed")
-        read_table(&wide, &memory.scratch, &reader, MAX_RECORD_SYMBOL, MOST_SPELLED)
+        read_table(&wide, &memory.scratch, &reader, MAX_SHARED_SYMBOL, MAX_SHARED_SPELLED)
         raise_fault(&reader, origin)
         cdef Span* spans = <Span*>take(&memory.scratch, wide.rank_count * sizeof(Span))
         for rank in range(wide.rank_count):
@@ -56,16 +71,17 @@ cdef class Codec:
         if reader.next != reader.end:
             fail(&reader, "bytes follow a table")
         raise_fault(&reader, origin)
-        if checksum is not None:
-            self.is_checked, self.key = True, key_of(checksum)
         self.book.spans, self.book.pool = spans, wide.spellings.pool
         self.book.classes, self.table, self.memory = wide.classes, wide, memory
+        return 0
 
     def compress(self, record, /):
         """Pack any bytes. Only this same table can unpack the result."""
         cdef View source = View(record if PyBytes_CheckExact(record) else as_bytes(record))
         if source.size > MAX_RECORD:
             raise ValueError("a record may have at most 1 GiB; use bpecompress.compress")
+        if self.model:
+            return self.compress_in_tokens(source.data, source.size)
         with self.preparing:
             if self.codes == NULL:
                 self.prepare_to_compress()
@@ -91,7 +107,27 @@ cdef class Codec:
             if not passes_check(self.key, codes, size):
                 raise CorruptDataError(DAMAGED, 0)
             size -= CHECK_SIZE
-        return expand(&self.book, codes, size, False)
+        if self.model == NULL:
+            return expand(&self.book, codes, size, False)
+        record = unpack_tokens(self.decoder(), codes, size)
+        if record is None:
+            raise CorruptDataError(DAMAGED, 0)
+        return record
+
+    cdef bytes compress_in_tokens(self, const uint8_t* raw, size_t size):
+        cdef const Encoder* encoder = self.encoder()
+        cdef const TableEffort* effort = &self.settings.effort
+        cdef Workspace workspace = borrow_workspace()
+        cdef uint8_t* out
+        cdef uint8_t* end
+        if size < ON_STACK:
+            out = pack_in_tokens(&workspace.scratch, encoder, effort, raw, size, &end)
+        else:
+            with nogil:
+                out = pack_in_tokens(&workspace.scratch, encoder, effort, raw, size, &end)
+        packed = out[:(append_check(self.key, out, end) if self.is_checked else end) - out]
+        return_workspace(workspace)
+        return packed
 
     cdef int prepare_to_compress(self) except -1:
         """Many tables only ever unpack, so this waits for the first record to pack."""
@@ -128,7 +164,7 @@ cdef uint8_t* pack(Codec codec, const uint8_t* raw, size_t size, uint8_t* out) n
             put_bits(&writer, codec.codes[first[i]] >> 8, codec.codes[first[i]] & 0xFF)
         raw += run
         size -= run
-    cdef uint8_t* end = end_record(&writer)
+    cdef uint8_t* end = end_with_ones(&writer)
     return append_check(codec.key, out, end) if codec.is_checked else end
 
 

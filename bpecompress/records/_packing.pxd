@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from bpecompress._core.base.bits cimport BitWriter, low_bits, put_bits
-from bpecompress._core.base.cursor cimport load32, load64, store64
+from bpecompress._core.base.bits cimport low_bits
+from bpecompress._core.base.cursor cimport load64, load_short, store64
 from bpecompress._core.entropy.class_codes cimport Classes
 from bpecompress._core.grammar.expansion cimport Span
 from bpecompress._core.grammar.spelling cimport copy_wide
@@ -14,21 +14,6 @@ cdef struct Book:
     const Span* spans  # By rank.
     const uint8_t* pool
     Classes classes
-
-
-cdef inline uint8_t* end_record(BitWriter* writer) noexcept nogil:
-    cdef size_t padding = -writer.pending_count & 7
-    put_bits(writer, low_bits(0xFF, padding), padding)
-    return writer.out
-
-
-cdef inline uint64_t load_short(const uint8_t* data, size_t size) noexcept nogil:
-    """Fewer than 8 bytes as a little-endian number. The loads overlap, which saves a loop."""
-    if size >= 4:
-        return load32(data) | <uint64_t>load32(data + size - 4) << 8 * (size - 4)
-    if size == 0:
-        return 0
-    return data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
 
 
 cdef inline int64_t unpack_record(

@@ -13,7 +13,6 @@ from bpecompress._core.grammar.grammar cimport (
 from bpecompress._core.grammar.matcher cimport Matcher, match_grammar, parse
 from bpecompress._core.grammar.spelling cimport Rule
 from bpecompress._core.simd.kernels cimport LOOKUP_RUN, merge_symbols
-from bpecompress.records._codec cimport MAX_RECORD_SYMBOL
 
 
 # Record i is data[offsets[i]:offsets[i + 1]].
@@ -39,10 +38,10 @@ cdef inline size_t raw_size(const Records* records) noexcept nogil:
 
 
 cdef inline int spell_in_literals(
-    Grammar* grammar, Scratch* scratch, const Records* records
+    Grammar* grammar, Scratch* scratch, const Records* records, size_t max_size
 ) except -1 nogil:
     cdef size_t i, size = raw_size(records)
-    start_grammar(grammar, scratch, size, size + records.count, MAX_RECORD_SYMBOL)
+    start_grammar(grammar, scratch, size, size + records.count, max_size)
     cdef uint16_t* out = grammar.spare
     for i in range(records.count):
         out = append_run(

@@ -28,8 +28,9 @@ class Batch:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def learn(self, settings: WideSettings) -> Builder:
-        return Builder(self.data, bytes(self.offsets), settings)
+    def learn(self, settings: WideSettings, max_size: int = 255) -> Builder:
+        """No symbol gets more than `max_size` bytes."""
+        return Builder(self.data, bytes(self.offsets), settings, max_size)
 
     def parts(self, weight: int) -> Iterator["Batch"]:
         """Whole groups that weigh at least `weight`, which counts bytes and records."""

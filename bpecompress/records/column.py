@@ -8,11 +8,12 @@ from mmap import ACCESS_READ
 from mmap import mmap as MappedFile
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from bpecompress import _envelope
 from bpecompress._core.settings import WideSettings
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._files.atomic import saved_file
 from bpecompress._format import varint
-from bpecompress.records import arrow, envelope
+from bpecompress.records import arrow
 from bpecompress.records._codec import Codec, read_varint
 from bpecompress.records._reader import Reader
 from bpecompress.records.batch import Batch, gather_nullable
@@ -80,8 +81,8 @@ class Column(Reader, Sequence[Record]):
         return column
 
     def _open(self, stored: Buffer) -> None:
-        view, origin = memoryview(stored), envelope.HEADER_SIZE
-        body = envelope.unseal("column", view)
+        view, origin = memoryview(stored), _envelope.HEADER_SIZE
+        body = _envelope.unseal("column", view)
         count, at = read_varint(body, 1, origin)
         table_size, at = read_varint(body, at, origin)
         if body[0] > 1:
@@ -89,7 +90,7 @@ class Column(Reader, Sequence[Record]):
         if table_size > len(body) - at:
             raise CorruptDataError("a column's table is cut short", len(view))
         codec = Codec(body[at : at + table_size], origin + at)
-        has_nulls = envelope.version_of(view) == envelope.NULLABLE_VERSION
+        has_nulls = _envelope.version_of(view) == _envelope.NULLABLE_VERSION
         self._attach(codec, view, origin + at + table_size, count, body[0] == 1, has_nulls)
         self._stored = view
 
@@ -109,6 +110,6 @@ def _build(batch: Batch, is_text: bool, validity: bytes | None) -> bytes:
         size += len(packed)
     table = builder.table()
     header = bytes([is_text]) + varint(len(batch)) + varint(len(table))
-    version = envelope.NULLABLE_VERSION if validity else envelope.FIRST_VERSION
+    version = _envelope.NULLABLE_VERSION if validity else _envelope.FIRST_VERSION
     parts = header, table, validity or b"", *groups, *directory
-    return envelope.seal("column", *parts, version=version)
+    return _envelope.seal("column", *parts, version=version)

@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
+from bpecompress import _envelope
 from bpecompress._arguments import as_bytes
-from bpecompress._core.settings import WideSettings
-from bpecompress.records import envelope
+from bpecompress._errors import CorruptDataError
 from bpecompress.records._codec import Codec
 from bpecompress.records.batch import gather
+from bpecompress.records.training import EFFORT, train
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
-
-_EFFORT = WideSettings(
-    step_permille=80, overlap_percent=0, least_count=2, least_saving=8, code_bonus=1, parses=2
-)
 
 
 class Table(Codec):
@@ -32,10 +29,14 @@ class Table(Codec):
         """Use `train` or `from_bytes`."""
         copy = bytes(as_bytes(stored))
         view = memoryview(copy)
-        fields = envelope.unseal("table", view)
-        is_checked = envelope.version_of(view) == envelope.CHECKED_VERSION
-        checksum = envelope.checksum_of(view) if is_checked else None
-        super().__init__(fields, envelope.HEADER_SIZE, checksum)
+        fields = _envelope.unseal("table", view)
+        version, checksum = _envelope.version_of(view), _envelope.checksum_of(view)
+        origin, is_checked, effort = _envelope.HEADER_SIZE, version == _envelope.CHECKED_VERSION, None
+        if version == _envelope.SHARED_VERSION:
+            if fields[:1] not in (b"\0", b"\1"):
+                raise CorruptDataError("a table does not say whether its records are checked", origin)
+            fields, origin, is_checked, effort = fields[1:], origin + 1, fields[0] == 1, EFFORT
+        super().__init__(fields, origin, checksum, is_checked=is_checked, effort=effort)
         self._stored = copy
 
     @classmethod
@@ -45,9 +46,7 @@ class Table(Codec):
         Each packed record ends in 2 bytes that reveal damage and the wrong table. `check=False`
         leaves them out, and either mistake then gives wrong bytes more often than an error.
         """
-        fields = gather(samples)[0].sample().learn(_EFFORT).table()
-        version = envelope.CHECKED_VERSION if check else envelope.FIRST_VERSION
-        return cls(envelope.seal("table", fields, version=version))
+        return cls(train(gather(samples)[0].sample(), check))
 
     @classmethod
     def from_bytes(cls, stored: Buffer) -> Self:

@@ -61,6 +61,12 @@ cdef inline uint8_t* end_of_bits(const BitWriter* writer) noexcept nogil:
     return writer.out + (writer.pending_count > 0)
 
 
+cdef inline uint8_t* end_with_ones(BitWriter* writer) noexcept nogil:
+    cdef size_t padding = -writer.pending_count & 7
+    put_bits(writer, low_bits(0xFF, padding), padding)
+    return writer.out
+
+
 cdef enum:
     MASK_BITS = 64
 

@@ -138,6 +138,15 @@ cdef inline uint64_t load64(const uint8_t* data) noexcept nogil:
     return (load32(data) | <uint64_t>load32(data + 4) << 32) if PY_BIG_ENDIAN else value
 
 
+cdef inline uint64_t load_short(const uint8_t* data, size_t size) noexcept nogil:
+    """Fewer than 8 bytes as a little-endian number. The loads overlap, which saves a loop."""
+    if size >= 4:
+        return load32(data) | <uint64_t>load32(data + size - 4) << 8 * (size - 4)
+    if size == 0:
+        return 0
+    return data[0] | data[size // 2] << 8 * (size // 2) | data[size - 1] << 8 * (size - 1)
+
+
 cdef inline uint8_t* write_u16(uint8_t* out, uint16_t value) noexcept nogil:
     out[0], out[1] = value & 0xFF, value >> 8
     return out + 2

@@ -1,6 +1,6 @@
 """A block's payload to its content, for every kind, and the checks of that content."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
@@ -12,11 +12,13 @@ from bpecompress._core.base.scratch cimport (
 )
 from bpecompress._core.block.copies cimport read_copies, read_section_header
 from bpecompress._core.block.headers cimport (
-    BYTE_CODES, COPIES, MIXED_CODES, STREAMS, WIDE_CODES, BlockHeader, hash32
+    BYTE_CODES, COPIES, MIXED_CODES, STREAMS, TABLE_CODES, WIDE_CODES, BlockHeader, hash32
 )
 from bpecompress._core.block.layout cimport Layout, read_layout
 from bpecompress._core.block.pieces cimport decode_pieces
 from bpecompress._core.coders.byte_codes.decoder cimport decode_byte_codes
+from bpecompress._core.coders.table_codes.decoder cimport Decoder, decode_table_codes
+from bpecompress._core.coders.table_codes.table cimport labelled_table
 from bpecompress._core.coders.wide_codes cimport decode_wide_codes
 from bpecompress._core.transforms.copies cimport Copies, make_copies
 
@@ -137,8 +139,33 @@ cdef int decode_with_copies(
     return 0
 
 
-cdef int decode_payload(const Header* header, const uint8_t* payload, uint8_t* out) except -1:
-    """Fill `out`, which has the block's raw size, and verify the checksum."""
+cdef int decode_with_table(
+    const Header* header, const uint8_t* payload, uint8_t* out, SharedTable given
+) except -1:
+    cdef size_t origin = header.offset + header.size
+    cdef SharedTable table = labelled_table(payload, header.payload_size, given, origin)
+    cdef const Decoder* decoder = table.decoder()
+    cdef const uint8_t* codes = payload + table.label_size
+    cdef size_t size = header.payload_size - table.label_size
+    cdef int64_t decoded
+    if header.raw_size < WORTH_RELEASING:
+        decoded = decode_table_codes(decoder, codes, size, out, header.raw_size)
+    else:
+        with nogil:
+            decoded = decode_table_codes(decoder, codes, size, out, header.raw_size)
+    if decoded != <int64_t>header.raw_size:
+        raise CorruptDataError("a block's table codes are invalid, or give another size", origin)
+    if not matches_checksum(header, out):
+        raise CorruptDataError(WRONG_CONTENT, header.offset)
+    return 0
+
+
+cdef int decode_payload(
+    const Header* header, const uint8_t* payload, uint8_t* out, SharedTable table
+) except -1:
+    """Fill `out`, which has the block's raw size, and verify the checksum. `table` may be None."""
+    if header.kind == TABLE_CODES:
+        return decode_with_table(header, payload, out, table)
     cdef Workspace workspace = borrow_workspace()
     if header.kind == COPIES:
         decode_with_copies(&workspace.scratch, header, payload, out)
@@ -200,10 +227,10 @@ def whole_pieces(BlockHeader header not None, payload):
     return verified
 
 
-def decode_block(BlockHeader header not None, payload, out):
+def decode_block(BlockHeader header not None, payload, out, SharedTable table=None):
     cdef View source = View(payload), target = View(out, writable=True)
     if source.size != header.fields.payload_size:
         raise CorruptDataError("the data is cut short in a block", header.end)
     if target.size != header.fields.raw_size:
         raise ValueError("the output must have the block's raw size")
-    decode_payload(&header.fields, source.data, target.data)
+    decode_payload(&header.fields, source.data, target.data, table)

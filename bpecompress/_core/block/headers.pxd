@@ -25,6 +25,7 @@ cdef enum:
     OPEN
     COPIES
     STREAMS
+    TABLE_CODES
     FIRST_SKIPPABLE = 128
 
 

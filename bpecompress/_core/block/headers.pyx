@@ -28,7 +28,7 @@ cdef enum:
     QUICKER_TO_COPY = 256  # Below this size, a `bytes` is made sooner than a `memoryview`.
 
 cdef const char* MAGIC = b"\x89BPE"
-cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, STREAMS]  # By version.
+cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, TABLE_CODES]  # By version.
 cdef object xxh3 = xxh3_64_intdigest
 
 

@@ -264,6 +264,6 @@ cdef class Survey:
             if block.header.kind == OPEN:
                 decode_open_block(&block.header, payload, out + block.start)
             else:
-                decode_payload(&block.header, payload, out + block.start)
+                decode_payload(&block.header, payload, out + block.start, None)
             PyErr_CheckSignals()
         return 0

@@ -1,4 +1,5 @@
+from bpecompress._core.coders.table_codes.table cimport SharedTable
 from bpecompress._core.settings cimport Level
 
 
-cpdef list encode_blocks(raw, Level level, checkpoint=*)
+cpdef list encode_blocks(raw, Level level, checkpoint=*, SharedTable table=*)

@@ -7,8 +7,9 @@ MAGICS = {"table": b"\x89BPT", "column": b"\x89BPC"}
 HEADER_SIZE = 5
 FIRST_VERSION = 1
 CHECKED_VERSION = 2  # A table whose packed records end in a check.
+SHARED_VERSION = 3  # A table with codes for repeats, which frames can use too.
 NULLABLE_VERSION = 2  # A column with a bitmap of the records that are not null.
-VERSIONS = {"table": (FIRST_VERSION, CHECKED_VERSION), "column": (FIRST_VERSION, NULLABLE_VERSION)}
+NEWEST_VERSIONS = {"table": SHARED_VERSION, "column": NULLABLE_VERSION}
 
 
 def seal(kind: str, *parts: bytes, version: int = FIRST_VERSION) -> bytes:
@@ -20,7 +21,7 @@ def unseal(kind: str, stored: memoryview) -> memoryview:
     """Check `stored`, and return what lies between its header and its checksum."""
     if stored[: HEADER_SIZE - 1] != MAGICS[kind]:
         raise CorruptDataError(f"not a stored {kind}: the magic number is missing", 0)
-    if len(stored) > HEADER_SIZE and (version := version_of(stored)) not in VERSIONS[kind]:
+    if len(stored) > HEADER_SIZE and not 0 < (version := version_of(stored)) <= NEWEST_VERSIONS[kind]:
         raise UnsupportedFormatError(f"{kind} version {version} needs a later bpecompress", 4)
     end = max(len(stored) - HASH_SIZE, HEADER_SIZE)
     if hash32(stored[:end]) != stored[end:]:

@@ -1,0 +1,212 @@
+"""Spells content in tokens, chooses the set of patterns that suits them, and writes them."""
+
+from libc.stdint cimport uint16_t, uint32_t
+from libc.string cimport memset
+
+from bpecompress._core.base.bits cimport BitWriter, end_with_ones, put_bits
+from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.base.logarithms cimport BIT, log2_fixed
+from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
+from bpecompress._core.base.sorting cimport order_by_key
+from bpecompress._core.coders.table_codes.format cimport (
+    DISTANCE_BUCKETS, FIRST_RECENT, LAST_BUCKET_START, LONGEST_REPEAT, MAX_HEAD_BITS, MAX_HEADS,
+    NO_HEAD, SIZE_BUCKETS, WINDOW, find_first_patterns, first_of_state, room_for, set_bits,
+)
+from bpecompress._core.coders.table_codes.greedy cimport parse_greedily
+from bpecompress._core.coders.table_codes.lexicon cimport WORD, add_symbol, start_lexicon
+from bpecompress._core.coders.table_codes.path cimport parse_by_path
+from bpecompress._core.coders.table_codes.tokens cimport (
+    COST_UNIT, LANES, Symbol, Text, link_text
+)
+from bpecompress._core.entropy.prefix_codes cimport reverse_bits
+from bpecompress._core.grammar.spelling cimport size_of
+from bpecompress._core.simd.kernels cimport has_vectors
+from bpecompress._core.simd.targets cimport is_newer_cpu
+
+
+cdef extern from * nogil:
+    """ALSO_FOR_NEWER_CPUS(parse_job)"""
+    int parse_job_on_newer_cpu(void* job) except -1
+
+
+cdef int list_patterns(Encoder* encoder, Scratch* scratch) except -1 nogil:
+    """Also gives each head the cost of its mean share of the patterns, over all sets and contexts."""
+    cdef const Model* model = encoder.model
+    cdef size_t set_, context, head, first, length, count = model.head_count
+    cdef size_t state_count = model.set_count * model.context_count
+    cdef uint32_t nexts[MAX_HEAD_BITS + 2]
+    cdef uint32_t* rooms = <uint32_t*>take_zeroed(scratch, count * sizeof(uint32_t))
+    encoder.patterns = <uint16_t*>take(scratch, state_count * count * sizeof(uint16_t))
+    encoder.lengths = <uint8_t*>take_zeroed(scratch, model.context_count * count * LANES)
+    for set_ in range(model.set_count):
+        for context in range(model.context_count):
+            first = first_of_state(model, set_, context)
+            find_first_patterns(nexts, model.lengths + first, count)
+            for head in range(count):
+                length = model.lengths[first + head]
+                encoder.lengths[(context * count + head) * LANES + set_] = length
+                encoder.patterns[first + head] = reverse_bits(nexts[length], MAX_HEAD_BITS)
+                nexts[length] += room_for(length)
+                rooms[head] += room_for(length)
+    for head in range(count):
+        encoder.costs[head] = COST_UNIT * model.heads[head].extra_bits + COST_UNIT * (
+            log2_fixed(state_count * room_for(0)) - log2_fixed(rooms[head])
+        ) // BIT
+    return 0
+
+
+cdef int list_symbols(Encoder* encoder, Scratch* scratch) except -1 nogil:
+    cdef const Model* model = encoder.model
+    cdef size_t i, symbol, head, size, entries = 0, count = model.symbol_count
+    cdef uint16_t* sizes = <uint16_t*>take(scratch, count * sizeof(uint16_t))
+    cdef uint32_t* order = <uint32_t*>take(scratch, count * sizeof(uint32_t))
+    encoder.symbols = <Symbol*>take(scratch, count * sizeof(Symbol))
+    for symbol in range(count):
+        head, size = model.symbol_heads[symbol], size_of(&model.spellings, symbol)
+        encoder.symbols[symbol] = Symbol(
+            model.spellings.starts[symbol], model.offsets[symbol], head, size, encoder.costs[head]
+        )
+        sizes[symbol] = size
+        entries += (size + WORD - 1) // WORD if head != NO_HEAD else 0
+    start_lexicon(&encoder.lexicon, scratch, entries)
+    order_by_key(sizes, count, order, False)
+    for i in range(<size_t>LITERALS, count):
+        symbol = order[i]
+        if model.symbol_heads[symbol] != NO_HEAD:
+            add_symbol(
+                &encoder.lexicon, model.spellings.pool + encoder.symbols[symbol].start,
+                sizes[symbol], symbol,
+            )
+    return 0
+
+
+cdef int prepare_encoder(Encoder* encoder, Scratch* scratch, const Model* model) except -1 nogil:
+    """It lives in `scratch`."""
+    cdef size_t bucket, size
+    encoder.model = model
+    for bucket in range(<size_t>SIZE_BUCKETS):
+        for size in range(model.heads[bucket * DISTANCE_BUCKETS].size, LAST_BUCKET_START + 1):
+            encoder.size_buckets[size] = bucket
+    list_patterns(encoder, scratch)
+    return list_symbols(encoder, scratch)
+
+
+cdef inline void choose_set(Parse* parse, const Encoder* encoder) noexcept nogil:
+    cdef const Model* model = encoder.model
+    cdef uint32_t totals[LANES]
+    cdef const uint8_t* lengths
+    cdef size_t i, set_, head, context = 0, extra_bits = 0
+    memset(totals, 0, sizeof(totals))
+    for i in range(parse.count):
+        head = parse.tokens[i].head
+        lengths = encoder.lengths + (context * model.head_count + head) * LANES
+        for set_ in range(<size_t>LANES):
+            totals[set_] += lengths[set_]
+        context, extra_bits = model.contexts[head], extra_bits + model.heads[head].extra_bits
+    parse.set_ = 0
+    for set_ in range(model.set_count):
+        parse.set_ = set_ if totals[set_] < totals[parse.set_] else parse.set_
+    parse.bits = totals[parse.set_] + extra_bits
+
+
+cdef struct Job:
+    Parse* parse
+    Scratch* scratch
+    const Encoder* encoder
+    const TableEffort* effort
+    const uint8_t* raw
+    size_t size
+    uint32_t recent
+
+
+cdef int parse_job "parse_job"(void* pointer) except -1 nogil:
+    cdef Job job = (<Job*>pointer)[0]
+    cdef Parse* parse = job.parse
+    cdef Token* tokens = <Token*>take(job.scratch, (job.size + 1) * sizeof(Token)) + 1
+    cdef Mark mark = job.scratch.top
+    cdef Text text
+    cdef size_t _, set_
+    (tokens - 1)[0] = Token(LONGEST_REPEAT + 1, job.recent, 0, 0)
+    link_text(&text, job.scratch, job.raw, job.size, job.effort.key_size)
+    parse.tokens = tokens
+    parse.count = parse_greedily(job.encoder, job.effort, &text, tokens) - tokens
+    choose_set(parse, job.encoder)
+    for _ in range(job.effort.paths):
+        set_ = parse.set_
+        parse.tokens = parse_by_path(job.scratch, job.encoder, job.effort, &text, set_, tokens)
+        parse.count = tokens + job.size - parse.tokens
+        choose_set(parse, job.encoder)
+        if parse.set_ == set_:
+            break
+    job.scratch.top = mark
+    return 0
+
+
+cdef int parse_window(
+    Parse* parse, Scratch* scratch, const Encoder* encoder, const TableEffort* effort,
+    const uint8_t* raw, size_t size, const Token* before,
+) except -1 nogil:
+    """`before` is the last token of the window before, or NULL. The tokens live in `scratch`."""
+    cdef Job job = Job(
+        parse, scratch, encoder, effort, raw, size,
+        before.recent if before else <uint32_t>FIRST_RECENT,
+    )
+    if has_vectors() and is_newer_cpu():
+        return parse_job_on_newer_cpu(&job)
+    return parse_job(&job)
+
+
+cdef size_t size_of_parse(const Encoder* encoder, const Parse* parse) noexcept nogil:
+    """In bytes, if it is all of the content."""
+    return (set_bits(encoder.model.set_count) + parse.bits + 7) // 8
+
+
+cdef bint put_tokens(
+    BitWriter* shared, const Encoder* encoder, const Parse* parse, size_t set_, size_t context,
+    const uint8_t* end,
+) noexcept nogil:
+    """Returns whether they fit before `end`."""
+    cdef const Model* model = encoder.model
+    cdef BitWriter writer = shared[0]  # A local one stays in registers.
+    cdef size_t i, place, length, first = first_of_state(model, set_, 0), count = model.head_count
+    cdef const uint8_t* lengths = model.lengths + first
+    cdef const uint16_t* patterns = encoder.patterns + first
+    cdef const Token* token
+    for token in parse.tokens[:parse.count]:
+        place, context = context * count + token.head, model.contexts[token.head]
+        length = lengths[place]
+        put_bits(
+            &writer, patterns[place] | <size_t>token.extra << length,
+            length + model.heads[token.head].extra_bits,
+        )
+        if writer.out >= end:
+            return False
+    shared[0] = writer
+    return True
+
+
+cdef Py_ssize_t encode_table_codes(
+    Scratch* scratch, const Encoder* encoder, const TableEffort* effort, const uint8_t* raw,
+    size_t size, uint8_t* out, size_t room,
+) except -1 nogil:
+    """Returns the size of the codes, or 0 if they may not fit. `out` has WRITER_SLACK more room.
+
+    Longer content than a window is taken a window at a time, and the first chooses the set.
+    """
+    cdef Mark mark = scratch.top
+    cdef BitWriter writer = BitWriter(out, 0, 0)
+    cdef Parse parse
+    cdef Token last
+    cdef size_t part, set_ = 0, context = 0, done = 0
+    cdef bint fits = True
+    while fits and done < size:
+        part = min(size - done, <size_t>WINDOW)
+        parse_window(&parse, scratch, encoder, effort, raw + done, part, &last if done else NULL)
+        if done == 0:
+            set_ = parse.set_
+            put_bits(&writer, set_, set_bits(encoder.model.set_count))
+        fits = put_tokens(&writer, encoder, &parse, set_, context, out + room)
+        last, done, scratch.top = parse.tokens[parse.count - 1], done + part, mark
+        context = encoder.model.contexts[last.head]
+        checkpoint(scratch, part)
+    return end_with_ones(&writer) - out if fits else 0
