@@ -6,13 +6,11 @@ import io
 import subprocess
 import tarfile
 from collections.abc import Callable
-from fnmatch import fnmatch
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from benchmarks.debian import Members, members_of
 
 LARGEST = 12_000_000
-
-Members = dict[str, bytes]
 
 
 def joined(members: Members) -> bytes:
@@ -45,18 +43,6 @@ RECIPES: dict[str, tuple[str, str, Callable[[Members], bytes]]] = {
     "tests.log": ("gdb", "*/check.log.gz", unzipped),
     "vendors.csv": ("ieee-data", "*/oui.csv", joined),
 }
-
-
-def members_of(package: str, pattern: str) -> Members:
-    with TemporaryDirectory() as folder:
-        subprocess.run(["apt-get", "-qq", "download", package], cwd=folder, check=True)
-        files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", *Path(folder).iterdir()])
-    with tarfile.open(fileobj=io.BytesIO(files)) as archive:
-        return {
-            name: archive.extractfile(entry).read()
-            for entry in archive
-            if entry.isfile() and fnmatch(name := entry.name.removeprefix("./"), pattern)
-        }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

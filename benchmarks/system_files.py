@@ -9,7 +9,7 @@ from collections import defaultdict
 from itertools import chain, zip_longest
 from pathlib import Path, PurePosixPath
 
-from benchmarks.corpus import members_of
+from benchmarks.debian import members_of
 
 SIZES = range(64_000, 6_000_001)
 FILES_IN_A_HALF = 200
