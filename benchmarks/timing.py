@@ -52,6 +52,13 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
+def table_of_columns(corner: str, columns: Mapping[str, Mapping[str, str]]) -> str:
+    """A Markdown table from each column's cells, by the names of the rows."""
+    names = next(iter(columns.values()))
+    rows = [[name, *(cells[name] for cells in columns.values())] for name in names]
+    return markdown_table([corner, *columns], rows)
+
+
 def check(holds: bool, what: str) -> None:
     if not holds:
         raise SystemExit(f"wrong result: {what}")
