@@ -77,7 +77,6 @@ cdef struct TableEffort:
     size_t key_size
     # The earlier places that the greedy parse tries for each token.
     size_t depth
-    size_t rate
     # Shortest paths that may follow. A second is taken only if the first changed the best set.
     size_t paths
     # The earlier places that a shortest path tries at each byte.

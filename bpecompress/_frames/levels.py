@@ -61,13 +61,13 @@ level  least_saving_percent  most_hoped_percent  partners  sampling  most_sample
     9                     5                 200        64         1         65536
 """)
 _TABLE_CODES = _by_level("""
-level  key_size  depth  rate  paths  path_depth
-    4         5      1    20      0           0
-    5         5      2    20      0           0
-    6         4      4    20      0           0
-    7         4      4    20      1           8
-    8         4      4    20      1          32
-    9         3      8    20      2         256
+level  key_size  depth  paths  path_depth
+    4         5      1      0           0
+    5         5      2      0           0
+    6         4      4      0           0
+    7         4      4      1           8
+    8         4      4      1          32
+    9         3      8      2         256
 """)
 # A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB

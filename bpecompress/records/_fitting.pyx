@@ -117,7 +117,7 @@ cdef class Fit:
             for at in range(self.samples.offsets[sample], end, WINDOW):
                 parse_window(
                     &parse, scratch, encoder, &settings.effort, self.samples.data + at,
-                    min(end - at, <size_t>WINDOW), NULL,
+                    min(end - at, <size_t>WINDOW), 0,
                 )
                 for token in parse.tokens[:parse.count]:
                     item = token.head

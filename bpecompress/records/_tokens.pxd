@@ -10,7 +10,7 @@ from bpecompress._core.base.scratch cimport (
 from bpecompress._core.coders.table_codes.decoder cimport (
     INVALID, OUT_OF_ROOM, Decoder, decode_table_codes
 )
-from bpecompress._core.coders.table_codes.encoder cimport encode_table_codes
+from bpecompress._core.coders.table_codes.encoder cimport Parse, encode_table_codes
 from bpecompress._core.coders.table_codes.tokens cimport Encoder
 from bpecompress._core.settings cimport TableEffort
 from bpecompress.records._check cimport CHECK_SIZE
@@ -29,7 +29,10 @@ cdef inline uint8_t* pack_in_tokens(
 ) except NULL nogil:
     """The result lives in `scratch`, and has room for a check after `end`."""
     cdef uint8_t* out = <uint8_t*>take(scratch, MARK_SIZE + size + CHECK_SIZE + 2 * WRITER_SLACK)
-    end[0] = out + encode_table_codes(scratch, encoder, effort, raw, size, out, MARK_SIZE + size)
+    cdef Parse parse
+    end[0] = out + encode_table_codes(
+        scratch, encoder, effort, raw, size, out, MARK_SIZE + size, &parse
+    )
     if size and end[0] == out:
         end[0] = write_bytes(write_u16(out, STORED_MARK), raw, size)
     return out

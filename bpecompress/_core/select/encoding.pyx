@@ -8,18 +8,18 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
-from bpecompress._core.block.headers cimport BYTE_CODES, STORED, TABLE_CODES
+from bpecompress._core.block.headers cimport BYTE_CODES, STORED
 from bpecompress._core.block.writing cimport (
     EncodedBlock, block_of, block_of_copies, block_of_streams, cut_into_parts, size_of_streams
 )
 from bpecompress._core.coders.byte_codes.encoder cimport encode_byte_codes
 from bpecompress._core.coders.part cimport Stream
-from bpecompress._core.coders.table_codes.encoder cimport encode_table_codes
 from bpecompress._core.cost.estimator cimport mixing_cost
 from bpecompress._core.select.columns cimport NO_CUTTER, gather_lines, win_beyond_doubt
 from bpecompress._core.select.segments cimport CUT_COST, Segment, Segments, find_segments
 from bpecompress._core.select.streams cimport encode_streams
-from bpecompress._core.settings cimport ByteEffort, ColumnEffort, Effort, TableEffort
+from bpecompress._core.select.tables cimport try_tables
+from bpecompress._core.settings cimport ByteEffort, ColumnEffort, Effort
 from bpecompress._core.transforms.columns.model cimport Model, make_model
 from bpecompress._core.transforms.columns.splitting cimport split_into_columns
 from bpecompress._core.transforms.copies cimport (
@@ -56,15 +56,6 @@ cdef EncodedBlock in_byte_codes(
     )
     scratch.top = mark
     return block
-
-
-cdef EncodedBlock in_table_codes(
-    Scratch* scratch, const TableEffort* effort, SharedTable table, const uint8_t* raw, size_t size
-):
-    cdef uint8_t* out = <uint8_t*>take(scratch, size + 64)
-    memcpy(out, table.label, table.label_size)
-    cdef size_t written = encode_table_codes(scratch, table.encoder(), effort, raw, size, out + table.label_size, size)
-    return block_of(TABLE_CODES, out[:written + table.label_size], raw, size) if written else None
 
 
 cdef list encode_uncut(Scratch* scratch, const ByteEffort* effort, const uint8_t* raw, size_t size):
@@ -215,6 +206,31 @@ cdef list encode_content(Scratch* scratch, const Effort* level, const uint8_t* r
     return [block_of_copies(scratch, &copies, sections, raw, size)]
 
 
+cdef bint has_transform(
+    Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
+) except -1 nogil:
+    cdef Segments segments
+    cdef Segment segment
+    find_segments(&segments, scratch, level, raw, size)
+    for segment in segments.items[:segments.count]:
+        if segment.best.filter.kind != NO_FILTER or segment.best.columns.cutter != NO_CUTTER:
+            return True
+    return False
+
+
+cdef list encode_with_tables(
+    Scratch* scratch, const Effort* level, SharedTable table, const uint8_t* raw, size_t size
+):
+    cdef EncodedBlock block
+    block, is_in_doubt = try_tables(scratch, level, table, raw, size)
+    if not (is_in_doubt or has_transform(scratch, level, raw, size)):
+        return [block]
+    import os
+    if os.environ.get("WHY"): print("D" if is_in_doubt else "T", end="")
+    blocks = encode_content(scratch, level, raw, size)
+    return [block] if block is not None and is_within(block, 100, blocks) else blocks
+
+
 cpdef list encode_blocks(raw, Level level, checkpoint=None, SharedTable table=None):
     """Encode up to a level's `block_size` of content.
 
@@ -234,11 +250,7 @@ cpdef list encode_blocks(raw, Level level, checkpoint=None, SharedTable table=No
         # Another thread or process may change it between the passes, or before it is hashed.
         content = <uint8_t*>memcpy(take(scratch, source.size), content, source.size)
     if level.effort.wide_codes:
-        blocks = encode_content(scratch, &level.effort, content, source.size)
-        if table is not None and source.size <= 1 << 18:
-            block = in_table_codes(scratch, level.effort.table_codes, table, content, source.size)
-            if block and is_within(block, 100, blocks):
-                blocks = [block]
+        blocks = encode_with_tables(scratch, &level.effort, table, content, source.size)
     else:
         blocks = encode_uncut(scratch, level.effort.byte_codes, content, source.size)
     return_workspace(workspace)

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 
 from bpecompress._core.base.scratch cimport Scratch
-from bpecompress._core.coders.table_codes.format cimport MAX_HEAD_BITS, Model
+from bpecompress._core.coders.table_codes.format cimport MAX_HEAD_BITS, MAX_HEADS, Model
 
 
 cdef enum:
@@ -20,6 +20,7 @@ cdef struct LongPatterns:
 # It does not change once it is prepared, so threads may share it.
 cdef struct Decoder:
     const Model* model
+    uint32_t meanings[MAX_HEADS]
     uint32_t* spans  # By rank: a symbol's start in the pool, above 8 bits for its size.
     uint32_t* lookups  # By set, then context, then the next bits.
     LongPatterns* long_patterns  # By set, then context.

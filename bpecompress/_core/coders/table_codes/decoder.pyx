@@ -1,7 +1,8 @@
 """Decodes table codes. A symbol and a repeat take the same path: each is one copy.
 
 One look-up gives a token's size in bits and the next context, so only that load lies between one
-token and the next. What the token means is worked out meanwhile.
+token and the next. What the token means is worked out meanwhile. The copies of a batch are made
+afterwards, so that a long or overlapping one is known early and does not hold up the look-ups.
 """
 
 from libc.stdint cimport uint64_t
@@ -9,10 +10,10 @@ from libc.string cimport memcpy
 
 from bpecompress._core.base.bits cimport PEEKED_BITS, low_bits
 from bpecompress._core.base.cursor cimport load64, load_short, store64
-from bpecompress._core.base.hints cimport assert_at_compile_time, if_below, rarely, select
+from bpecompress._core.base.hints cimport assert_at_compile_time, if_below_64, rarely, usually
 from bpecompress._core.base.scratch cimport take, take_zeroed
 from bpecompress._core.coders.table_codes.format cimport (
-    FIRST_RECENT, MAX_TOKEN_BITS, NO_HEAD, Head, find_first_patterns, first_of_state, room_for,
+    MAX_TOKEN_BITS, NO_HEAD, find_first_patterns, first_of_state, room_for,
     set_bits,
 )
 from bpecompress._core.entropy.prefix_codes cimport reverse_bits
@@ -28,6 +29,8 @@ cdef extern from * nogil:
 
 cdef enum:
     LOOKUP_BITS = 10  # More leaves fewer long patterns, but takes more of the cache.
+    BATCH = 32
+    ENDED = 1
     STEP = 32  # Bytes that one move copies.
     # From its lowest bit, an entry has the token's size in bits, the size of its pattern, the next
     # context and the head. It is 0 where the pattern is longer than LOOKUP_BITS.
@@ -35,6 +38,9 @@ cdef enum:
     CONTEXT_SHIFT = LOOKUP_BITS
     CONTEXT_MASK = 63 << CONTEXT_SHIFT
     HEAD_SHIFT = 16
+    # A meaning is a head in one number: from its lowest bit, its width, its size and its base.
+    SIZE_SHIFT = 5
+    BASE_SHIFT = 14
 
 
 cdef inline uint32_t entry_for(const Model* model, size_t head, size_t length) noexcept nogil:
@@ -79,6 +85,11 @@ cdef int prepare_decoder(Decoder* decoder, Scratch* scratch, const Model* model)
             decoder.spans[model.heads[head].base + model.offsets[symbol]] = (
                 model.spellings.starts[symbol] << 8 | size_of(&model.spellings, symbol)
             )
+    for head in range(model.head_count):
+        decoder.meanings[head] = (
+            model.heads[head].width | model.heads[head].size << SIZE_SHIFT
+            | model.heads[head].base << BASE_SHIFT
+        )
     for state in range(state_count):
         decoder.long_patterns[state].heads = <uint16_t*>take(
             scratch, model.head_count * sizeof(uint16_t)
@@ -91,9 +102,10 @@ cdef int prepare_decoder(Decoder* decoder, Scratch* scratch, const Model* model)
 
 
 cdef inline uint32_t find_long_pattern(
-    const LongPatterns* long_, const Model* model, uint64_t bits
+    const Decoder* decoder, const uint32_t* lookup, uint64_t bits
 ) noexcept nogil:
     """The entry for the pattern that starts `bits`, or 0 if no head has it."""
+    cdef const LongPatterns* long_ = decoder.long_patterns + (lookup - decoder.lookups >> LOOKUP_BITS)
     cdef uint32_t pattern = reverse_bits(low_bits(bits, MAX_HEAD_BITS), MAX_HEAD_BITS)
     cdef size_t longer, length = LOOKUP_BITS + 1
     for longer in range(<size_t>LOOKUP_BITS + 2, <size_t>MAX_HEAD_BITS + 2):
@@ -101,22 +113,7 @@ cdef inline uint32_t find_long_pattern(
     if length > MAX_HEAD_BITS:
         return 0
     cdef size_t place = (pattern - long_.firsts[length]) >> MAX_HEAD_BITS - length
-    return entry_for(model, long_.heads[long_.places[length] + place], length)
-
-
-cdef inline void copy_token(
-    uint8_t* out, const uint8_t* source, size_t size, size_t distance, size_t room
-) noexcept nogil:
-    """For all that one move cannot copy. A symbol's `distance` is larger than any."""
-    cdef size_t done = 0
-    if distance >= STEP and size + STEP <= room:
-        while done < size:
-            move_32_bytes(out + done, source + done)
-            done += STEP
-    elif distance >= size:
-        memcpy(out, source, size)
-    else:
-        copy_exactly(out, size, distance)
+    return entry_for(decoder.model, long_.heads[long_.places[length] + place], length)
 
 
 cdef struct Job:
@@ -127,63 +124,147 @@ cdef struct Job:
     size_t room
 
 
-cdef int decode_job "decode_job"(void* pointer) noexcept nogil:
-    cdef const Job* job = <const Job*>pointer
-    cdef const Model* model = job.decoder.model
-    cdef const uint8_t* codes = job.codes
-    cdef const uint8_t* pool = model.spellings.pool
-    cdef const uint32_t* spans = job.decoder.spans
-    cdef uint8_t* out = job.out
-    cdef size_t position = set_bits(model.set_count), end = 8 * job.size
-    cdef size_t first_state = low_bits(load64(codes), position) * model.context_count
-    if first_state >= model.set_count * model.context_count:
-        return INVALID
-    cdef const uint32_t* lookups = job.decoder.lookups + (first_state << LOOKUP_BITS)
-    cdef size_t last_load = max(job.size, <size_t>8) - 8, room = job.room, done = 0
-    cdef size_t at, size, distance, is_symbol, context = 0
-    cdef uint32_t entry, extra, value, span, recent = FIRST_RECENT
-    cdef uint64_t bits = load64(codes) >> position
-    cdef const uint8_t* source
-    cdef const Head* head
+# Tokens on their way from bits to bytes. The first two arrays are a batch ahead of the others.
+cdef struct Batch:
+    uint32_t meanings[BATCH]
+    uint32_t extras[BATCH]
+    uint32_t ranks[BATCH]  # 0 for a repeat.
+    uint32_t sizes[BATCH]  # 0 for a symbol, and so is the next.
+    uint32_t distances[BATCH]
+
+
+cdef struct Input:
+    const Decoder* decoder
+    const uint32_t* lookups  # Of the set.
+    const uint8_t* codes
+    size_t last_load
+    size_t end  # In bits, like the next.
+    size_t position
+    uint64_t bits  # At least LOOKUP_BITS from `position` on.
+    size_t context  # As in an entry.
+
+
+cdef struct Output:
+    const uint32_t* spans
+    const uint8_t* pool
+    const uint8_t* start
+    const uint8_t* end
+    uint8_t* next
+    size_t recent
+
+
+cdef inline int read_token(Input* input, Batch* batch, size_t i) noexcept nogil:
+    """Returns 0, ENDED or INVALID."""
     # What the last token left of `bits` is enough to look up the next, ahead of the next load.
     assert_at_compile_time(MAX_TOKEN_BITS + LOOKUP_BITS <= <int>PEEKED_BITS)
-    while position < end:
-        entry = lookups[context | low_bits(bits, LOOKUP_BITS)]
-        at = min(position >> 3, last_load)
-        bits = load64(codes + at) >> position - 8 * at
-        if rarely(end - position < 8) and low_bits(~bits, end - position) == 0:
-            return done
-        if rarely(entry == 0):
-            entry = find_long_pattern(
-                job.decoder.long_patterns + first_state + (context >> CONTEXT_SHIFT), model, bits
-            )
-            if entry == 0:
-                return INVALID
-        head = model.heads + (entry >> HEAD_SHIFT)
-        extra = (bits & (<uint64_t>1 << (entry & 63)) - 1) >> (entry >> PATTERN_SHIFT & 15)
-        bits, position, context = bits >> (entry & 63), position + (entry & 63), entry & CONTEXT_MASK
-
-        is_symbol = -<size_t>(head.size == 0)  # All its bits are set, or none.
-        value = head.base + low_bits(extra, head.width)
-        span = spans[value & is_symbol]
-        size = head.size + (extra >> head.width) + (span & 0xFF)
-        recent = if_below(value & ~is_symbol, 1, recent, value)
-        distance = recent | is_symbol
-        if rarely(recent > done) and not is_symbol:
+    cdef size_t entry = (input.lookups + input.context)[input.bits & (1 << LOOKUP_BITS) - 1]
+    cdef size_t position = input.position
+    cdef uint64_t bits
+    if usually(position >> 3 < input.last_load):
+        bits = load64(input.codes + (position >> 3)) >> (position & 7)
+    elif position > input.end:
+        return INVALID
+    else:
+        bits = load64(input.codes + input.last_load) >> (position - 8 * input.last_load & 63)
+        if input.end - position < 8 and low_bits(~bits, input.end - position) == 0:
+            return ENDED
+    if rarely(entry == 0):
+        entry = find_long_pattern(input.decoder, input.lookups + input.context, bits)
+        if entry == 0:
             return INVALID
-        source = <const uint8_t*>select(
-            head.size == 0, <size_t>pool + (span >> 8), <size_t>out + done - recent
-        )
-        if rarely(size - 1 >= min(distance, <size_t>STEP)) or rarely(done + STEP > room):
-            if size == 0:
-                return INVALID
-            if size > room - done:
-                return OUT_OF_ROOM
-            copy_token(out + done, source, size, distance, room - done)
-        else:
-            move_32_bytes(out + done, source)
-        done += size
-    return done if position == end else <size_t>INVALID
+    cdef size_t size = entry & 63
+    batch.meanings[i] = input.decoder.meanings[entry >> HEAD_SHIFT]
+    batch.extras[i] = (bits & (<uint64_t>1 << size) - 1) >> (entry >> PATTERN_SHIFT & 15)
+    input.bits, input.position, input.context = bits >> size, position + size, entry & CONTEXT_MASK
+    return 0
+
+
+cdef inline void interpret(Batch* batch) noexcept nogil:
+    """Compilers make this loop into vectors."""
+    cdef uint32_t meaning, width, size, value
+    cdef size_t i
+    for i in range(<size_t>BATCH):
+        meaning = batch.meanings[i]
+        width, size = meaning & 31, meaning >> SIZE_SHIFT & 511
+        value = (meaning >> BASE_SHIFT) + (batch.extras[i] & (<uint32_t>1 << width) - 1)
+        batch.ranks[i], batch.distances[i] = 0 if size else value, value if size else 0
+        batch.sizes[i] = size + (batch.extras[i] >> width)
+
+
+cdef inline int copy_token(Output* output, const Batch* batch, size_t i) noexcept nogil:
+    """Returns 0, INVALID or OUT_OF_ROOM."""
+    cdef uint8_t* out = output.next
+    cdef size_t step, span = output.spans[batch.ranks[i]], size = batch.sizes[i] + (span & 0xFF)
+    output.recent = if_below_64(batch.distances[i], 1, output.recent, batch.distances[i])
+    if rarely(output.recent > <size_t>(out - output.start)):
+        return INVALID
+    cdef const uint8_t* source = <const uint8_t*>if_below_64(
+        span, 1, <size_t>out - output.recent, <size_t>output.pool + (span >> 8)
+    )
+    cdef size_t distance = <size_t>out - <size_t>source  # A symbol's is never less than its size.
+    cdef size_t room = output.end - out
+    if usually(size - 1 < STEP) and usually(size <= distance) and usually(room >= STEP):
+        move_32_bytes(out, source)
+    elif size == 0 or distance == 0:
+        return INVALID
+    elif distance >= STEP and size + STEP <= room:
+        for step in range((size + STEP - 1) // STEP):
+            move_32_bytes(out + step * STEP, source + step * STEP)
+    elif size > room:
+        return OUT_OF_ROOM
+    elif distance >= size:
+        memcpy(out, source, size)
+    else:
+        copy_exactly(out, size, distance)
+    output.next = out + size
+    return 0
+
+
+cdef int decode_job "decode_job"(void* pointer) noexcept nogil:
+    cdef const Job* job = <const Job*>pointer
+    cdef const Decoder* decoder = job.decoder
+    cdef const Model* model = decoder.model
+    cdef size_t width = set_bits(model.set_count), set_ = low_bits(job.codes[0], width)
+    if set_ >= model.set_count:
+        return INVALID
+    cdef Input input = Input(
+        decoder, decoder.lookups + (set_ * model.context_count << LOOKUP_BITS), job.codes,
+        max(job.size, <size_t>8) - 8, 8 * job.size, width, load64(job.codes) >> width, 0,
+    )
+    cdef Output output = Output(
+        decoder.spans, model.spellings.pool, job.out, job.out + job.room, job.out, 0
+    )
+    cdef Batch batch
+    cdef size_t i, count = 0
+    cdef int fault, status = 0
+    while count < BATCH:
+        status = read_token(&input, &batch, count)
+        if status:
+            break
+        count += 1
+    while status == 0:
+        interpret(&batch)
+        count = 0
+        while count < BATCH:
+            status = read_token(&input, &batch, count)
+            if rarely(status):
+                break
+            fault = copy_token(&output, &batch, count)
+            if rarely(fault):
+                return fault
+            count += 1
+        for i in range(count, <size_t>BATCH):
+            fault = copy_token(&output, &batch, i)
+            if fault:
+                return fault
+    if status == INVALID:
+        return INVALID
+    interpret(&batch)
+    for i in range(count):
+        fault = copy_token(&output, &batch, i)
+        if fault:
+            return fault
+    return output.next - job.out
 
 
 cdef int64_t decode_table_codes(

@@ -9,7 +9,7 @@ from bpecompress._core.base.logarithms cimport BIT, log2_fixed
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
 from bpecompress._core.base.sorting cimport order_by_key
 from bpecompress._core.coders.table_codes.format cimport (
-    DISTANCE_BUCKETS, FIRST_RECENT, LAST_BUCKET_START, LONGEST_REPEAT, MAX_HEAD_BITS, MAX_HEADS,
+    DISTANCE_BUCKETS, LAST_BUCKET_START, LONGEST_REPEAT, MAX_HEAD_BITS, MAX_HEADS,
     NO_HEAD, SIZE_BUCKETS, WINDOW, find_first_patterns, first_of_state, room_for, set_bits,
 )
 from bpecompress._core.coders.table_codes.greedy cimport parse_greedily
@@ -64,7 +64,7 @@ cdef int list_symbols(Encoder* encoder, Scratch* scratch) except -1 nogil:
     for symbol in range(count):
         head, size = model.symbol_heads[symbol], size_of(&model.spellings, symbol)
         encoder.symbols[symbol] = Symbol(
-            model.spellings.starts[symbol], model.offsets[symbol], head, size, encoder.costs[head]
+            model.spellings.starts[symbol] << 8 | size, model.offsets[symbol], head
         )
         sizes[symbol] = size
         entries += (size + WORD - 1) // WORD if head != NO_HEAD else 0
@@ -74,7 +74,7 @@ cdef int list_symbols(Encoder* encoder, Scratch* scratch) except -1 nogil:
         symbol = order[i]
         if model.symbol_heads[symbol] != NO_HEAD:
             add_symbol(
-                &encoder.lexicon, model.spellings.pool + encoder.symbols[symbol].start,
+                &encoder.lexicon, model.spellings.pool + model.spellings.starts[symbol],
                 sizes[symbol], symbol,
             )
     return 0
@@ -85,7 +85,7 @@ cdef int prepare_encoder(Encoder* encoder, Scratch* scratch, const Model* model)
     cdef size_t bucket, size
     encoder.model = model
     for bucket in range(<size_t>SIZE_BUCKETS):
-        for size in range(model.heads[bucket * DISTANCE_BUCKETS].size, LAST_BUCKET_START + 1):
+        for size in range(model.heads[bucket * DISTANCE_BUCKETS].size, <size_t>LAST_BUCKET_START + 1):
             encoder.size_buckets[size] = bucket
     list_patterns(encoder, scratch)
     return list_symbols(encoder, scratch)
@@ -95,18 +95,17 @@ cdef inline void choose_set(Parse* parse, const Encoder* encoder) noexcept nogil
     cdef const Model* model = encoder.model
     cdef uint32_t totals[LANES]
     cdef const uint8_t* lengths
-    cdef size_t i, set_, head, context = 0, extra_bits = 0
+    cdef size_t i, set_, head, context = 0
     memset(totals, 0, sizeof(totals))
     for i in range(parse.count):
         head = parse.tokens[i].head
         lengths = encoder.lengths + (context * model.head_count + head) * LANES
         for set_ in range(<size_t>LANES):
             totals[set_] += lengths[set_]
-        context, extra_bits = model.contexts[head], extra_bits + model.heads[head].extra_bits
+        context = model.contexts[head]
     parse.set_ = 0
     for set_ in range(model.set_count):
         parse.set_ = set_ if totals[set_] < totals[parse.set_] else parse.set_
-    parse.bits = totals[parse.set_] + extra_bits
 
 
 cdef struct Job:
@@ -144,21 +143,13 @@ cdef int parse_job "parse_job"(void* pointer) except -1 nogil:
 
 cdef int parse_window(
     Parse* parse, Scratch* scratch, const Encoder* encoder, const TableEffort* effort,
-    const uint8_t* raw, size_t size, const Token* before,
+    const uint8_t* raw, size_t size, uint32_t recent,
 ) except -1 nogil:
-    """`before` is the last token of the window before, or NULL. The tokens live in `scratch`."""
-    cdef Job job = Job(
-        parse, scratch, encoder, effort, raw, size,
-        before.recent if before else <uint32_t>FIRST_RECENT,
-    )
+    """`recent` is the distance that the window before left, or 0. The tokens live in `scratch`."""
+    cdef Job job = Job(parse, scratch, encoder, effort, raw, size, recent)
     if has_vectors() and is_newer_cpu():
         return parse_job_on_newer_cpu(&job)
     return parse_job(&job)
-
-
-cdef size_t size_of_parse(const Encoder* encoder, const Parse* parse) noexcept nogil:
-    """In bytes, if it is all of the content."""
-    return (set_bits(encoder.model.set_count) + parse.bits + 7) // 8
 
 
 cdef bint put_tokens(
@@ -171,7 +162,7 @@ cdef bint put_tokens(
     cdef size_t i, place, length, first = first_of_state(model, set_, 0), count = model.head_count
     cdef const uint8_t* lengths = model.lengths + first
     cdef const uint16_t* patterns = encoder.patterns + first
-    cdef const Token* token
+    cdef Token token
     for token in parse.tokens[:parse.count]:
         place, context = context * count + token.head, model.contexts[token.head]
         length = lengths[place]
@@ -187,26 +178,27 @@ cdef bint put_tokens(
 
 cdef Py_ssize_t encode_table_codes(
     Scratch* scratch, const Encoder* encoder, const TableEffort* effort, const uint8_t* raw,
-    size_t size, uint8_t* out, size_t room,
+    size_t size, uint8_t* out, size_t room, Parse* parse,
 ) except -1 nogil:
     """Returns the size of the codes, or 0 if they may not fit. `out` has WRITER_SLACK more room.
 
-    Longer content than a window is taken a window at a time, and the first chooses the set.
+    Longer content than a window is taken a window at a time, and the first chooses the set. `parse`
+    is left as that of the last.
     """
     cdef Mark mark = scratch.top
     cdef BitWriter writer = BitWriter(out, 0, 0)
-    cdef Parse parse
     cdef Token last
     cdef size_t part, set_ = 0, context = 0, done = 0
-    cdef bint fits = True
-    while fits and done < size:
-        part = min(size - done, <size_t>WINDOW)
-        parse_window(&parse, scratch, encoder, effort, raw + done, part, &last if done else NULL)
+    last.recent = 0
+    while done < size:
+        part, scratch.top = min(size - done, <size_t>WINDOW), mark
+        parse_window(parse, scratch, encoder, effort, raw + done, part, last.recent)
         if done == 0:
             set_ = parse.set_
             put_bits(&writer, set_, set_bits(encoder.model.set_count))
-        fits = put_tokens(&writer, encoder, &parse, set_, context, out + room)
-        last, done, scratch.top = parse.tokens[parse.count - 1], done + part, mark
+        if not put_tokens(&writer, encoder, parse, set_, context, out + room):
+            return 0
+        last, done = parse.tokens[parse.count - 1], done + part
         context = encoder.model.contexts[last.head]
         checkpoint(scratch, part)
-    return end_with_ones(&writer) - out if fits else 0
+    return end_with_ones(&writer) - out

@@ -25,7 +25,6 @@ cdef enum:
     LAST_BUCKET_WIDTH = 15
     LONGEST_REPEAT = LAST_BUCKET_START + (1 << LAST_BUCKET_WIDTH) - 1
     WINDOW = 1 << DISTANCE_BUCKETS - 1  # Every distance is below this.
-    FIRST_RECENT = 1
     MAX_TOKEN_BITS = MAX_HEAD_BITS + LAST_BUCKET_WIDTH + DISTANCE_BUCKETS - 2
     NO_HEAD = 0  # For a symbol that is in no group. No group's head is so low.
 
@@ -69,7 +68,7 @@ cdef inline size_t first_of_state(const Model* model, size_t set_, size_t contex
 
 cdef inline uint32_t room_for(size_t length) noexcept nogil:
     """How many of the longest patterns a pattern of this length takes the place of."""
-    return 1 << MAX_HEAD_BITS >> length
+    return <uint32_t>1 << MAX_HEAD_BITS >> length
 
 
 cdef inline void find_first_patterns(

@@ -1,12 +1,12 @@
 # Spells a text from front to back, taking at each place the token that gains most.
 #
-# A token gains what its bytes would cost at the text's rate so far, less its own cost. A repeat is
+# A token gains what its bytes would cost at the usual rate, less its own cost. A repeat is
 # also followed backwards, and replaces the tokens that it covers. That mends most choices that a
 # look ahead would have avoided, with no second search.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
-from bpecompress._core.base.cursor cimport load16, load32
+from bpecompress._core.base.cursor cimport load16
 from bpecompress._core.base.hints cimport rarely
 from bpecompress._core.coders.table_codes.format cimport LONGEST_REPEAT, SHORTEST_REPEAT
 from bpecompress._core.coders.table_codes.lexicon cimport find_longest
@@ -16,6 +16,10 @@ from bpecompress._core.coders.table_codes.tokens cimport (
 )
 from bpecompress._core.match.lengths cimport COMPARED, common_length_before
 from bpecompress._core.settings cimport TableEffort
+
+
+cdef enum:
+    RATE = 5 * COST_UNIT // 2  # What a byte of text costs. Half as much again changes little.
 
 
 cdef struct Choice:
@@ -28,7 +32,7 @@ cdef struct Choice:
 
 cdef inline void consider_repeat(
     Choice* best, const Encoder* encoder, const Text* text, size_t at, Token* place,
-    uint32_t distance, int64_t rate,
+    uint32_t distance,
 ) noexcept nogil:
     """The token before the first is longer than any repeat."""
     cdef const uint8_t* here = text.data + at
@@ -36,7 +40,7 @@ cdef inline void consider_repeat(
     cdef size_t before = common_length_before(
         here, here - distance, min(at - distance, LONGEST_REPEAT - size), at - distance + COMPARED
     )
-    cdef int64_t gain = size * rate
+    cdef int64_t gain = size * RATE
     while (place - 1).size <= before:
         place -= 1
         before, at, size = before - place.size, at - place.size, size + place.size
@@ -53,24 +57,24 @@ cdef inline Token* parse_greedily(
     cdef const uint8_t* data = text.data
     cdef const Symbol* symbol
     cdef Choice best
-    cdef size_t _, distance, at = 0
+    cdef size_t _, size, distance, at = 0
     cdef uint32_t recent
-    cdef int64_t rate = effort.rate
     while at < text.size:
         symbol = encoder.symbols + find_longest(&encoder.lexicon, data + at, data + text.size)
         if rarely(not starts_with(text, at, encoder, symbol)):
             symbol = encoder.symbols + data[at]
-        best, recent = Choice(symbol.size * rate - symbol.cost, out, at, symbol.size, 0), (out - 1).recent
+        size, recent = <uint8_t>symbol.span, (out - 1).recent
+        best = Choice(size * RATE - encoder.costs[symbol.head], out, at, size, 0)
         if at + SHORTEST_REPEAT <= text.size:
-            if recent <= at and load16(data + at) == load16(data + at - recent):
-                consider_repeat(&best, encoder, text, at, out, recent, rate)
+            if 0 < recent <= at and load16(data + at) == load16(data + at - recent):
+                consider_repeat(&best, encoder, text, at, out, recent)
             distance = 0
             for _ in range(effort.depth):
                 distance += text.distances[at - distance]
                 if distance > at:
                     break
                 if load16(data + at) == load16(data + at - distance):
-                    consider_repeat(&best, encoder, text, at, out, distance, rate)
+                    consider_repeat(&best, encoder, text, at, out, distance)
         out, at = best.place, best.start + best.size
         if best.distance:
             out[0] = repeat_token(encoder, best.size, best.distance, (out - 1).recent)

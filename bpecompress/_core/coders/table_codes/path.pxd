@@ -11,7 +11,7 @@ from bpecompress._core.coders.table_codes.format cimport (
     LONGEST_REPEAT, SHORTEST_REPEAT, Model, first_of_state
 )
 from bpecompress._core.coders.table_codes.lexicon cimport (
-    WORD, hash_prefix, hits, next_seed, symbol_at
+    WORD, Place, find_word, hash_prefix, next_seed, symbol_at
 )
 from bpecompress._core.coders.table_codes.tokens cimport (
     Encoder, Symbol, Text, Token, length_at, repeat_token, starts_with, symbol_token
@@ -47,14 +47,15 @@ cdef inline void offer_symbols(Path* path) noexcept nogil:
     cdef const Symbol* symbol
     cdef size_t size, at = path.at
     cdef uint32_t recent = path.arrivals[at].recent
-    cdef uint64_t hash_, ways = 1, seed = 0
+    cdef uint64_t hash_, seed = 0
+    cdef Place place = Place(0, 1)
     offer(path, symbol_token(encoder.symbols + path.text.data[at], recent))
-    while ways and at < path.text.size:
+    while place.ways and at < path.text.size:
         for size in range(1, <size_t>WORD + 1):
             hash_ = hash_prefix(seed, load64(path.text.data + at), size)
-            ways = hits(&encoder.lexicon, hash_)
-            if ways:
-                symbol = encoder.symbols + symbol_at(&encoder.lexicon, hash_, ways)
+            place = find_word(&encoder.lexicon, hash_)
+            if place.ways:
+                symbol = encoder.symbols + symbol_at(&encoder.lexicon, place)[0]
                 if starts_with(path.text, path.at, encoder, symbol):
                     offer(path, symbol_token(symbol, recent))
         seed, at = next_seed(hash_), at + WORD
@@ -74,7 +75,7 @@ cdef inline size_t offer_repeat(Path* path, size_t distance, size_t longest) noe
 cdef inline size_t offer_repeats(Path* path, size_t depth) noexcept nogil:
     """The recent distance goes first, then the others from the nearest. Returns the longest size."""
     cdef size_t _, distance = 0, longest = SHORTEST_REPEAT - 1
-    if path.arrivals[path.at].recent <= path.at:
+    if 0 < path.arrivals[path.at].recent <= path.at:
         longest = offer_repeat(path, path.arrivals[path.at].recent, longest)
     for _ in range(depth):
         distance += path.text.distances[path.at - distance]

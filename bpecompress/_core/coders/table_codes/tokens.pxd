@@ -24,11 +24,9 @@ cdef enum:
 
 
 cdef struct Symbol:
-    uint32_t start  # In the pool.
+    uint32_t span  # Its start in the pool, above 8 bits for its size.
     uint16_t offset
     uint16_t head
-    uint8_t size
-    uint8_t cost  # As in `Encoder.costs`.
 
 
 # It does not change once it is prepared, so threads may share it.
@@ -67,7 +65,7 @@ cdef inline int link_text(
     memset(data + size, 0, TEXT_SLACK)
     text[0] = Text(data, size, distances)
     cdef Mark mark = scratch.top
-    cdef size_t at, bits = min(bit_length(size) + 1, <size_t>MOST_ROOT_BITS)
+    cdef size_t at, bits = min(<size_t>bit_length(size) + 1, <size_t>MOST_ROOT_BITS)
     cdef uint32_t* roots = <uint32_t*>take_zeroed(scratch, sizeof(uint32_t) << bits)
     cdef uint32_t* root
     for at in range(size):
@@ -88,15 +86,15 @@ cdef inline bint starts_with(
     const Text* text, size_t at, const Encoder* encoder, const Symbol* symbol
 ) noexcept nogil:
     cdef const uint8_t* here = text.data + at
-    cdef size_t compared = (symbol.size + COMPARED - 1) & -<size_t>COMPARED
+    cdef size_t compared = (<uint8_t>symbol.span + COMPARED - 1) & -<size_t>COMPARED
     cdef size_t length = common_length(
-        here, encoder.model.spellings.pool + symbol.start, here + compared
+        here, encoder.model.spellings.pool + (symbol.span >> 8), here + compared
     )
-    return min(length, text.size - at) >= symbol.size
+    return min(length, text.size - at) >= <uint8_t>symbol.span
 
 
 cdef inline Token symbol_token(const Symbol* symbol, uint32_t recent) noexcept nogil:
-    return Token(symbol.size, recent, symbol.offset, symbol.head)
+    return Token(<uint8_t>symbol.span, recent, symbol.offset, symbol.head)
 
 
 cdef inline size_t repeat_head(
