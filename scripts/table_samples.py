@@ -1,10 +1,8 @@
 """Draws the samples that the shipped table is trained on, from the packages in table_packages.txt.
 
-`python -m scripts.table_samples FOLDER` unpacks the packages there and counts the samples. Run
-apt-get update first. The same packages always give the same samples.
+The same packages always give the same samples.
 """
 
-import argparse
 import gzip
 import json
 import lzma
@@ -12,23 +10,32 @@ import pickle
 import random
 import re
 import zipfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.debian import in_turns, is_text, unpacked
 from scripts.table_privacy import FILES_ABOUT_PEOPLE, without_ip_addresses, without_people
 from scripts.table_prose import prose
 
 PACKAGES = Path(__file__).with_name("table_packages.txt")
-SIZES = range(200, 4097)
-# More would let one project's own vocabulary into the table. It holds for each category.
-MOST_FROM_A_PACKAGE = 70
-# Short files are mostly beginnings, but a table of beginnings alone would be all licences.
-SHARE_FROM_THE_START = 0.6
+
+
+class Draw(NamedTuple):
+    sizes: range
+    one_in: int  # Each category gives only this share of its samples.
+    # More would let one project's own vocabulary into the table. It holds for each category.
+    most_from_a_package: int
+    # Short files are mostly beginnings, but a table of beginnings alone would be all licences.
+    share_from_the_start: float
+
+
+SHORT = Draw(range(200, 4097), 1, 70, 0.6)
+LONG = Draw(range(6000, 65537), 12, 5, 1)
 # Of a longer file, only this many bytes are read.
 LONGEST_READ = 1 << 20
 
@@ -69,7 +76,11 @@ CATEGORIES = {
     "systemd": (100, r"\.(service|socket|timer|target|desktop)"),
     "csv": (70, r"\.[ct]sv"),
     "log": (190, r"\.log"),
+    "minified": (60, r"\.min\.(js|css)"),
+    "pem": (70, r"\.crt"),
+    "checksums": (70, r"go\.sum|Cargo\.lock|RECORD"),
     "pickle": (190, r"\.json"),
+    "binary": (400, r"\.(class|o)|/(zoneinfo|terminfo)/.*"),
 }
 # Scripts that are commands have no extension.
 INTERPRETERS = {"shell": rb"#! ?\S*/(env )?(ba)?sh\b", "perl": rb"#! ?\S*/(env )?perl\b"}
@@ -88,10 +99,10 @@ def read(path: Path) -> bytes:
 
 
 def files_of(package: str, folder: Path) -> Files:
-    """A way to read each file, by name. Java's sources come in zip files."""
+    """A way to read each file, by name. Java's sources and classes come in zip files."""
     files: Files = {}
     for name, path in unpacked(package, folder).items():
-        if name.endswith("src.zip"):
+        if name.endswith(("src.zip", ".jar")):
             archive = zipfile.ZipFile(path)
             files |= {member: partial(archive.read, member) for member in archive.namelist()}
         else:
@@ -107,38 +118,40 @@ def belongs(name: str, files: Files, category: str) -> bool:
 
 
 def whole_lines(content: bytes, size: int) -> bytes:
-    """As many lines from the start as fit in `size` bytes."""
-    return content if len(content) <= size else content[: content.rfind(b"\n", 0, size) + 1]
+    """As many lines from the start as fit in `size` bytes, or else part of a long one."""
+    end = content.rfind(b"\n", 0, size) + 1
+    return content if len(content) <= size else content[: end if end > size // 4 else size]
 
 
-def excerpt(content: bytes, chance: random.Random, from_start: bool) -> str:
+def excerpt(content: bytes, size: int, chance: random.Random, from_start: bool) -> str:
     """Enough lines to fill a sample after some are dropped, or none if this is not text."""
-    spare = len(content) - SIZES[-1]
+    spare = len(content) - size
     if spare > 0 and not from_start:
         content = content[chance.randrange(spare) :].partition(b"\n")[2]
-    lines = whole_lines(content, SIZES[-1] * 5 // 4)
+    lines = whole_lines(content, size * 5 // 4)
     return lines.decode() if is_text(lines) else ""
 
 
-def text_samples(files: Files, chance: random.Random) -> Iterator[bytes]:
+def text_samples(files: Files, draw: Draw, chance: random.Random) -> Iterator[bytes]:
     for content in files.values():
-        text = excerpt(content(), chance, chance.random() < SHARE_FROM_THE_START)
-        yield whole_lines(without_people(text, chance).encode(), SIZES[-1])
+        from_start = chance.random() < draw.share_from_the_start
+        text = excerpt(content(), draw.sizes[-1], chance, from_start)
+        yield whole_lines(without_people(text, chance).encode(), draw.sizes[-1])
 
 
-def log_samples(files: Files, chance: random.Random) -> Iterator[bytes]:
+def log_samples(files: Files, draw: Draw, chance: random.Random) -> Iterator[bytes]:
     for content in files.values():
         # The comments in sample logs are the expected results of tests.
         log = re.sub(rb"(?m)^#.*\n", b"", content())
-        text = without_people(excerpt(log, chance, from_start=False), chance)
-        yield whole_lines(without_ip_addresses(text, chance).encode(), SIZES[-1])
+        text = without_people(excerpt(log, draw.sizes[-1], chance, from_start=False), chance)
+        yield whole_lines(without_ip_addresses(text, chance).encode(), draw.sizes[-1])
 
 
-def pickle_samples(files: Files, chance: random.Random) -> Iterator[bytes]:
+def pickle_samples(files: Files, draw: Draw, chance: random.Random) -> Iterator[bytes]:
     for content in files.values():
         text = content().decode(errors="replace")
         # Dropping lines would break the JSON, so a file that names anyone is left out.
-        if len(text) < 2 * SIZES[-1] and without_people(text, chance) == text:
+        if len(text) < 2 * draw.sizes[-1] and without_people(text, chance) == text:
             try:
                 value = json.loads(text)
             except ValueError:
@@ -146,20 +159,26 @@ def pickle_samples(files: Files, chance: random.Random) -> Iterator[bytes]:
             yield pickle.dumps(value, chance.choice([3, 4, 5]))
 
 
-def prose_samples(files: Files, chance: random.Random, language: str) -> Iterator[bytes]:
+def binary_samples(files: Files, draw: Draw, chance: random.Random) -> Iterator[bytes]:
+    return (content() for content in files.values())
+
+
+def prose_samples(
+    files: Files, draw: Draw, chance: random.Random, language: str
+) -> Iterator[bytes]:
     """The files' paragraphs are run together, since many pages have only a few."""
     pending = b""
     for name, content in files.items():
-        text = prose(name, content(), language)[: 20 * SIZES[-1]]
+        text = prose(name, content(), language)[: 20 * draw.sizes[-1]]
         pending += without_people(text, chance).encode()
-        while len(pending) > SIZES[-1]:
-            sample = whole_lines(pending, SIZES[-1])
+        while len(pending) > draw.sizes[-1]:
+            sample = whole_lines(pending, draw.sizes[-1])
             yield sample
-            pending = pending[len(sample) :] if sample else pending.partition(b"\n")[2]
+            pending = pending[len(sample) :]
 
 
 def package_samples(
-    package: str, files: Files, category: str, patterns: list[str]
+    package: str, files: Files, category: str, patterns: list[str], draw: Draw
 ) -> Iterator[bytes]:
     # A generator for each pair, so that a change to one package leaves the others' samples alone.
     chance = random.Random(f"{package} {category}")
@@ -171,9 +190,11 @@ def package_samples(
     if category.startswith("prose-"):
         make = partial(prose_samples, language=category.removeprefix("prose-"))
     else:
-        make = {"log": log_samples, "pickle": pickle_samples}.get(category, text_samples)
-    made = make({name: files[name] for name in names}, chance)
-    return islice((sample for sample in made if len(sample) in SIZES), MOST_FROM_A_PACKAGE)
+        makers = {"log": log_samples, "pickle": pickle_samples, "binary": binary_samples}
+        make = makers.get(category, text_samples)
+    made = make({name: files[name] for name in names}, draw, chance)
+    fitting = (sample for sample in made if len(sample) in draw.sizes)
+    return islice(fitting, draw.most_from_a_package)
 
 
 def listed_packages() -> dict[str, dict[str, list[str]]]:
@@ -196,29 +217,16 @@ def distinct(items: Iterator[bytes]) -> Iterator[bytes]:
             yield item
 
 
-def samples(folder: Path) -> list[tuple[str, bytes]]:
-    """Each sample, after its category. Packages that `folder` lacks are downloaded into it."""
+def samples(folder: Path, draw: Draw) -> list[bytes]:
+    """Packages that `folder` lacks are downloaded into it."""
     counts = {category: count for category, (count, _) in CATEGORIES.items()}
     counts |= {f"prose-{language}": count for language, count in PROSE_SAMPLES.items()}
     files = cache(partial(files_of, folder=folder))
     drawn = []
     for category, packages in sorted(listed_packages().items()):
         turns = in_turns(
-            package_samples(package, files(package), category, patterns)
+            package_samples(package, files(package), category, patterns, draw)
             for package, patterns in packages.items()
         )
-        drawn += [(category, sample) for sample in islice(distinct(turns), counts[category])]
+        drawn += islice(distinct(turns), counts[category] // draw.one_in)
     return drawn
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="where the packages are unpacked")
-    drawn = samples(parser.parse_args().folder)
-    for category, count in Counter(category for category, _ in drawn).items():
-        print(f"{category}: {count}")
-    print(f"{len(drawn):,} samples, {sum(len(sample) for _, sample in drawn):,} bytes")
-
-
-if __name__ == "__main__":
-    main()

@@ -62,9 +62,9 @@ level  least_saving_percent  most_hoped_percent  partners  sampling  most_sample
 """)
 _TABLE_CODES = _by_level("""
 level  key_size  depth  paths  path_depth
-    4         5      1      0           0
-    5         5      2      0           0
-    6         4      4      0           0
+    4         4      1      0           0
+    5         4      2      0           0
+    6         4      2      0           0
     7         4      4      1           8
     8         4      4      1          32
     9         3      8      2         256

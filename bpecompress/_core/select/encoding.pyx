@@ -206,27 +206,13 @@ cdef list encode_content(Scratch* scratch, const Effort* level, const uint8_t* r
     return [block_of_copies(scratch, &copies, sections, raw, size)]
 
 
-cdef bint has_transform(
-    Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
-) except -1 nogil:
-    cdef Segments segments
-    cdef Segment segment
-    find_segments(&segments, scratch, level, raw, size)
-    for segment in segments.items[:segments.count]:
-        if segment.best.filter.kind != NO_FILTER or segment.best.columns.cutter != NO_CUTTER:
-            return True
-    return False
-
-
 cdef list encode_with_tables(
     Scratch* scratch, const Effort* level, SharedTable table, const uint8_t* raw, size_t size
 ):
     cdef EncodedBlock block
     block, is_in_doubt = try_tables(scratch, level, table, raw, size)
-    if not (is_in_doubt or has_transform(scratch, level, raw, size)):
+    if not is_in_doubt:
         return [block]
-    import os
-    if os.environ.get("WHY"): print("D" if is_in_doubt else "T", end="")
     blocks = encode_content(scratch, level, raw, size)
     return [block] if block is not None and is_within(block, 100, blocks) else blocks
 

@@ -1,12 +1,13 @@
 """Codes short content under a shared table, and says whether codes of its own might do better."""
 
 from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memset
 
 from bpecompress._core.base.bits cimport WRITER_SLACK
 from bpecompress._core.base.cursor cimport write_bytes
 from bpecompress._core.base.limits cimport MAX_PART_SIZE
 from bpecompress._core.base.logarithms cimport BIT, n_log2_n
-from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
+from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.block.headers cimport TABLE_CODES
 from bpecompress._core.block.writing cimport EncodedBlock, block_of
 from bpecompress._core.coders.table_codes.encoder cimport Parse, encode_table_codes
@@ -14,30 +15,66 @@ from bpecompress._core.coders.table_codes.format cimport REPEAT_HEADS, WINDOW, M
 from bpecompress._core.coders.table_codes.table cimport shipped_table
 from bpecompress._core.coders.table_codes.tokens cimport Encoder, Token
 from bpecompress._core.cost.estimator cimport byte_entropy
+from bpecompress._core.select.columns cimport NO_CUTTER
+from bpecompress._core.select.segments cimport Segment, Segments, find_segments
+from bpecompress._core.transforms.columns.numerals cimport is_digit
+from bpecompress._core.transforms.filter cimport NO_FILTER
 
 
 cdef enum:
+    BYTE = 8 * BIT
     # The tables of a block's own codes take about this many bytes, and so many bits for each shape.
     OWN_TABLES = 48
     SHAPE_BITS = 6
 
 
-cdef int64_t price_in_own_codes(
-    Scratch* scratch, const Model* model, const Parse* parse, int64_t entropy
-) except -1 nogil:
-    """With the same repeats, coded by their own frequencies, and the other bytes by theirs."""
-    cdef uint32_t* counts = <uint32_t*>take_zeroed(scratch, (REPEAT_HEADS + 1) * sizeof(uint32_t))
-    cdef int64_t price = n_log2_n(parse.count) + OWN_TABLES * 8 * BIT
-    cdef size_t head, spelled = 0
+# What the tokens say about their content.
+cdef struct Tally:
+    size_t spelled  # The bytes in symbols.
+    size_t extra_bits  # Of the repeats.
+    size_t in_numbers  # The tokens that start or end with a digit.
+
+
+cdef Tally tally_tokens(const Model* model, const Parse* parse, const uint8_t* raw) noexcept nogil:
+    cdef Tally tally = Tally(0, 0, 0)
     cdef Token token
+    cdef size_t is_repeat  # All its bits are set, or none.
+    for token in parse.tokens[:parse.count]:
+        is_repeat = -<size_t>(token.head < REPEAT_HEADS)
+        tally.spelled += token.size & ~is_repeat
+        tally.extra_bits += model.heads[token.head].extra_bits & is_repeat
+        tally.in_numbers += is_digit(raw[0]) | is_digit(raw[token.size - 1])
+        raw += token.size
+    return tally
+
+
+cdef int64_t price_own_heads(const Parse* parse) noexcept nogil:
+    """If each kind of repeat were coded by its frequency, and all symbols were one kind."""
+    cdef uint32_t counts[REPEAT_HEADS + 1]
+    cdef int64_t price = n_log2_n(parse.count)
+    cdef uint32_t count
+    cdef Token token
+    memset(counts, 0, sizeof(counts))
     for token in parse.tokens[:parse.count]:
         counts[min(token.head, <uint32_t>REPEAT_HEADS)] += 1
-        spelled += token.size & -<uint32_t>(token.head >= REPEAT_HEADS)
-    for head in range(<size_t>REPEAT_HEADS):
-        if counts[head]:
-            price += <int64_t>(counts[head] * model.heads[head].extra_bits + SHAPE_BITS) * BIT
-            price -= n_log2_n(counts[head])
-    return price + spelled * entropy - n_log2_n(counts[REPEAT_HEADS])
+    for count in counts:
+        price += (count > 0) * SHAPE_BITS * BIT - n_log2_n(count)
+    return price
+
+
+cdef bint has_transform(
+    Scratch* scratch, Effort effort, const uint8_t* raw, size_t size, int64_t percent_in_numbers
+) except -1 nogil:
+    """Whether one is proposed. In so few rows, columns save hardly anything but on numbers."""
+    cdef Segments segments
+    cdef Segment segment
+    if effort.columns and percent_in_numbers < effort.columns.least_saving_percent:
+        effort.columns = NULL
+    find_segments(&segments, scratch, &effort, raw, size)
+    for segment in segments.items[:segments.count]:
+        if segment.best.filter.kind != NO_FILTER or segment.best.columns.cutter != NO_CUTTER:
+            return True
+    return False
 
 
 cdef tuple in_table_codes(
@@ -51,13 +88,19 @@ cdef tuple in_table_codes(
     cdef size_t written, room = size - min(size, table.label_size + 1)
     cdef bint is_in_doubt = True
     cdef Parse parse
+    cdef Tally tally
+    cdef int64_t saving
     with nogil:
         written = encode_table_codes(
             scratch, encoder, level.table_codes, raw, size, codes, room, &parse
         )
         if written and not level.trial:
-            is_in_doubt = written > OWN_TABLES and (
-                price_in_own_codes(scratch, table.model, &parse, entropy) < <int64_t>written * 8 * BIT
+            tally = tally_tokens(table.model, &parse, raw)
+            # Codes of its own would keep the repeats, and code the other bytes by their frequency.
+            saving = (<int64_t>written - OWN_TABLES) * BYTE - tally.extra_bits * BIT
+            saving -= tally.spelled * entropy
+            is_in_doubt = saving > 0 and saving > price_own_heads(&parse) or has_transform(
+                scratch, level[0], raw, size, 100 * tally.in_numbers // parse.count
             )
     block = block_of(TABLE_CODES, payload[:codes + written - payload], raw, size) if written else None
     scratch.top = mark

@@ -1,10 +1,10 @@
 """Spells content in tokens, chooses the set of patterns that suits them, and writes them."""
 
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from bpecompress._core.base.bits cimport BitWriter, end_with_ones, put_bits
-from bpecompress._core.base.limits cimport LITERALS
+from bpecompress._core.base.cursor cimport load64, store64
 from bpecompress._core.base.logarithms cimport BIT, log2_fixed
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
 from bpecompress._core.base.sorting cimport order_by_key
@@ -57,21 +57,21 @@ cdef int list_patterns(Encoder* encoder, Scratch* scratch) except -1 nogil:
 
 cdef int list_symbols(Encoder* encoder, Scratch* scratch) except -1 nogil:
     cdef const Model* model = encoder.model
-    cdef size_t i, symbol, head, size, entries = 0, count = model.symbol_count
+    cdef size_t symbol, head, start, size, entries = 0, count = model.symbol_count
     cdef uint16_t* sizes = <uint16_t*>take(scratch, count * sizeof(uint16_t))
     cdef uint32_t* order = <uint32_t*>take(scratch, count * sizeof(uint32_t))
     encoder.symbols = <Symbol*>take(scratch, count * sizeof(Symbol))
     for symbol in range(count):
         head, size = model.symbol_heads[symbol], size_of(&model.spellings, symbol)
+        start = model.spellings.starts[symbol]
         encoder.symbols[symbol] = Symbol(
-            model.spellings.starts[symbol] << 8 | size, model.offsets[symbol], head
+            load64(model.spellings.pool + start), start << 8 | size, model.offsets[symbol], head
         )
         sizes[symbol] = size
         entries += (size + WORD - 1) // WORD if head != NO_HEAD else 0
     start_lexicon(&encoder.lexicon, scratch, entries)
     order_by_key(sizes, count, order, False)
-    for i in range(<size_t>LITERALS, count):
-        symbol = order[i]
+    for symbol in order[:count]:
         if model.symbol_heads[symbol] != NO_HEAD:
             add_symbol(
                 &encoder.lexicon, model.spellings.pool + model.spellings.starts[symbol],
@@ -92,17 +92,25 @@ cdef int prepare_encoder(Encoder* encoder, Scratch* scratch, const Model* model)
 
 
 cdef inline void choose_set(Parse* parse, const Encoder* encoder) noexcept nogil:
+    """The lengths under all sets are added up at once, as the bytes of two words."""
     cdef const Model* model = encoder.model
     cdef uint32_t totals[LANES]
+    cdef uint8_t sums[LANES]
+    cdef uint64_t low, high
     cdef const uint8_t* lengths
-    cdef size_t i, set_, head, context = 0
+    cdef size_t i, set_, head, end, context = 0, done = 0
     memset(totals, 0, sizeof(totals))
-    for i in range(parse.count):
-        head = parse.tokens[i].head
-        lengths = encoder.lengths + (context * model.head_count + head) * LANES
+    while done < parse.count:
+        low, high, end = 0, 0, min(done + 255 // MAX_HEAD_BITS, parse.count)
+        for i in range(done, end):
+            head = parse.tokens[i].head
+            lengths = encoder.lengths + (context * model.head_count + head) * LANES
+            low, high, context = low + load64(lengths), high + load64(lengths + 8), model.contexts[head]
+        store64(sums, low)
+        store64(sums + 8, high)
         for set_ in range(<size_t>LANES):
-            totals[set_] += lengths[set_]
-        context = model.contexts[head]
+            totals[set_] += sums[set_]
+        done = end
     parse.set_ = 0
     for set_ in range(model.set_count):
         parse.set_ = set_ if totals[set_] < totals[parse.set_] else parse.set_

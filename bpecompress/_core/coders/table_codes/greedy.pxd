@@ -9,9 +9,9 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t
 from bpecompress._core.base.cursor cimport load16
 from bpecompress._core.base.hints cimport rarely
 from bpecompress._core.coders.table_codes.format cimport LONGEST_REPEAT, SHORTEST_REPEAT
-from bpecompress._core.coders.table_codes.lexicon cimport find_longest
+from bpecompress._core.coders.table_codes.lexicon cimport Match, find_longest
 from bpecompress._core.coders.table_codes.tokens cimport (
-    COST_UNIT, Encoder, Symbol, Text, Token, length_at, repeat_head, repeat_token, starts_with,
+    COST_UNIT, Encoder, Symbol, Text, Token, length_at, repeat_head, repeat_token, has_symbol,
     symbol_token,
 )
 from bpecompress._core.match.lengths cimport COMPARED, common_length_before
@@ -57,13 +57,16 @@ cdef inline Token* parse_greedily(
     cdef const uint8_t* data = text.data
     cdef const Symbol* symbol
     cdef Choice best
+    cdef Match match
     cdef size_t _, size, distance, at = 0
     cdef uint32_t recent
     while at < text.size:
-        symbol = encoder.symbols + find_longest(&encoder.lexicon, data + at, data + text.size)
-        if rarely(not starts_with(text, at, encoder, symbol)):
-            symbol = encoder.symbols + data[at]
-        size, recent = <uint8_t>symbol.span, (out - 1).recent
+        match = find_longest(&encoder.lexicon, data + at, data + text.size)
+        symbol, size, recent = encoder.symbols + match.symbol, match.size, (out - 1).recent
+        if size == 0:
+            size = <uint8_t>symbol.span
+        if rarely(not has_symbol(text, at, encoder, symbol, size)):
+            symbol, size = encoder.symbols + data[at], 1
         best = Choice(size * RATE - encoder.costs[symbol.head], out, at, size, 0)
         if at + SHORTEST_REPEAT <= text.size:
             if 0 < recent <= at and load16(data + at) == load16(data + at - recent):

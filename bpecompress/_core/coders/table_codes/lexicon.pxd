@@ -32,6 +32,11 @@ cdef struct Place:
     uint64_t ways
 
 
+cdef struct Match:
+    size_t symbol
+    size_t size
+
+
 cdef inline int start_lexicon(Lexicon* lexicon, Scratch* scratch, size_t entries) except -1 nogil:
     """A bucket gets 1 or 2 entries on average. More buckets would not stay in the cache."""
     cdef size_t bits = max(bit_length(entries // 2), 1)
@@ -87,18 +92,21 @@ cdef inline void add_entry(
         symbol_at(lexicon, free)[0] = symbol
 
 
-cdef inline size_t longest_in_word(
-    const Lexicon* lexicon, uint64_t seed, uint64_t word, size_t otherwise
+cdef inline Match longest_in_word(
+    const Lexicon* lexicon, uint64_t seed, uint64_t word, size_t shortest
 ) noexcept nogil:
-    """The longest symbol that ends within the word, short of its end."""
-    cdef size_t size, longest = 0
-    for size in range(1, <size_t>WORD):
+    """The longest symbol that ends within the word, short of its end, and its bytes there.
+
+    If none has `shortest` or more, the size is one less than that, and the symbol is any.
+    """
+    cdef size_t size, longest = shortest - 1
+    for size in range(shortest, <size_t>WORD):
         longest = if_below_64(
             find_part(lexicon, hash_prefix(seed, word, size)).ways, 1, longest, size
         )
-    if longest == 0:
-        return otherwise
-    return symbol_at(lexicon, find_part(lexicon, hash_prefix(seed, word, longest)))[0]
+    cdef Place place = find_part(lexicon, hash_prefix(seed, word, max(longest, <size_t>1)))
+    place.ways |= <uint64_t>1 << 63
+    return Match(symbol_at(lexicon, place)[0], longest)
 
 
 cdef inline void add_symbol(
@@ -106,15 +114,17 @@ cdef inline void add_symbol(
 ) noexcept nogil:
     """Symbols must come shortest first. `text` can be read up to the end of its last word."""
     cdef uint64_t hash_, seed = 0
-    cdef size_t longest = text[0]
+    cdef size_t longest = 0
     cdef Place place
+    cdef Match match
     while size >= WORD:
         hash_ = hash_prefix(seed, load64(text), WORD)
         place = find_word(lexicon, hash_)
         if place.ways:
             longest = symbol_at(lexicon, place)[0]
         else:
-            longest = longest_in_word(lexicon, seed, load64(text), longest) if size > WORD else symbol
+            match = longest_in_word(lexicon, seed, load64(text), 1)
+            longest = symbol if size == WORD else match.symbol if match.size else longest
             add_entry(lexicon, place, hash_, longest)
         seed, text, size = next_seed(hash_), text + WORD, size - WORD
     if size:
@@ -122,17 +132,25 @@ cdef inline void add_symbol(
         add_entry(lexicon, find_part(lexicon, hash_), hash_, symbol)
 
 
-cdef inline size_t find_longest(
+cdef inline Match find_longest(
     const Lexicon* lexicon, const uint8_t* text, const uint8_t* end
 ) noexcept nogil:
-    """What is likely the longest symbol at `text`. A word can be read at any place up to `end`."""
-    cdef uint64_t hash_, seed = 0
-    cdef size_t symbol = text[0]
-    cdef Place place
-    while text + WORD <= end:
-        hash_ = hash_prefix(seed, load64(text), WORD)
+    """What is likely the longest symbol at `text`. A word can be read at any place up to `end`.
+
+    The size is known two loads before the symbol's own, so the next search can start that much
+    sooner. It is 0 where the entry for a whole word gives the symbol.
+    """
+    cdef uint64_t hash_ = hash_prefix(0, load64(text), WORD)
+    cdef Place place = find_word(lexicon, hash_)
+    if not place.ways:
+        return longest_in_word(lexicon, 0, load64(text), 2)
+    cdef size_t symbol, done = 0
+    cdef uint64_t seed
+    while True:
+        symbol, seed, done = symbol_at(lexicon, place)[0], next_seed(hash_), done + WORD
+        hash_ = hash_prefix(seed, load64(text + done), WORD)
         place = find_word(lexicon, hash_)
-        if not place.ways:
+        if not place.ways or text + done > end:
             break
-        symbol, seed, text = symbol_at(lexicon, place)[0], next_seed(hash_), text + WORD
-    return longest_in_word(lexicon, seed, load64(text), symbol)
+    cdef Match match = longest_in_word(lexicon, seed, load64(text + done), 1)
+    return Match(match.symbol, done + match.size) if match.size else Match(symbol, 0)

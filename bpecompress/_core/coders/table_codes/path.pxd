@@ -14,7 +14,7 @@ from bpecompress._core.coders.table_codes.lexicon cimport (
     WORD, Place, find_word, hash_prefix, next_seed, symbol_at
 )
 from bpecompress._core.coders.table_codes.tokens cimport (
-    Encoder, Symbol, Text, Token, length_at, repeat_token, starts_with, symbol_token
+    Encoder, Symbol, Text, Token, length_at, repeat_token, has_symbol, symbol_token
 )
 from bpecompress._core.settings cimport TableEffort
 
@@ -56,7 +56,7 @@ cdef inline void offer_symbols(Path* path) noexcept nogil:
             place = find_word(&encoder.lexicon, hash_)
             if place.ways:
                 symbol = encoder.symbols + symbol_at(&encoder.lexicon, place)[0]
-                if starts_with(path.text, path.at, encoder, symbol):
+                if has_symbol(path.text, path.at, encoder, symbol, at - path.at + size):
                     offer(path, symbol_token(symbol, recent))
         seed, at = next_seed(hash_), at + WORD
 

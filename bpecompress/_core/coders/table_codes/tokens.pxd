@@ -1,6 +1,6 @@
 # What both parsers share: the table as an encoder sees it, the text, and tokens.
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.cursor cimport load64
@@ -12,7 +12,7 @@ from bpecompress._core.coders.table_codes.format cimport (
     DISTANCE_BUCKETS, LAST_BUCKET_START, MAX_HEADS, MAX_SETS, MAX_SHARED_SYMBOL, Head,
     Model,
 )
-from bpecompress._core.coders.table_codes.lexicon cimport Lexicon
+from bpecompress._core.coders.table_codes.lexicon cimport WORD, Lexicon
 from bpecompress._core.match.lengths cimport COMPARED, common_length
 
 
@@ -24,6 +24,7 @@ cdef enum:
 
 
 cdef struct Symbol:
+    uint64_t first_word  # Most symbols are then compared without a visit to the pool.
     uint32_t span  # Its start in the pool, above 8 bits for its size.
     uint16_t offset
     uint16_t head
@@ -82,15 +83,18 @@ cdef inline size_t length_at(const Text* text, size_t at, const uint8_t* source)
     )
 
 
-cdef inline bint starts_with(
-    const Text* text, size_t at, const Encoder* encoder, const Symbol* symbol
+cdef inline bint has_symbol(
+    const Text* text, size_t at, const Encoder* encoder, const Symbol* symbol, size_t size
 ) noexcept nogil:
+    """Whether it is the next `size` bytes, which are at least one."""
     cdef const uint8_t* here = text.data + at
-    cdef size_t compared = (<uint8_t>symbol.span + COMPARED - 1) & -<size_t>COMPARED
-    cdef size_t length = common_length(
-        here, encoder.model.spellings.pool + (symbol.span >> 8), here + compared
+    if (<uint8_t>symbol.span ^ size) | (size > text.size - at):
+        return False
+    if size <= WORD:
+        return (load64(here) ^ symbol.first_word) << 64 - 8 * size == 0
+    return size <= common_length(
+        here, encoder.model.spellings.pool + (symbol.span >> 8), here + (size - 1 | COMPARED - 1) + 1
     )
-    return min(length, text.size - at) >= <uint8_t>symbol.span
 
 
 cdef inline Token symbol_token(const Symbol* symbol, uint32_t recent) noexcept nogil:

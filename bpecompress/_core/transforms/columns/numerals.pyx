@@ -48,10 +48,6 @@ cdef struct Style:
     uint8_t point
 
 
-cdef inline bint is_digit(uint8_t byte) noexcept nogil:
-    return <uint8_t>(byte - 48) < 10
-
-
 cdef inline Shape shape_of(const Word* word) noexcept nogil:
     """It has no digits if the word cannot be a numeral."""
     cdef Shape shape = Shape(0, 0, 0, 0, False)
