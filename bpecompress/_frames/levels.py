@@ -73,6 +73,7 @@ level  key_size  depth  paths  path_depth
 _BYTE_BLOCK_SIZE = 512 * KIB
 _MIXED_BLOCK_SIZES = {4: 5 * MIB, 5: 5 * MIB, 6: 5 * MIB, 7: 5 * MIB, 8: 8 * MIB, 9: 16 * MIB}
 
+TABLE_SETTINGS = {level: TableSettings(**row) for level, row in _TABLE_CODES.items()}
 LEVELS = {
     level: Level(_BYTE_BLOCK_SIZE, ByteSettings(**_CUTTING[level], **row))
     for level, row in _BYTE_CODES.items()
@@ -86,7 +87,7 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
         RepeatSettings(**_REPEATS[_level]),
         ColumnSettings(**_COLUMNS[_level]) if _level in _COLUMNS else None,
         trial=LEVELS[DEFAULT_LEVEL] if _level > DEFAULT_LEVEL else None,
-        table_codes=TableSettings(**_TABLE_CODES[_level]),
+        table_codes=TABLE_SETTINGS[_level],
     )
 
 

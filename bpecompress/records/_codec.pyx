@@ -109,7 +109,7 @@ cdef class Codec(SharedTable):
             size -= CHECK_SIZE
         if self.model == NULL:
             return expand(&self.book, codes, size, False)
-        record = unpack_tokens(self.decoder(), codes, size)
+        record = unpack_tokens(&self.decoder, codes, size)
         if record is None:
             raise CorruptDataError(DAMAGED, 0)
         return record

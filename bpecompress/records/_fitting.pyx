@@ -7,12 +7,13 @@ tokens would cost least. A state is a set and a context.
 
 cimport cython
 from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.limits cimport LITERALS
-from bpecompress._core.base.logarithms cimport BIT, bit_length, log2_fixed
+from bpecompress._core.base.logarithms cimport BIT, log2_fixed
 from bpecompress._core.base.scratch cimport Mark, Scratch, Workspace, checkpoint, take, take_zeroed
+from bpecompress._core.coders.table_codes.decoder cimport LOOKUP_BITS
 from bpecompress._core.coders.table_codes.encoder cimport Parse, parse_window
 from bpecompress._core.coders.table_codes.format cimport (
     MAX_CONTEXTS, MAX_GROUPS, MAX_HEAD_BITS, MAX_HEADS, MAX_SETS, NO_HEAD, REPEAT_HEADS, WINDOW,
@@ -23,12 +24,15 @@ from bpecompress._core.coders.table_codes.tokens cimport Encoder, Token
 from bpecompress._core.settings cimport TableSettings
 from bpecompress.records._spelling cimport Records, check_records, raw_size
 
+REPEAT_HEAD_COUNT = REPEAT_HEADS
+
 
 cdef enum:
     UNIT = 64  # Prices are in this fraction of a bit, and smoothed counts of a token.
     LOG2_E = UNIT * 1443 // 1000
     # A state's counts are topped up by so many tokens, shared out as in the wider population.
     PRIOR = 48
+    REACH = 5 * UNIT // 2  # A head that misses the look-up by less than this is brought within it.
 
 
 cdef inline uint32_t log2_in_units(uint64_t value) noexcept nogil:
@@ -47,6 +51,11 @@ cdef void smooth(
         weights[i] = UNIT * counts[i] + <uint64_t>UNIT * PRIOR * wider[i] // total + 1
 
 
+cdef inline int aimed_price(uint32_t price) noexcept nogil:
+    """A pattern that is too long to be looked up takes as long to decode as two more tokens."""
+    return min(price, <uint32_t>LOOKUP_BITS * UNIT) if price < LOOKUP_BITS * UNIT + REACH else price
+
+
 cdef void find_lengths(uint8_t* lengths, const uint32_t* prices, size_t count) noexcept nogil:
     """Shorten patterns while there is room, first those that are furthest above their price."""
     cdef size_t head, room = room_for(0) - 1 - count
@@ -54,7 +63,9 @@ cdef void find_lengths(uint8_t* lengths, const uint32_t* prices, size_t count) n
     memset(lengths, MAX_HEAD_BITS, count)
     while room and excess > -MAX_HEAD_BITS * UNIT:
         for head in range(count):
-            if lengths[head] * UNIT - <int>prices[head] >= excess and room_for(lengths[head]) <= room:
+            if lengths[head] * UNIT - aimed_price(prices[head]) >= excess and (
+                room_for(lengths[head]) <= room
+            ):
                 room -= room_for(lengths[head])
                 lengths[head] -= 1
         excess -= UNIT // 8
@@ -209,9 +220,8 @@ cdef class Fit:
         return 0
 
     def choose_sets(self):
-        """Returns the bits that the heads of all tokens then take."""
         cdef uint64_t prices[MAX_SETS]
-        cdef size_t sample, set_, i, head, context, total = 0
+        cdef size_t sample, set_, i, head, context
         cdef size_t set_size = self.context_count * self.head_count
         with nogil:
             self.price_heads()
@@ -224,8 +234,6 @@ cdef class Fit:
                         prices[set_] += self.prices[set_ * set_size + context * self.head_count + head]
                     context = self.contexts[head]
                 self.sets[sample] = cheapest(prices, self.set_count)
-                total += prices[self.sets[sample]]
-        return total // UNIT
 
     cdef uint64_t* price_followers(self) except NULL nogil:
         """What the tokens after each item would cost, if it led to each context."""
@@ -306,7 +314,7 @@ cdef class Fit:
                 uses[self.heads[item] - REPEAT_HEADS] += self.uses[item]
 
     def result(self):
-        """The lengths of the patterns, the group of each symbol, and the context of each head."""
+        """The patterns' lengths, each symbol's group, each head's context, and the contexts."""
         cdef Mark mark = self.workspace.scratch.top
         cdef size_t state, head, count = self.head_count
         cdef uint8_t* lengths = <uint8_t*>self.take(self.state_count() * count)
@@ -316,6 +324,6 @@ cdef class Fit:
         groups = [
             head and head + 1 - REPEAT_HEADS for head in self.heads[REPEAT_HEADS:self.item_count]
         ]
-        found = lengths[:self.state_count() * count], groups, self.contexts[:count]
+        stated = lengths[:self.state_count() * count]
         self.workspace.scratch.top = mark
-        return found
+        return stated, groups, self.contexts[:count], self.context_count

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 from bpecompress import _envelope
 from bpecompress._arguments import as_bytes
 from bpecompress._errors import CorruptDataError
+from bpecompress._frames.levels import DEFAULT_LEVEL, TABLE_SETTINGS
 from bpecompress.records._codec import Codec
 from bpecompress.records.batch import gather
-from bpecompress.records.training import EFFORT, train
+from bpecompress.records.training import Plan, train
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+_EFFORT = TABLE_SETTINGS[DEFAULT_LEVEL]
 
 
 class Table(Codec):
@@ -35,7 +38,7 @@ class Table(Codec):
         if version == _envelope.SHARED_VERSION:
             if fields[:1] not in (b"\0", b"\1"):
                 raise CorruptDataError("a table does not say whether its records are checked", origin)
-            fields, origin, is_checked, effort = fields[1:], origin + 1, fields[0] == 1, EFFORT
+            fields, origin, is_checked, effort = fields[1:], origin + 1, fields[0] == 1, _EFFORT
         super().__init__(fields, origin, checksum, is_checked=is_checked, effort=effort)
         self._stored = copy
 
@@ -46,7 +49,8 @@ class Table(Codec):
         Each packed record ends in 2 bytes that reveal damage and the wrong table. `check=False`
         leaves them out, and either mistake then gives wrong bytes more often than an error.
         """
-        return cls(train(gather(samples)[0].sample(), check))
+        batch = gather(samples)[0].sample()
+        return cls(train(batch, batch, Plan(), check))
 
     @classmethod
     def from_bytes(cls, stored: Buffer) -> Self:

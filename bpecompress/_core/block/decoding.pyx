@@ -144,7 +144,7 @@ cdef int decode_with_table(
 ) except -1:
     cdef size_t origin = header.offset + header.size
     cdef SharedTable table = labelled_table(payload, header.payload_size, given, origin)
-    cdef const Decoder* decoder = table.decoder()
+    cdef const Decoder* decoder = &table.decoder
     cdef const uint8_t* codes = payload + table.label_size
     cdef size_t size = header.payload_size - table.label_size
     cdef int64_t decoded

@@ -5,6 +5,7 @@ from bpecompress._core.coders.table_codes.format cimport MAX_HEAD_BITS, MAX_HEAD
 
 
 cdef enum:
+    LOOKUP_BITS = 10  # More leaves fewer long patterns, but takes more of the cache.
     # What `decode_table_codes` returns in place of a size.
     INVALID = -1
     OUT_OF_ROOM = -2

@@ -28,7 +28,6 @@ cdef extern from * nogil:
     int decode_job_on_newer_cpu(void* job)
 
 cdef enum:
-    LOOKUP_BITS = 10  # More leaves fewer long patterns, but takes more of the cache.
     BATCH = 32
     ENDED = 1
     STEP = 32  # Bytes that one move copies.
@@ -179,11 +178,11 @@ cdef inline int read_token(Input* input, Batch* batch, size_t i) noexcept nogil:
     return 0
 
 
-cdef inline void interpret(Batch* batch) noexcept nogil:
+cdef inline void interpret(Batch* batch, size_t count) noexcept nogil:
     """Compilers make this loop into vectors."""
     cdef uint32_t meaning, width, size, value
     cdef size_t i
-    for i in range(<size_t>BATCH):
+    for i in range(count):
         meaning = batch.meanings[i]
         width, size = meaning & 31, meaning >> SIZE_SHIFT & 511
         value = (meaning >> BASE_SHIFT) + (batch.extras[i] & (<uint32_t>1 << width) - 1)
@@ -243,7 +242,7 @@ cdef int decode_job "decode_job"(void* pointer) noexcept nogil:
             break
         count += 1
     while status == 0:
-        interpret(&batch)
+        interpret(&batch, BATCH)
         count = 0
         while count < BATCH:
             status = read_token(&input, &batch, count)
@@ -259,7 +258,7 @@ cdef int decode_job "decode_job"(void* pointer) noexcept nogil:
                 return fault
     if status == INVALID:
         return INVALID
-    interpret(&batch)
+    interpret(&batch, count)
     for i in range(count):
         fault = copy_token(&output, &batch, i)
         if fault:

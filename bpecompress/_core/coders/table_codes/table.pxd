@@ -18,13 +18,12 @@ cdef class SharedTable:
     cdef Model* model  # It is NULL in a table of an earlier version, which has only rules.
     cdef uint8_t label[LABEL_SIZE]
     cdef size_t label_size
+    cdef Decoder decoder
     cdef cython.pymutex preparing
-    cdef Decoder* prepared_decoder
     cdef Encoder* prepared_encoder
 
     cdef int read_model(self, fields, size_t origin) except -1
     cdef void take_name(self, const uint8_t* name) except *
-    cdef const Decoder* decoder(self) except NULL
     cdef const Encoder* encoder(self) except NULL
 
 

@@ -24,7 +24,7 @@ cdef enum:
 
 
 cdef class SharedTable:
-    """Each half is prepared when it is first needed, since most programs use only one."""
+    """Many tables only ever decode, so the encoder is prepared when it is first needed."""
 
     cdef int read_model(self, fields, size_t origin) except -1:
         """`fields` lie at offset `origin` of the stored table."""
@@ -34,6 +34,7 @@ cdef class SharedTable:
         cdef Model* model = <Model*>take(&memory.scratch, sizeof(Model))
         read_model(model, &memory.scratch, &reader)
         raise_fault(&reader, origin)
+        prepare_decoder(&self.decoder, &memory.scratch, model)
         self.model, self.memory = model, memory
         return 0
 
@@ -41,15 +42,6 @@ cdef class SharedTable:
         cdef bytes label = label_for(name)
         memcpy(self.label, <const char*>label, LABEL_SIZE)
         self.label_size = LABEL_SIZE
-
-    cdef const Decoder* decoder(self) except NULL:
-        cdef Decoder* decoder
-        with self.preparing:
-            if self.prepared_decoder == NULL:
-                decoder = <Decoder*>take(&self.memory.scratch, sizeof(Decoder))
-                prepare_decoder(decoder, &self.memory.scratch, self.model)
-                self.prepared_decoder = decoder
-        return self.prepared_decoder
 
     cdef const Encoder* encoder(self) except NULL:
         cdef Encoder* encoder
