@@ -5,15 +5,25 @@ from typing import NamedTuple, Protocol
 
 from bpecompress._core.block.headers import (
     END_SYNC,
+    FIRST_SHORT,
     FRAME_HEADER_SIZE,
     MAX_HEADER_SIZE,
     check_frame_header,
     read_block_header,
+    version_of,
 )
-from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, FrameIndex, read_index, read_tail
+from bpecompress._core.frame.end_marker import (
+    MAX_TAIL_SIZE,
+    SHORT_END_SIZE,
+    FrameIndex,
+    read_index,
+    read_short_end,
+    read_tail,
+)
 from bpecompress._core.frame.walker import STRICT_VERSION, require_padding
 from bpecompress._core.open_block.decoder import END_OF_PIECES, PieceDecoder
 from bpecompress._errors import CorruptDataError, TruncatedError
+from bpecompress._format import MAGIC
 from bpecompress._frames.blocks import Block
 
 # Given an offset and a size, returns those bytes of the input, or as many as there are.
@@ -37,7 +47,7 @@ class Entry(NamedTuple):
     frame_start: int
     raw_offset: int  # Within the frame's content.
     raw_size: int  # It is 0 for a skippable block.
-    version: int  # Of the frame.
+    version: int  # Of the frame. Its first block has the version byte, which a short header needs.
 
 
 class EndMarker(NamedTuple):
@@ -45,7 +55,7 @@ class EndMarker(NamedTuple):
     end: int
     frame_start: int  # It is negative if the start of the input is lost.
     index_size: int
-    content_checksum: int
+    content_checksum: int | None  # A short end has none.
 
 
 class Frame(NamedTuple):
@@ -80,7 +90,10 @@ def read_block(read_at: ReadAt, entry: Entry) -> Block:
 
 def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:
     """The marker that stops at `end`, if one seems to. Its index is not read."""
-    if tail := read_tail(read_at(max(end - MAX_TAIL_SIZE, 0), min(end, MAX_TAIL_SIZE))):
+    last = read_at(max(end - MAX_TAIL_SIZE, 0), min(end, MAX_TAIL_SIZE))
+    if 0 < (size := read_short_end(last)) <= end and read_at(end - size, len(MAGIC)) == MAGIC:
+        return EndMarker(end - SHORT_END_SIZE, end, end - size, 0, None)
+    if tail := read_tail(last):
         to_frame_start, to_marker_start, index_size, content_checksum = tail
         offset = end - to_marker_start
         if offset >= 0 and read_at(offset, len(END_SYNC)) == END_SYNC:
@@ -88,16 +101,16 @@ def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:
     return None
 
 
-def read_entries(read_at: ReadAt, marker: EndMarker, version: int) -> list[Entry]:
+def read_entries(read_at: ReadAt, marker: EndMarker, version_byte: int) -> list[Entry]:
     """Check and unpack the index of a marker that has one."""
     index_start = marker.offset + len(END_SYNC)
-    entries = []
+    entries, version = [], version_byte
     position, raw_offset = marker.frame_start + FRAME_HEADER_SIZE, 0
     index = read_at(index_start, marker.index_size)
-    for raw_size, size in read_index(index, index_start, version):
+    for raw_size, size in read_index(index, index_start, version_of(version_byte)):
         end = position + size
         entries.append(Entry(position, end, marker.frame_start, raw_offset, raw_size, version))
-        position, raw_offset = end, raw_offset + raw_size
+        position, raw_offset, version = end, raw_offset + raw_size, version_of(version_byte)
     if position != marker.offset:
         raise _damaged(marker.end)
     return entries
@@ -124,18 +137,19 @@ def _read_frame(read_at: ReadAt, padded_end: int) -> Frame:
     if marker is None or (start := marker.frame_start) < 0:
         raise _damaged(end)
     version = check_frame_header(read_at(start, FRAME_HEADER_SIZE), start)
-    if version >= STRICT_VERSION:
+    if version_of(version) >= STRICT_VERSION:
         require_padding(start, end, padded_end)
-    if marker.index_size:
+    if marker.index_size and marker.content_checksum is not None:
         return Frame(start, read_entries(read_at, marker, version), marker.content_checksum)
     # With no index there is one block at most, and its header says what the marker must be.
     index, entries, first = FrameIndex(), [], start + FRAME_HEADER_SIZE
     if first < marker.offset:
         index.add(header := read_block_header(read_at(first, MAX_HEADER_SIZE), first, version))
         entries.append(Entry(first, header.end, start, 0, header.raw_size, version))
-    if (start + index.size, index.content_checksum) != (marker.offset, marker.content_checksum):
+    stated = None if version >= FIRST_SHORT else index.content_checksum
+    if (start + index.size, stated) != (marker.offset, marker.content_checksum):
         raise _damaged(end)
-    return Frame(start, entries, marker.content_checksum)
+    return Frame(start, entries, index.content_checksum)
 
 
 def _damaged(end: int) -> TruncatedError:

@@ -1,4 +1,4 @@
-"""Finds every intact block header and end marker in a file, whichever frame it belongs to."""
+"""Finds every block header and end marker that seems intact, whichever frame it belongs to."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,10 +11,10 @@ from bpecompress._core.block.headers import (
     BlockHeader,
     check_frame_header,
 )
-from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, possible_ends
+from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, FrameIndex, possible_ends
 from bpecompress._errors import BPEError
-from bpecompress._frames.index import EndMarker, Input, read_end_marker, read_entries
-from bpecompress._frames.scanning import find_block_headers
+from bpecompress._frames.index import EndMarker, Input, before_zeros, read_end_marker, read_entries
+from bpecompress._frames.scanning import find_block_headers, find_magics
 
 _CHUNK = 1 << 20
 
@@ -26,6 +26,7 @@ class Landmark(NamedTuple):
     # This is the size of the frame's content before it. An end marker with no index cannot say.
     raw_offset: int | None
     header: BlockHeader | None  # An end marker has none.
+    is_confirmed: bool = True  # A short header has no check, so it needs what follows its block.
 
     @property
     def is_first(self) -> bool:
@@ -37,6 +38,7 @@ def find_landmarks(window: Input, span: range | None = None) -> list[Landmark]:
     """Those in a span of the input, which by default is all of it."""
     span = span or range(window.size)
     found = [*_block_headers(window, span), *_end_markers(window, span)]
+    found += list(_short_landmarks(window, span, found))
     return sorted(found, key=attrgetter("offset"))
 
 
@@ -50,7 +52,51 @@ def has_frame_header(window: Input, offset: int) -> bool:
 
 def _block_headers(window: Input, span: range) -> Iterator[Landmark]:
     for header in find_block_headers(window.read_at, span.start, span.stop):
-        yield Landmark(header.offset, header.end, header.frame_start, header.raw_offset, header)
+        yield _landmark_of(header)
+
+
+def _landmark_of(header: BlockHeader) -> Landmark:
+    return Landmark(header.offset, header.end, header.frame_start, header.raw_offset, header)
+
+
+def _short_landmarks(window: Input, span: range, ordinary: list[Landmark]) -> Iterator[Landmark]:
+    """Short headers and short ends. A header that its frame's other landmarks refute is left out."""
+    magics = dict(find_magics(window.read_at, span.start, span.stop))
+    # Any two bytes may look like a short end, so one that no header leads to counts only where a
+    # frame can end. Ordinary landmarks have checks, and so take precedence.
+    ends = (before_zeros(window.read_at, offset) for offset in [*magics, span.stop])
+    markers = filter(None, (read_end_marker(window.read_at, end) for end in ends))
+    next_of_frame = {
+        marker.frame_start: Landmark(marker.offset, marker.end, marker.frame_start, None, None)
+        for marker in markers
+        if marker.content_checksum is None
+    }
+    with_short_end = set(next_of_frame) - {mark.frame_start for mark in ordinary}
+    for mark in sorted(ordinary, key=attrgetter("offset"), reverse=True):
+        next_of_frame[mark.frame_start] = mark
+    for start, header in magics.items():
+        following = next_of_frame.get(start)
+        if header and (end := _own_short_end(window, header)):
+            yield from (_landmark_of(header), end)
+        elif following and start in with_short_end:
+            yield following
+        elif header and (following is None or following.offset > header.end):
+            yield _landmark_of(header)._replace(is_confirmed=False)
+        elif header and following and _follows(following, header):
+            yield _landmark_of(header)
+
+
+def _follows(mark: Landmark, header: BlockHeader) -> bool:
+    return (mark.offset, mark.raw_offset) == (header.end, header.raw_size)
+
+
+def _own_short_end(window: Input, header: BlockHeader) -> Landmark | None:
+    index = FrameIndex()
+    index.add(header)
+    expected = index.end_marker()
+    if window.read_at(header.end, len(expected)) != expected:
+        return None
+    return Landmark(header.end, header.end + len(expected), header.frame_start, None, None)
 
 
 def _end_markers(window: Input, span: range) -> Iterator[Landmark]:

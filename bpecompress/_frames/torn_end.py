@@ -12,6 +12,7 @@ from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, UnsupportedFormatError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
+from bpecompress._frames.landmarks import find_landmarks
 
 _LEAST_READ = 4096
 
@@ -48,6 +49,8 @@ def plan_mend(
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
+            if is_cut and header and header.is_short:  # Nor have a short header's.
+                is_cut = not _frame_goes_on(window, header)
             marker = read_end_marker(window.read_at, written)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
             if not is_cut or (marker and marker.offset >= start):
@@ -75,6 +78,13 @@ def end_of_frames(walker: FrameWalker) -> int:
     except CorruptDataError as error:
         return error.offset
     return walker.position
+
+
+def _frame_goes_on(window: Input, header: BlockHeader) -> bool:
+    """Whether its frame has another landmark, which a cut within its payload would not leave."""
+    marks = find_landmarks(window, range(header.frame_start, window.size))
+    own = (mark for mark in marks if mark.frame_start == header.frame_start)
+    return any(not (mark.header and mark.header.is_short) for mark in own)
 
 
 def _advance(walker: FrameWalker, window: Input, end: int) -> BlockHeader | None:

@@ -2,8 +2,8 @@
 
 from operator import eq
 
-from bpecompress._core.block.headers import LEAST_HEADER_SIZE, BlockHeader
-from bpecompress._core.frame.end_marker import FrameIndex
+from bpecompress._core.block.headers import LEAST_HEADER_SIZE, SHORT_HEADER_SIZE, SYNC, BlockHeader
+from bpecompress._core.frame.end_marker import SHORT_END_SIZE, FrameIndex
 from bpecompress._core.open_block.decoder import LEAST_BEFORE_LITERALS
 from bpecompress._format import u32
 from bpecompress._frames.index import Input
@@ -21,6 +21,7 @@ class CurrentFrame:
         # The end marker follows from the block headers, so it is known only if none was missed.
         self._blocks = FrameIndex() if entered_at is None or entered_at.is_first else None
         self.lost_block: BlockHeader | None = None  # The last block or piece, if it is damaged.
+        self.disbelieves_header = False
 
     def add(self, header: BlockHeader) -> None:
         self.raw_size += header.raw_size
@@ -31,11 +32,21 @@ class CurrentFrame:
         """The rest of the open block is lost, and with it what the end marker would say of it."""
         self.lost_block, self._blocks = lost_piece, None
 
+    def disbelieve(self, short: BlockHeader, saved_size: int) -> None:
+        """Its block is lost but for `saved_size` bytes, and the damage may lie in its sizes."""
+        self.break_off(short)
+        self.raw_size, self.disbelieves_header = saved_size, True
+
     @property
-    def least_before_payload(self) -> int:
-        """How far past the start of a gap the user's own bytes can start, at the earliest."""
+    def may_have_lost_short_header(self) -> bool:
+        return self.disbelieves_header or bool(self._blocks and not self._blocks.block_count)
+
+    def earliest_payload(self, gap_start: int) -> int:
+        """Where in a gap the user's own bytes can start, at the earliest."""
+        if self.may_have_lost_short_header:
+            return self.start + SHORT_HEADER_SIZE
         is_in_piece = self.lost_block and self.lost_block.is_run
-        return LEAST_BEFORE_LITERALS if is_in_piece else LEAST_HEADER_SIZE
+        return gap_start + (LEAST_BEFORE_LITERALS if is_in_piece else LEAST_HEADER_SIZE)
 
     @property
     def has_all_headers(self) -> bool:
@@ -62,5 +73,7 @@ class CurrentFrame:
         expected = self._blocks.end_marker()
         found = self._window.read_at(offset, len(expected))
         wrong = len(expected) - sum(map(eq, found, expected))
+        if len(expected) == SHORT_END_SIZE:
+            return wrong < SHORT_END_SIZE and found != SYNC
         checksum = u32(self._blocks.content_checksum)
         return wrong <= _MOST_WRONG_MARKER_BYTES or checksum in found

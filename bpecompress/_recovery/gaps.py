@@ -16,6 +16,7 @@ from bpecompress._core.block.headers import (
     FRAME_HEADER_SIZE,
     MAX_BLOCK_SIZE,
     MAX_HEADER_SIZE,
+    SHORT_HEADER_SIZE,
 )
 from bpecompress._format import hash32, varint
 from bpecompress._frames.index import Input, after_zeros
@@ -84,14 +85,21 @@ class Gap:
             exact = lost is _Lost.END_MARKER and raw_offset is not None
         elif raw_offset is None:
             # An end marker with no index closes a frame of one block, whose size it does not give.
-            hole, exact = 0, lost is _Lost.BLOCKS and self._frame.raw_size > 0
+            has_that_block = self._frame.raw_size > 0 and not self._frame.disbelieves_header
+            hole, exact = 0, lost is _Lost.BLOCKS and has_that_block
         else:
             hole, exact = raw_offset - self._frame.raw_size, lost is _Lost.BLOCKS
-        return Damage(min(self._start, end), end, hole, exact, doubtful)
+        start = self._frame.start if self._frame.disbelieves_header else self._start
+        return Damage(min(start, end), end, hole, exact, doubtful)
 
     def _first_of_next_frame(self) -> Landmark | None:
         """Suppose that the frame's blocks are over, and look behind its end marker and padding."""
-        if (end := self._frame.expected_end) is None:
+        frame = self._frame
+        if (end := frame.expected_end) is None:
+            return None
+        # An empty frame would end within the payload of a short one.
+        first = frame.start + FRAME_HEADER_SIZE
+        if frame.may_have_lost_short_header and not frame.has_remains_of_end_marker(first):
             return None
         return self._graph.first_of_frame(end, after_zeros(self._window.read_at, end), end)
 
@@ -103,8 +111,8 @@ class Gap:
                 if graph.reach(inside) > lost.end:
                     return inside
         if mark := next(graph.exposed(start, size), None):
-            room = mark.frame_start - start
-            leaves_no_room = -FRAME_HEADER_SIZE <= room < self._frame.least_before_payload
+            payload = self._frame.earliest_payload(start)
+            leaves_no_room = start - FRAME_HEADER_SIZE <= mark.frame_start < payload
             if leaves_no_room or self._starts_like_end_marker():
                 return mark
         # Bytes may be missing from a lost payload, so what follows it can lie within its stated
@@ -124,6 +132,8 @@ class Gap:
         size = self._window.size - offset
         if not 0 < offset - self._start <= MAX_HEADER_SIZE or size > MAX_BLOCK_SIZE:
             return False
+        if self._frame.may_have_lost_short_header and offset == self._frame.start + SHORT_HEADER_SIZE:
+            return True
         header = self._window.read_at(self._start, offset - self._start)
         both_sizes = varint(size) * 2  # A stored block's raw size and payload size are equal.
         return both_sizes in header or hash32(self._window.read_at(offset, size)) in header

@@ -80,21 +80,29 @@ class _Walk:
                 return frame
             frame.add(mark.header)
             frame.lost_block = None
-            decode = self._decode_pieces if mark.header.starts_open_block else self._decode
-            yield from filter(None, decode(mark.header, frame))
+            if mark.header.starts_open_block:
+                yield from self._decode_pieces(mark.header, frame)
+            else:
+                yield from filter(None, self._decode(mark.header, mark.is_confirmed, frame))
             earliest = frame.start
 
     def _is_next(self, mark: Landmark, frame: CurrentFrame) -> bool:
         return mark.offset == self._position and mark.raw_offset in (frame.raw_size, None)
 
-    def _decode(self, header: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
+    def _decode(
+        self, header: BlockHeader, is_confirmed: bool, frame: CurrentFrame
+    ) -> Iterator[bytes | Damage]:
         payload = self._window.read_at(header.payload_offset, header.payload_size)
         try:
             yield Block(header, payload).decoded()
         except (CorruptDataError, UnsupportedFormatError):  # Damage can name an unknown coder.
-            frame.lost_block = header
             yield (saved := whole_pieces(header, payload))
-            yield Damage(header.offset, self._position, header.raw_size - len(saved), exact=True)
+            if is_confirmed:
+                frame.lost_block, hole = header, header.raw_size - len(saved)
+                yield Damage(header.offset, self._position, hole, exact=True)
+            else:  # The gap that this leaves is measured by the next landmark.
+                frame.disbelieve(header, len(saved))
+                self._position = header.offset + 1
 
     def _decode_pieces(self, run: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
         """Go up to the end of an open block, or else leave a gap from its first bad piece on."""

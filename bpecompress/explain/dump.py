@@ -6,7 +6,7 @@ from bpecompress.explain import columns, notation
 from bpecompress.reference.ans import split_head
 from bpecompress.reference.constants import SKIPPABLE, Coder, Kind
 from bpecompress.reference.cursor import Cursor
-from bpecompress.reference.decoder import read_file
+from bpecompress.reference.decoder import read_file, split_short_word
 from bpecompress.reference.open_block import split_sizes
 from bpecompress.reference.streams import JoinedColumns, split_part_header
 
@@ -39,6 +39,7 @@ _HEADINGS = {
     "sizes": "piece",
     "piece_size": "piece",
     "end_sync": "end marker",
+    "short_end": "end marker",
 }
 
 
@@ -66,6 +67,10 @@ def dump(data: bytes, emit: Callable[[str], object]) -> None:
 
 def _meaning(name: str, field: bytes, value: int | None) -> str:
     text = notation.visible(notation.spell_bytes(field[:_TEXT_SHOWN]))
+    if name == "short_word":
+        kind, raw_size, payload_size = split_short_word(int.from_bytes(field, "big"))
+        named = _meaning("kind", bytes([kind]), kind)
+        return f"kind {named}, raw_size {raw_size}, payload_size {payload_size}"
     if name == "kind" and value == Kind.FIRST_STREAMS:
         return f"{value}: streams, in their first form"
     if name == "kind" and value in list(Kind):

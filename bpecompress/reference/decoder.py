@@ -2,15 +2,21 @@
 
 from bpecompress._arguments import OutputLimit, check_output_size
 from bpecompress._errors import UnsupportedFormatError
-from bpecompress._format import HASH_SIZE, hash32, varint
+from bpecompress._format import HASH_SIZE, hash32, u32, varint
 from bpecompress.reference import wide
 from bpecompress.reference.constants import (
     END_SYNC,
+    FIRST_SHORT,
     KINDS_BY_VERSION,
     MAGIC,
     MAX_BLOCK_SIZE,
     MAX_BYTE_RULES,
     PADDING_UNIT,
+    SHORT_END_FLAG,
+    SHORT_KINDS,
+    SHORT_PAYLOAD_BITS,
+    SHORT_RAW_BITS,
+    SHORT_VERSION,
     SKIPPABLE,
     STOP,
     SYNC,
@@ -54,10 +60,21 @@ def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit)
     """Add the frame's content to `content`, and return its version."""
     frame_start, content_start = cursor.position, len(content)
     cursor.expect("magic", MAGIC)
-    if (version := cursor.u8("version")) not in KINDS_BY_VERSION:
+    entries, checksums, kinds = bytearray(), bytearray(), []
+    if cursor.peek(1) >= bytes([FIRST_SHORT]):
+        version, block_start = SHORT_VERSION, cursor.position + 1
+        kind, payload_size, (raw, checksum) = read_short_block(cursor)
+        content += raw
+        check_output_size(len(content), max_output_size, len(cursor.data))
+        if cursor.peek(len(SYNC)) != SYNC:
+            cursor.expect("short_end", (SHORT_END_FLAG + payload_size - 1).to_bytes(2, "little"))
+            return version
+        entries += varint(len(raw)) + varint(cursor.position - block_start)
+        checksums += checksum
+        kinds.append(kind)
+    elif (version := cursor.u8("version")) not in KINDS_BY_VERSION:
         raise UnsupportedFormatError(f"format version {version} is unknown", cursor.position - 1)
 
-    entries, checksums, kinds = bytearray(), bytearray(), []
     while cursor.peek(len(END_SYNC)) != END_SYNC:
         block_start = cursor.position
         offsets = block_start - frame_start, len(content) - content_start
@@ -77,6 +94,23 @@ def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit)
     cursor.expect("frame_size", varint(frame_size)[::-1], frame_size)
     cursor.expect("stop", STOP)
     return version
+
+
+def split_short_word(word: int) -> tuple[int, int, int]:
+    """The `kind`, `raw_size` and `payload_size` of a short header."""
+    kind_code, raw_field = divmod(word >> SHORT_PAYLOAD_BITS, 1 << SHORT_RAW_BITS)
+    folded = word ^ word >> SHORT_PAYLOAD_BITS ^ word >> 2 * SHORT_PAYLOAD_BITS
+    kind = SHORT_KINDS[kind_code % len(SHORT_KINDS)]
+    return kind, raw_field + 1, folded % (1 << SHORT_PAYLOAD_BITS) + 1
+
+
+def read_short_block(cursor: Cursor) -> tuple[int, int, Decoded]:
+    """Return its kind and its payload's size too."""
+    word = int.from_bytes(cursor.take("short_word", 4), "big")
+    checksum = u32(int.from_bytes(cursor.take("short_check", HASH_SIZE), "little") ^ word)
+    kind, raw_size, payload_size = split_short_word(word)
+    decoded = read_verified(cursor, SHORT_VERSION, kind, raw_size, payload_size, checksum)
+    return kind, payload_size, decoded
 
 
 def read_block(
@@ -103,10 +137,16 @@ def read_block(
         cursor.take("skipped", payload_size)
         return kind, Decoded(b"", checksum)
     cursor.require(0 < raw_size <= MAX_BLOCK_SIZE, "raw_size is out of range")
+    return kind, read_verified(cursor, version, kind, raw_size, payload_size, checksum)
+
+
+def read_verified(
+    cursor: Cursor, version: int, kind: int, raw_size: int, payload_size: int, checksum: bytes
+) -> Decoded:
     with cursor.using_up("payload", payload_size):
         decoded = read_payload(cursor, version, kind, raw_size)
     cursor.require(decoded.checksum == checksum, "the content does not match its checksum")
-    return kind, decoded
+    return decoded
 
 
 def read_payload(cursor: Cursor, version: int, kind: int, raw_size: int) -> Decoded:

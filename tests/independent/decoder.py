@@ -103,10 +103,29 @@ def _block(source, version, frame_offset, raw_offset):
     return _content(version, kind, payload, raw_size, checksum), checksum
 
 
+def _short_block(source):
+    """Return the content, the checksum and the short end of the block after a magic."""
+    word = int.from_bytes(source.take(4), "big")
+    checksum = (int.from_bytes(source.take(4), "little") ^ word).to_bytes(4, "little")
+    kind, raw_size = (0, 1, _STREAMS, 7)[word >> 29 & 3], (word >> 13 & 0xFFFF) + 1
+    less_one = (word ^ word >> 13 ^ word >> 26) & 0x1FFF
+    content = _content(3, kind, Bytes(source.take(less_one + 1)), raw_size, checksum)
+    return content, checksum, bytes([less_one % 256, 0x80 + less_one // 256])
+
+
 def _frame(source):
     start, content, entries, checksums = source.at, bytearray(), [], []
-    source.signature(b"\x89BPE", versions=_LAST_KIND)
+    source.signature(b"\x89BPE", versions=[*_LAST_KIND, *range(128, 256)])
     version, any_open = source.data[source.at - 1], False
+    if version >= 128:
+        version, source.at = 3, source.at - 1
+        block, checksum, short_end = _short_block(source)
+        if not source.data.startswith(b"\xb7\x1c", source.at):
+            need(source.take(2) == short_end, "wrong short end")
+            return block
+        content += block
+        entries.append(varint(len(block)) + varint(source.at - start - 5))
+        checksums.append(checksum)
     while (sync := source.take(2)) == b"\xb7\x1c":
         at = source.at - 2
         block, checksum = _block(source, version, at - start, len(content))

@@ -17,6 +17,16 @@ cdef enum:
     LEAST_HEADER_SIZE = SYNC_SIZE + 1 + 4 + 2 * HASH_SIZE
     MAX_HEADER_SIZE = SYNC_SIZE + 1 + 4 * MAX_VARINT_SIZE + 2 * HASH_SIZE
 
+# A short header is read as a frame header, whose version byte is FIRST_SHORT or more, and then as
+# a block header that needs that byte. So a frame's first block always starts at the same offset.
+cdef enum:
+    FIRST_SHORT = 128
+    SHORT_VERSION = 3
+    SHORT_HEADER_SIZE = MAGIC_SIZE + 4 + HASH_SIZE
+    SHORT_BLOCK_HEADER_SIZE = SHORT_HEADER_SIZE - FRAME_HEADER_SIZE
+    SHORT_RAW_BITS = 16
+    SHORT_PAYLOAD_BITS = 13
+
 cdef enum:
     STORED
     BYTE_CODES
@@ -25,6 +35,7 @@ cdef enum:
     OPEN
     COPIES
     STREAMS
+    TABLE_CODES
     FIRST_SKIPPABLE = 128
 
 
@@ -54,10 +65,17 @@ cdef object cut_short(str where, uint64_t offset)
 cdef uint8_t* write_frame_header(uint8_t* out, uint8_t version) noexcept
 cdef int parse_frame_header(const uint8_t* data, size_t size, uint64_t offset) except -1
 cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL
+cdef bint fits_short_header(uint8_t kind, size_t raw_size, size_t payload_size) noexcept
+cdef uint8_t* write_short_header(uint8_t* out, const Header* header) noexcept
 cdef bint parse_block_header(
     Header* header, const uint8_t* data, size_t size, uint64_t offset, uint8_t version
 ) except -1
 cdef BlockHeader wrap_header(const Header* header)
+cpdef uint8_t version_of(uint8_t version_byte) noexcept
+
+
+cdef inline bint is_short(const Header* header) noexcept nogil:
+    return header.size == SHORT_BLOCK_HEADER_SIZE
 
 
 cdef inline uint64_t end_of_block(const Header* header) noexcept nogil:

@@ -1,4 +1,4 @@
-"""The frame header, the block header, and the hash that guards them: docs/format.md."""
+"""The frame, block and short headers, and the hash that guards them: docs/format.md."""
 
 from cpython.buffer cimport PyBUF_READ
 from cpython.memoryview cimport PyMemoryView_FromMemory
@@ -20,15 +20,19 @@ globals().update(
     FRAME_HEADER_SIZE=FRAME_HEADER_SIZE, LEAST_HEADER_SIZE=LEAST_HEADER_SIZE,
     MAX_HEADER_SIZE=MAX_HEADER_SIZE, MAX_BLOCK_SIZE=MAX_BLOCK_SIZE,
     NEWEST_VERSION=NEWEST_VERSION, SYNC=(<object>SYNC).to_bytes(SYNC_SIZE, "little"),
-    END_SYNC=(<object>END_SYNC).to_bytes(SYNC_SIZE, "little"),
+    END_SYNC=(<object>END_SYNC).to_bytes(SYNC_SIZE, "little"), FIRST_SHORT=FIRST_SHORT,
+    SHORT_HEADER_SIZE=SHORT_HEADER_SIZE,
 )
 
 
 cdef enum:
     QUICKER_TO_COPY = 256  # Below this size, a `bytes` is made sooner than a `memoryview`.
+    SHORT_KIND_COUNT = 4
+    SHORT_KIND_SHIFT = SHORT_RAW_BITS + SHORT_PAYLOAD_BITS
 
 cdef const char* MAGIC = b"\x89BPE"
 cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, STREAMS]  # By version.
+cdef uint8_t[SHORT_KIND_COUNT] SHORT_KINDS = [STORED, BYTE_CODES, STREAMS, TABLE_CODES]  # By code.
 cdef object xxh3 = xxh3_64_intdigest
 
 
@@ -50,7 +54,7 @@ cdef uint8_t* write_frame_header(uint8_t* out, uint8_t version) noexcept:
 
 
 cdef int parse_frame_header(const uint8_t* data, size_t size, uint64_t offset) except -1:
-    """`data` lies at `offset` in the input. Returns the version, or 0 if `data` is too short."""
+    """`data` lies at `offset` in the input. Returns the version byte, or 0 if it is cut off."""
     if size and memcmp(data, MAGIC, min(size, <size_t>MAGIC_SIZE)):
         if offset:
             raise CorruptDataError("the bytes after a frame are not another frame", offset)
@@ -58,11 +62,64 @@ cdef int parse_frame_header(const uint8_t* data, size_t size, uint64_t offset) e
     if size < FRAME_HEADER_SIZE:
         return 0
     cdef uint8_t version = data[MAGIC_SIZE]
-    if not 1 <= version <= NEWEST_VERSION:
+    if not 1 <= version_of(version) <= NEWEST_VERSION:
         raise UnsupportedFormatError(
             f"format version {version} needs a later bpecompress", offset + MAGIC_SIZE
         )
     return version
+
+
+cpdef uint8_t version_of(uint8_t version_byte) noexcept:
+    return SHORT_VERSION if version_byte >= FIRST_SHORT else version_byte
+
+
+cdef inline uint32_t short_code_of(uint8_t kind) noexcept:
+    """It is SHORT_KIND_COUNT for a kind that has none."""
+    cdef uint32_t code = 0
+    while code < SHORT_KIND_COUNT and SHORT_KINDS[code] != kind:
+        code += 1
+    return code
+
+
+cdef inline uint32_t folded(uint32_t word) noexcept:
+    """Damage to any one byte of `word` changes this, so a short end confirms all its fields."""
+    word ^= word >> SHORT_PAYLOAD_BITS ^ word >> 2 * SHORT_PAYLOAD_BITS
+    return word % (1 << SHORT_PAYLOAD_BITS)
+
+
+cdef bint fits_short_header(uint8_t kind, size_t raw_size, size_t payload_size) noexcept:
+    return (
+        0 < raw_size <= 1 << SHORT_RAW_BITS
+        and 0 < payload_size <= 1 << SHORT_PAYLOAD_BITS
+        and short_code_of(kind) < SHORT_KIND_COUNT
+    )
+
+
+cdef uint8_t* write_short_header(uint8_t* out, const Header* header) noexcept:
+    """It starts with the magic. The block must fit."""
+    cdef uint32_t word = <uint32_t>FIRST_SHORT << 24
+    word |= short_code_of(header.kind) << SHORT_KIND_SHIFT
+    word |= (header.raw_size - 1) << SHORT_PAYLOAD_BITS
+    word |= folded(word) ^ (header.payload_size - 1)
+    out = write_frame_header(out, word >> 24)
+    out[0], out[1], out[2] = word >> 16 & 0xFF, word >> 8 & 0xFF, word & 0xFF
+    return write_u32(out + 3, header.checksum ^ word)
+
+
+cdef bint parse_short_header(
+    Header* header, const uint8_t* data, size_t size, uint64_t offset, uint32_t version_byte
+) noexcept:
+    if size < SHORT_BLOCK_HEADER_SIZE:
+        return False
+    cdef uint32_t word = version_byte << 24 | data[0] << 16 | data[1] << 8 | data[2]
+    header[0] = Header(
+        offset=offset, size=SHORT_BLOCK_HEADER_SIZE, version=SHORT_VERSION,
+        kind=SHORT_KINDS[(word >> SHORT_KIND_SHIFT) % SHORT_KIND_COUNT],
+        frame_offset=FRAME_HEADER_SIZE, raw_offset=0,
+        raw_size=(word >> SHORT_PAYLOAD_BITS) % (1 << SHORT_RAW_BITS) + 1,
+        payload_size=folded(word) + 1, checksum=load32(data + 3) ^ word,
+    )
+    return True
 
 
 cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL:
@@ -76,7 +133,12 @@ cdef uint8_t* write_block_header(uint8_t* out, const Header* header) except NULL
 cdef bint parse_block_header(
     Header* header, const uint8_t* source, size_t size, uint64_t offset, uint8_t version
 ) except -1:
-    """`source` lies at `offset` in the input. Returns false if it is too short."""
+    """`source` lies at `offset` in the input. Returns false if it is too short.
+
+    For a frame's first block, `version` must be the version byte.
+    """
+    if version >= FIRST_SHORT:
+        return parse_short_header(header, source, size, offset, version)
     cdef uint8_t data[MAX_HEADER_SIZE]  # A copy cannot change between its check and its use.
     cdef uint64_t numbers[4]
     cdef size_t i, taken, at = SYNC_SIZE + 1
@@ -119,7 +181,7 @@ cdef bint parse_block_header(
 
 
 cdef class BlockHeader:
-    """A header that has passed its check. Its offsets are those of the input."""
+    """A header that has passed its check, unless it is short. Its offsets are those of the input."""
 
     @property
     def offset(self):
@@ -155,6 +217,11 @@ cdef class BlockHeader:
         return self.fields.size == 0
 
     @property
+    def is_short(self):
+        """Whether only its content, or what follows its payload, can confirm it."""
+        return is_short(&self.fields)
+
+    @property
     def frame_start(self):
         """It is negative if the start of the input is lost, or if the header lies."""
         return <object>self.fields.offset - self.fields.frame_offset
@@ -184,7 +251,7 @@ cdef BlockHeader wrap_header(const Header* header):
 
 
 def check_frame_header(bytes data, uint64_t offset):
-    """Returns the frame's version."""
+    """Returns the frame's version byte."""
     cdef int version = parse_frame_header(data, len(data), offset)
     if not version:
         raise cut_short("in a frame header", offset + len(data))

@@ -5,16 +5,19 @@ module, and what has been added and what has been sent are always known.
 """
 
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.cursor cimport write_bytes, write_u16
 from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
 from bpecompress._core.block.headers cimport (
-    FIRST_SKIPPABLE, FRAME_HEADER_SIZE, MAX_HEADER_SIZE, NEWEST_VERSION, OPEN, Header, hash32,
-    write_block_header, write_frame_header,
+    FIRST_SKIPPABLE, FRAME_HEADER_SIZE, MAX_HEADER_SIZE, NEWEST_VERSION, OPEN,
+    SHORT_BLOCK_HEADER_SIZE, SHORT_HEADER_SIZE, SHORT_VERSION, Header, fits_short_header, hash32,
+    write_block_header, write_frame_header, write_short_header,
 )
 from bpecompress._core.block.writing cimport EncodedBlock
-from bpecompress._core.frame.end_marker cimport FrameIndex
+from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
 from bpecompress._core.open_block.encoder cimport OPEN_BLOCK_SIZE, PieceEncoder
 from bpecompress._core.open_block.pieces cimport SIZES_SIZE, Sizes, store_sizes
 from bpecompress._core.parity.layout cimport GROUP_SIZE, PARITY_KIND, plan_layout
@@ -22,6 +25,21 @@ from bpecompress._core.select.encoding cimport encode_blocks
 from bpecompress._core.settings cimport Level
 
 import errno
+
+
+cdef uint8_t version_for(Level level, uint64_t parity) noexcept:
+    """The levels that keep to Gage's method take the oldest version that they can."""
+    return NEWEST_VERSION if level.effort.wide_codes else 2 if parity else 1
+
+
+cdef bint describe_if_short(Header* header, list blocks, uint8_t version) except -1:
+    """Whether a frame that starts with `blocks` gets a short header, and if so, its fields."""
+    if version != SHORT_VERSION or len(blocks) != 1:
+        return False
+    cdef EncodedBlock block = blocks[0]
+    header.size, header.kind, header.checksum = SHORT_BLOCK_HEADER_SIZE, block.kind, block.checksum
+    header.raw_size, header.payload_size = block.raw_size, len(block.payload)
+    return fits_short_header(header.kind, header.raw_size, header.payload_size)
 
 
 @cython.final
@@ -39,8 +57,7 @@ cdef class FrameBuilder:
     cdef list parity_due  # The group's payloads, from when they are computed until they are added.
 
     def __cinit__(self, Level level not None, uint64_t parity=0):
-        # The levels that keep to Gage's method take the oldest version that they can.
-        self.version = NEWEST_VERSION if level.wide_codes is not None else 2 if parity else 1
+        self.version = version_for(level, parity)
         self.parity, self.group, self.parity_due = parity, bytearray(), []
         self.unsent, self.index = [], FrameIndex.__new__(FrameIndex)
 
@@ -50,6 +67,13 @@ cdef class FrameBuilder:
 
     cpdef add(self, list blocks):
         cdef EncodedBlock block
+        cdef uint8_t start[SHORT_HEADER_SIZE]
+        cdef Header header
+        cdef bint may_be_short = not (self.index.block_count or self.parity)
+        if may_be_short and describe_if_short(&header, blocks, self.version):
+            block = blocks[0]
+            self.lay_down(&header, start[:write_short_header(start, &header) - start], block.payload)
+            return
         for block in blocks:
             self.end_group_if_full()
             self.add_block(block.kind, block.raw_size, block.payload, block.checksum)
@@ -85,7 +109,6 @@ cdef class FrameBuilder:
     cdef int add_block(
         self, uint8_t kind, size_t raw_size, bytes payload, uint32_t checksum
     ) except -1:
-        """If memory runs out, the block is not added at all."""
         cdef uint8_t headers[FRAME_HEADER_SIZE + MAX_HEADER_SIZE]
         cdef uint8_t* start = self.lead_up_to_block(headers)
         cdef Header header
@@ -93,11 +116,14 @@ cdef class FrameBuilder:
         header.frame_offset, header.raw_offset = self.index.size, self.index.raw_size
         header.raw_size, header.payload_size = raw_size, len(payload)
         header.size = write_block_header(start, &header) - start
-        before_payload = headers[:start + header.size - headers]
+        return self.lay_down(&header, headers[:start + header.size - headers], payload)
+
+    cdef int lay_down(self, const Header* header, bytes before_payload, bytes payload) except -1:
+        """If memory runs out, the block is not added at all."""
         self.index.reserve(1)
         self.queue((before_payload, payload) if payload else (before_payload,))
-        self.index.append(&header)
-        self.content_size += raw_size
+        self.index.append(header)
+        self.content_size += header.raw_size
         self.encoder = None
         return 0
 
@@ -197,9 +223,22 @@ def parity_header(uint64_t frame_offset, uint64_t raw_offset, size_t size, uint3
     return out[:write_block_header(out, &header) - out]
 
 
+cdef bytes short_frame(const Header* header, const uint8_t* payload):
+    """Setting up a builder would take longer than this does."""
+    cdef size_t size = header.payload_size
+    frame = PyBytes_FromStringAndSize(NULL, SHORT_HEADER_SIZE + size + SHORT_END_SIZE)
+    cdef uint8_t* out = write_short_header(<uint8_t*>PyBytes_AS_STRING(frame), header)
+    write_u16(write_bytes(out, payload, size), short_end(size))
+    return frame
+
+
 def build_frame(raw, Level level not None):
     """The frame for up to a level's `block_size` of content."""
+    cdef list blocks = encode_blocks(raw, level)
+    cdef Header header
+    if describe_if_short(&header, blocks, version_for(level, 0)):
+        return short_frame(&header, (<EncodedBlock>blocks[0]).payload)
     cdef FrameBuilder builder = FrameBuilder.__new__(FrameBuilder, level)
-    builder.add(encode_blocks(raw, level))
+    builder.add(blocks)
     builder.end_frame()
     return b"".join(builder.unsent)

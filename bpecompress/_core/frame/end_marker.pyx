@@ -1,16 +1,17 @@
 """The end marker and its index: built from a frame's blocks, or read backwards from its end."""
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from libc.stdlib cimport free, realloc
 from libc.string cimport memchr
 
 from bpecompress._core.base.cursor cimport (
     load16, load32, parse_varint, varint_size, write_bytes, write_u16, write_u32, write_varint
 )
+from bpecompress._core.base.growing cimport grown, release
 from bpecompress._core.base.limits cimport HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.block.headers cimport (
-    END_SYNC, FRAME_HEADER_SIZE, LEAST_HEADER_SIZE, MAX_HEADER_SIZE, OPEN, STOP, SYNC_SIZE,
-    BlockHeader, hash32,
+    END_SYNC, FRAME_HEADER_SIZE, LEAST_HEADER_SIZE, MAX_HEADER_SIZE, OPEN,
+    SHORT_BLOCK_HEADER_SIZE, SHORT_HEADER_SIZE, SHORT_PAYLOAD_BITS, SHORT_VERSION, STOP, SYNC_SIZE,
+    BlockHeader, hash32, is_short,
 )
 from bpecompress._core.open_block.pieces cimport SIZES_SIZE
 
@@ -18,11 +19,10 @@ from bpecompress._errors import CorruptDataError
 
 
 cdef enum:
-    MOST_ENTRY_SIZE = 2 * 4  # Both of an entry's sizes are below 2**28.
     # The tail is all that follows the index: a checksum, two back varints and the stop byte.
     MAX_TAIL_SIZE = HASH_SIZE + 2 * MAX_VARINT_SIZE + 1
 
-globals().update(MAX_TAIL_SIZE=MAX_TAIL_SIZE)
+globals().update(MAX_TAIL_SIZE=MAX_TAIL_SIZE, SHORT_END_SIZE=SHORT_END_SIZE)
 
 
 cdef uint8_t* write_back_varint(uint8_t* out, uint64_t value) noexcept:
@@ -33,34 +33,32 @@ cdef uint8_t* write_back_varint(uint8_t* out, uint64_t value) noexcept:
     return out + size
 
 
-cdef uint8_t* resized(uint8_t* memory, size_t size) except NULL:
-    cdef uint8_t* moved = <uint8_t*>realloc(memory, size)
-    if moved == NULL:
-        raise MemoryError
-    return moved
-
-
 cdef class FrameIndex:
     """The blocks of a frame so far. They determine its end marker, for writer and reader alike."""
 
     def __cinit__(self):
+        self.entries, self.checksums, self.capacity = self.first_entry, self.first_checksum, 1
         self.clear()
 
     def __dealloc__(self):
-        free(self.entries)
-        free(self.checksums)
+        release(self.entries, self.first_entry)
+        release(self.checksums, self.first_checksum)
 
     cdef void clear(self) noexcept:
         self.size = FRAME_HEADER_SIZE
-        self.raw_size = self.block_count = self.entries_size = 0
+        self.raw_size = self.block_count = self.entries_size = self.short_payload_size = 0
         self.ends_open = self.has_open_block = False
 
     cdef int reserve(self, size_t more) except -1:
         """Afterwards, appending this many blocks cannot fail."""
         cdef size_t capacity = 2 * self.block_count + more
         if self.block_count + more > self.capacity:
-            self.entries = resized(self.entries, capacity * MOST_ENTRY_SIZE)
-            self.checksums = resized(self.checksums, capacity * HASH_SIZE)
+            self.entries = <uint8_t*>grown(
+                self.entries, self.first_entry, MOST_ENTRY_SIZE, capacity
+            )
+            self.checksums = <uint8_t*>grown(
+                self.checksums, self.first_checksum, HASH_SIZE, capacity
+            )
             self.capacity = capacity
         return 0
 
@@ -71,6 +69,7 @@ cdef class FrameIndex:
             self.reserve(1)
             self.block_count += 1
             self.last_raw_size, self.last_size, self.last_entry = 0, 0, self.entries_size
+            self.short_payload_size = header.payload_size if is_short(header) else 0
             self.ends_open = header.kind == OPEN
             if self.ends_open:
                 size, self.has_open_block = size + SIZES_SIZE, True
@@ -93,6 +92,9 @@ cdef class FrameIndex:
         return hash32(self.checksums, self.block_count * HASH_SIZE)
 
     cpdef bytes end_marker(self):
+        cdef uint8_t end[SHORT_END_SIZE]
+        if self.short_payload_size:
+            return end[:write_u16(end, short_end(self.short_payload_size)) - end]
         cdef bint has_index = self.block_count > 1 or self.has_open_block
         cdef size_t index_size = self.entries_size + HASH_SIZE if has_index else 0
         cdef uint64_t frame_size = (
@@ -150,6 +152,15 @@ def read_tail(bytes data):
         return tail.to_frame_start, tail.to_marker_start, tail.index_size, tail.content_checksum
 
 
+def read_short_end(bytes data):
+    """The size of the frame whose short end `data` could end with, or 0."""
+    cdef size_t size = len(data)
+    if size < SHORT_END_SIZE:
+        return 0
+    cdef size_t number = load16(<const uint8_t*>data + size - SHORT_END_SIZE) ^ SHORT_END_FLAG
+    return 0 if number >> SHORT_PAYLOAD_BITS else SHORT_HEADER_SIZE + number + 1 + SHORT_END_SIZE
+
+
 def possible_ends(bytes data, size_t start):
     """The places past `start` where an end marker may end, as far as `data` alone can tell."""
     cdef const uint8_t* first = data
@@ -173,6 +184,9 @@ def read_index(bytes index, uint64_t offset, uint8_t version):
     cdef const uint8_t* data = index
     cdef size_t i, taken, at = 0, size = max(len(index) - HASH_SIZE, 0)
     cdef uint64_t sizes[2]
+    cdef size_t least_header_size = LEAST_HEADER_SIZE
+    if version >= SHORT_VERSION:
+        least_header_size = SHORT_BLOCK_HEADER_SIZE
     if size == 0 or load32(data + size) != hash32(data, size):
         raise CorruptDataError("the index fails its check", offset)
     entries = []
@@ -184,10 +198,11 @@ def read_index(bytes index, uint64_t offset, uint8_t version):
             at += taken
         if not (
             (sizes[0] or version > 1) and sizes[0] <= MAX_BLOCK_SIZE
-            and LEAST_HEADER_SIZE < sizes[1] <= MAX_HEADER_SIZE + MAX_BLOCK_SIZE
+            and least_header_size < sizes[1] <= MAX_HEADER_SIZE + MAX_BLOCK_SIZE
         ):
             raise CorruptDataError("the index has an impossible size", offset + at)
         entries.append((sizes[0], sizes[1]))
+        least_header_size = LEAST_HEADER_SIZE
     if len(entries) < 2 and version == 1:
         raise CorruptDataError("the index has fewer than two blocks", offset)
     return entries

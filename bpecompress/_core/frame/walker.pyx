@@ -4,19 +4,19 @@ cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
-from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.cursor cimport load16, load32
+from bpecompress._core.base.cursor cimport load16, load32, write_u16
+from bpecompress._core.base.growing cimport grown, release
 from bpecompress._core.base.hints cimport prefer_huge_pages
 from bpecompress._core.base.limits cimport HASH_SIZE
 from bpecompress._core.block.decoding cimport decode_payload
 from bpecompress._core.block.headers cimport (
-    END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC_SIZE, Header, cut_short, end_of_block,
+    END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC, SYNC_SIZE, Header, cut_short, end_of_block,
     parse_block_header, parse_frame_header, run_after, wrap_header,
 )
-from bpecompress._core.frame.end_marker cimport FrameIndex
+from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
 from bpecompress._core.open_block.decoder cimport decode_open_block
 from bpecompress._core.open_block.pieces cimport (
     MAX_OPEN_SIZE, PIECE_FRAMING, SIZES_SIZE, Sizes, are_possible, load_sizes
@@ -49,6 +49,7 @@ cpdef require_padding(int64_t frame_start, int64_t start, int64_t end):
 
 
 @cython.final
+@cython.no_gc
 cdef class FrameWalker:
     """Checks all of the input but the payloads, one element at a time.
 
@@ -64,7 +65,7 @@ cdef class FrameWalker:
     cdef bint in_frame
     cdef readonly bint in_open_block
     cdef Header last  # The last block or run.
-    cdef uint8_t version
+    cdef uint8_t version  # Until the frame's first block is passed, this is the version byte.
     cdef FrameIndex index
     cdef bytes end_marker  # It is kept while a long one arrives in pieces.
 
@@ -101,12 +102,18 @@ cdef class FrameWalker:
             return self.pass_pieces(data, size, header)
         if not self.in_frame:
             self.pass_frame_header_or_padding(data, size)
-        elif size >= SYNC_SIZE and load16(data) == END_SYNC:
+        elif self.is_at_end_marker(data, size):
             self.pass_end_marker(data, size)
         else:
             self.pass_block(data, size, header)
             return True
         return False
+
+    cdef bint is_at_end_marker(self, const uint8_t* data, size_t size) noexcept:
+        """A short end has no sync, so after a short block it is all that cannot start a block."""
+        if size < SYNC_SIZE:
+            return size and self.index.short_payload_size and data[0] != SYNC & 0xFF
+        return load16(data) != SYNC if self.index.short_payload_size else load16(data) == END_SYNC
 
     cdef int pass_frame_header_or_padding(self, const uint8_t* data, size_t size) except -1:
         cdef size_t zeros = 0
@@ -133,7 +140,7 @@ cdef class FrameWalker:
         ):
             raise CorruptDataError("a block is out of place", self.position)
         self.accept(header)
-        self.in_open_block = header.kind == OPEN
+        self.version, self.in_open_block = header.version, header.kind == OPEN
         return 0
 
     cdef bint pass_pieces(self, const uint8_t* data, size_t size, Header* run) except -1:
@@ -170,10 +177,16 @@ cdef class FrameWalker:
         return 0
 
     cdef int pass_end_marker(self, const uint8_t* data, size_t size) except -1:
-        if self.end_marker is None:
-            self.end_marker = self.index.end_marker()
-        cdef size_t expected = len(self.end_marker)
-        if memcmp(data, PyBytes_AS_STRING(self.end_marker), min(size, expected)):
+        cdef uint8_t end[SHORT_END_SIZE]
+        cdef const uint8_t* marker = end
+        cdef size_t expected = SHORT_END_SIZE
+        if self.index.short_payload_size:
+            write_u16(end, short_end(self.index.short_payload_size))
+        else:
+            if self.end_marker is None:
+                self.end_marker = self.index.end_marker()
+            marker, expected = self.end_marker, len(self.end_marker)
+        if memcmp(data, marker, min(size, expected)):
             raise CorruptDataError(
                 "the end marker or its index does not match the blocks", self.position
             )
@@ -191,6 +204,7 @@ cdef struct Placed:
 
 
 @cython.final
+@cython.no_gc
 cdef class Survey:
     """The blocks of an input that is all in memory, with everything checked but their payloads.
 
@@ -201,8 +215,10 @@ cdef class Survey:
     cdef readonly size_t block_count
     cdef View source
     cdef Placed* blocks
+    cdef Placed first_block
 
     def __cinit__(self, data, uint64_t most_size):
+        self.blocks = &self.first_block
         cdef View source = View.__new__(View, data)
         cdef FrameWalker walker = FrameWalker.__new__(FrameWalker)
         cdef Header header
@@ -221,15 +237,13 @@ cdef class Survey:
             walker.check_padding()
 
     def __dealloc__(self):
-        free(self.blocks)
+        release(self.blocks, &self.first_block)
 
     cdef int append(self, const Header* header) except -1:
         cdef size_t count = self.block_count
         cdef Placed* blocks = self.blocks
-        if count & (count - 1) == 0:  # The room doubles whenever it is full.
-            blocks = <Placed*>realloc(blocks, max(2 * count, <size_t>1) * sizeof(Placed))
-            if blocks == NULL:
-                raise MemoryError
+        if count and count & (count - 1) == 0:  # The room doubles whenever it is full.
+            blocks = <Placed*>grown(blocks, &self.first_block, sizeof(Placed), 2 * count)
         blocks[count].header, blocks[count].start = header[0], self.size
         self.blocks, self.block_count, self.size = blocks, count + 1, self.size + header.raw_size
         return 0

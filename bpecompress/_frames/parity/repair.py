@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
-from bpecompress._core.block.headers import FRAME_HEADER_SIZE, LEAST_HEADER_SIZE
+from bpecompress._core.block.headers import SHORT_HEADER_SIZE
+from bpecompress._core.frame.end_marker import SHORT_END_SIZE
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._errors import CorruptDataError, TruncatedError, UnsupportedFormatError
 from bpecompress._frames.index import Input, before_zeros
+from bpecompress._frames.landmarks import find_landmarks
 from bpecompress._frames.parity.restoration import Restoration
-from bpecompress._frames.scanning import find_block_headers
 from bpecompress._frames.torn_end import Mend, end_of_frames, plan_mend
 from bpecompress._frames.whole import compress
 
@@ -20,7 +21,7 @@ _ONLY_THE_END = "bpe --repair can end the file after what is intact"
 _ZEROS = "the damage runs on as zeros, which may have been whole frames"
 
 # A frame with any content is longer, so this many bytes at the end cannot be a lost one.
-_MOST_STRAY = FRAME_HEADER_SIZE + LEAST_HEADER_SIZE
+_MOST_STRAY = SHORT_HEADER_SIZE + SHORT_END_SIZE
 _CHUNK = 1 << 20
 
 
@@ -92,7 +93,8 @@ def _keeping_content(restoration: Restoration, mend: Mend) -> Mend:
     window, torn = restoration.patched, mend.torn_block
     # An appender is killed between blocks as a rule. A copy that broke off stops inside one.
     is_partial_copy = (torn and torn.frame_start == 0) or (restoration.was_cut and mend.ending)
-    drops_blocks = torn and any(find_block_headers(window.read_at, torn.offset + 1, window.size))
+    later = find_landmarks(window, range(torn.offset, window.size)) if torn else []
+    drops_blocks = torn and any(mark.header and mark.offset > torn.offset for mark in later)
     if is_partial_copy or drops_blocks or not mend.keep:
         raise TruncatedError("the data is cut short", window.size)
     saved = torn and whole_pieces(torn, window.read_at(torn.payload_offset, torn.payload_size))

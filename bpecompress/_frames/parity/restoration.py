@@ -114,7 +114,8 @@ class Restoration:
 def _by_frame(landmarks: list[Landmark]) -> _Frames:
     frames = defaultdict(list)
     for mark in landmarks:
-        frames[mark.frame_start].append(mark)
+        if mark.is_confirmed:
+            frames[mark.frame_start].append(mark)
     return dict(sorted(frames.items()))
 
 
