@@ -26,6 +26,8 @@ from tests.handmade import (
     open_block,
     part,
     section,
+    segment,
+    short_frame,
     skippable,
     stored_part,
     streams,
@@ -36,7 +38,9 @@ from tests.handmade import (
 # The examples of docs/format.md.
 ANS_EXAMPLE = bytes.fromhex("0A00 52 12 40510F 04000400 0500")
 MIXED_EXAMPLE = bytes.fromhex("0A00 C902") + cases_v2.MIXED_EXAMPLE[3:]
+SHORT_EXAMPLE = bytes.fromhex("89425045 80004020 70792F09 616263 0280")
 
+DOUBLINGS = segment(65536, [b"aaa"] * 12, b"a" * 16)
 A, B, C = b"abc"
 ABC = {A: 2, B: 1, C: 1}
 # The frequencies of neighbours differ widely, so that their numbers have many orders.
@@ -109,6 +113,17 @@ RECENT = (b"abc", b"abc", [(3, 1019, 5)]), (b"abc", b"", [(0, 1, 0)], b"")
 
 GOOD = {
     "version-3-empty": (frame3(), b""),
+    "short-example": (SHORT_EXAMPLE, b"abc"),
+    "short-least": (short_frame(block(b"a")), b"a"),
+    "short-largest-payload": (short_frame(block(b"a" * 8192)), b"a" * 8192),
+    "short-largest-content": (short_frame(block(b"a" * 65536, DOUBLINGS)), b"a" * 65536),
+    "short-streams": (short_frame(streams_block(b"a", stored_part(b"a"))), b"a"),
+    "short-end-starts-like-a-sync": (short_frame(block(b"a" * 0xB8)), b"a" * 0xB8),
+    "short-then-blocks": (short_frame(block(b"a"), block(b"b"), block(b"c")), b"abc"),
+    "short-then-open": (short_frame(block(b"a"), open_block(b"b")), b"ab"),
+    "short-then-skippable": (short_frame(block(b"a"), skippable(b"?")), b"a"),
+    "short-among-others": (WHOLE + SHORT_EXAMPLE * 2 + frame(block(b"1")), b"aabcabc1"),
+    "short-padded": (SHORT_EXAMPLE.ljust(512, b"\0") + SHORT_EXAMPLE, b"abcabc"),
     "version-3-has-the-earlier-kinds": (
         frame3(
             streams_block(THIRDS + b"bca", *(coded_part(*p) for p in RECENT), kind=FIRST_STREAMS),
@@ -187,6 +202,21 @@ GOOD = {
 }
 
 BAD = {
+    "short-header-cut": (SHORT_EXAMPLE[:11], "cut short"),
+    "short-no-end": (SHORT_EXAMPLE[:-2], "cut short"),
+    "short-half-an-end": (SHORT_EXAMPLE[:-1], "cut short"),
+    "short-end-of-another-size": (short_frame(block(b"a"), end=b"\1\x80"), "end marker"),
+    "short-end-without-its-flag": (short_frame(block(b"a"), end=b"\0\0"), "end marker"),
+    "short-with-an-ordinary-end": (frame3(block(b"a", is_short=True)), "end marker"),
+    "short-end-after-an-ordinary-header": (WHOLE[:-9] + b"\0\x80", "neither"),
+    "short-end-after-two-blocks": (
+        short_frame(block(b"a"), block(b"b"))[:29] + b"\0\x80",
+        "neither",
+    ),
+    "short-checksum": (short_frame(block(b"a", checksum=bytes(4))), "checksum"),
+    "short-stored-sizes-differ": (short_frame(block(b"a", raw_size=2)), "sizes differ"),
+    "short-then-misplaced": (short_frame(block(b"a"), block(b"b", raw_offset=0)), "out of place"),
+    "short-then-zeros": (SHORT_EXAMPLE + bytes(3), "not padding"),
     "zeros-at-the-end": (WHOLE + bytes(511), "not padding"),
     "zeros-between-frames": (WHOLE + b"\0" + frame(), "not padding"),
     "zeros-past-a-record": (WHOLE.ljust(513, b"\0"), "not padding"),
@@ -258,6 +288,7 @@ BAD = {
 }
 
 UNSUPPORTED = {
+    "version-127": (frame(version=127), "version 127"),
     "streams-in-version-1": (frame(streams_block(b"a", stored_part(b"a"))), "kind 6"),
     "kind-7": (frame3(block(b"a", kind=7)), "kind 7"),
     "kind-127-in-version-3": (frame3(block(b"a", kind=127)), "kind 127"),

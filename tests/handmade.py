@@ -26,6 +26,20 @@ def block(raw, payload=None, kind=BYTE_CODES, **overrides):
     return {"kind": kind, "payload": payload, **fields, **overrides}
 
 
+def short_header(kind, raw_size, payload_size, checksum, **_):
+    word = 1 << 31 | [STORED, BYTE_CODES, STREAMS, 7].index(kind) << 29 | raw_size - 1 << 13
+    word |= (payload_size - 1 ^ word >> 13 ^ word >> 26) & 0x1FFF
+    check = int.from_bytes(checksum, "little") ^ word
+    return b"\x89BPE" + word.to_bytes(4, "big") + check.to_bytes(4, "little")
+
+
+def short_frame(first, *blocks, **overrides):
+    if blocks:
+        return frame(first | {"is_short": True}, *blocks, version=3, **overrides)
+    end = (0x8000 + first["payload_size"] - 1).to_bytes(2, "little")
+    return short_header(**first) + first["payload"] + overrides.get("end", end)
+
+
 def frame(*blocks, version=1, **overrides):
     out = bytearray(b"\x89BPE" + bytes([version]))
     raw_offset, entries, checksums = 0, bytearray(), bytearray()
@@ -37,6 +51,8 @@ def frame(*blocks, version=1, **overrides):
             header += fields.get(f"{name}_bytes") or varint(stated[name])
         header += stated["checksum"]
         whole = header + fields.get("header_check", hash32(header)) + fields["payload"]
+        if fields.get("is_short"):
+            out[:], whole = short_header(**fields)[:5], short_header(**fields)[5:] + fields["payload"]
         out += whole
         raw_offset += fields["raw_size"]
         entries += varint(fields["raw_size"]) + varint(len(whole))

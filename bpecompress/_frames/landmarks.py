@@ -5,18 +5,14 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
-from bpecompress._core.block.headers import (
-    FRAME_HEADER_SIZE,
-    NEWEST_VERSION,
-    BlockHeader,
-    check_frame_header,
-)
+from bpecompress._core.block.headers import FRAME_HEADER_SIZE, NEWEST_VERSION, BlockHeader
 from bpecompress._core.frame.end_marker import MAX_TAIL_SIZE, FrameIndex, possible_ends
 from bpecompress._errors import BPEError
 from bpecompress._frames.index import EndMarker, Input, before_zeros, read_end_marker, read_entries
 from bpecompress._frames.scanning import find_block_headers, find_magics
 
 _CHUNK = 1 << 20
+_offset = attrgetter("offset")
 
 
 class Landmark(NamedTuple):
@@ -37,17 +33,8 @@ class Landmark(NamedTuple):
 def find_landmarks(window: Input, span: range | None = None) -> list[Landmark]:
     """Those in a span of the input, which by default is all of it."""
     span = span or range(window.size)
-    found = [*_block_headers(window, span), *_end_markers(window, span)]
-    found += list(_short_landmarks(window, span, found))
-    return sorted(found, key=attrgetter("offset"))
-
-
-def has_frame_header(window: Input, offset: int) -> bool:
-    if offset >= 0:
-        with suppress(BPEError):
-            check_frame_header(window.read_at(offset, FRAME_HEADER_SIZE), offset)
-            return True
-    return False
+    ordinary = sorted([*_block_headers(window, span), *_end_markers(window, span)], key=_offset)
+    return sorted([*ordinary, *_short_landmarks(window, span, ordinary)], key=_offset)
 
 
 def _block_headers(window: Input, span: range) -> Iterator[Landmark]:
@@ -60,34 +47,30 @@ def _landmark_of(header: BlockHeader) -> Landmark:
 
 
 def _short_landmarks(window: Input, span: range, ordinary: list[Landmark]) -> Iterator[Landmark]:
-    """Short headers and short ends. A header that its frame's other landmarks refute is left out."""
+    """Short headers and ends. They have no checks, so they yield to the landmarks that have."""
     magics = dict(find_magics(window.read_at, span.start, span.stop))
-    # Any two bytes may look like a short end, so one that no header leads to counts only where a
-    # frame can end. Ordinary landmarks have checks, and so take precedence.
-    ends = (before_zeros(window.read_at, offset) for offset in [*magics, span.stop])
-    markers = filter(None, (read_end_marker(window.read_at, end) for end in ends))
-    next_of_frame = {
-        marker.frame_start: Landmark(marker.offset, marker.end, marker.frame_start, None, None)
-        for marker in markers
-        if marker.content_checksum is None
-    }
-    with_short_end = set(next_of_frame) - {mark.frame_start for mark in ordinary}
-    for mark in sorted(ordinary, key=attrgetter("offset"), reverse=True):
-        next_of_frame[mark.frame_start] = mark
+    loose_ends = {end.frame_start: end for end in _short_ends(window, [*magics, span.stop])}
+    first_of_frame = {mark.frame_start: mark for mark in reversed(ordinary)}
+    taken = {mark.offset for mark in ordinary}
     for start, header in magics.items():
-        following = next_of_frame.get(start)
+        following = first_of_frame.get(start)
         if header and (end := _own_short_end(window, header)):
             yield from (_landmark_of(header), end)
-        elif following and start in with_short_end:
-            yield following
-        elif header and (following is None or following.offset > header.end):
-            yield _landmark_of(header)._replace(is_confirmed=False)
-        elif header and following and _follows(following, header):
-            yield _landmark_of(header)
+        elif following is None and start in loose_ends:
+            yield loose_ends[start]  # It refutes the header.
+        elif header and taken.isdisjoint(range(start, header.payload_offset)):
+            if following is None or following.offset > header.end:
+                yield _landmark_of(header)._replace(is_confirmed=False)
+            elif (following.offset, following.raw_offset) == (header.end, header.raw_size):
+                yield _landmark_of(header)
 
 
-def _follows(mark: Landmark, header: BlockHeader) -> bool:
-    return (mark.offset, mark.raw_offset) == (header.end, header.raw_size)
+def _short_ends(window: Input, limits: list[int]) -> Iterator[Landmark]:
+    """Any two bytes may look like one, so they are sought only ahead of a magic or of the end."""
+    for limit in limits:
+        marker = read_end_marker(window.read_at, before_zeros(window.read_at, limit))
+        if marker and marker.content_checksum is None:
+            yield Landmark(marker.offset, marker.end, marker.frame_start, None, None)
 
 
 def _own_short_end(window: Input, header: BlockHeader) -> Landmark | None:

@@ -10,6 +10,7 @@ gap ends only at a landmark that is proved to be the outer file's:
 """
 
 from enum import Enum, auto
+from operator import eq, xor
 
 from bpecompress._core.block.headers import (
     END_SYNC,
@@ -18,9 +19,9 @@ from bpecompress._core.block.headers import (
     MAX_HEADER_SIZE,
     SHORT_HEADER_SIZE,
 )
-from bpecompress._format import hash32, varint
+from bpecompress._format import HASH_SIZE, hash32, varint
 from bpecompress._frames.index import Input, after_zeros
-from bpecompress._frames.landmarks import Landmark, has_frame_header
+from bpecompress._frames.landmarks import Landmark
 from bpecompress._recovery.damage import Damage
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.graph import LandmarkGraph
@@ -56,13 +57,13 @@ class Gap:
             lost = self._lost_end(mark.frame_start)
         elif not (mark := self._first_outer()):
             return None, self._damage(self._lost_end(size), None, size, self._first_doubtful(size))
-        elif has_frame_header(self._window, mark.frame_start):
+        elif self._graph.has_frame_header(mark.frame_start):
             lost = _Lost.UNKNOWN
         else:
             # Bytes were put in or cut out, perhaps with whole frames. Only an end marker that
             # matches our blocks shows that this is still the same frame.
             lost = self._lost_before(mark, is_same_frame=self._frame.is_ended_by(mark))
-        is_intact_start = mark.is_first and has_frame_header(self._window, mark.frame_start)
+        is_intact_start = mark.is_first and self._graph.has_frame_header(mark.frame_start)
         end = mark.frame_start if is_intact_start else mark.offset
         return mark, self._damage(lost, mark, end, self._first_doubtful(mark.offset))
 
@@ -107,7 +108,9 @@ class Gap:
         graph, start, size = self._graph, self._start, self._window.size
         lost = self._frame.lost_block
         if lost and lost.end < size:
-            for inside in graph.exposed(lost.payload_offset, lost.end):
+            # A frame that starts just before that end has its first landmark just after it.
+            margin = FRAME_HEADER_SIZE if self._frame.disbelieves_header else 0
+            for inside in graph.exposed(lost.payload_offset, lost.end + margin):
                 if graph.reach(inside) > lost.end:
                     return inside
         if mark := next(graph.exposed(start, size), None):
@@ -132,14 +135,17 @@ class Gap:
         size = self._window.size - offset
         if not 0 < offset - self._start <= MAX_HEADER_SIZE or size > MAX_BLOCK_SIZE:
             return False
-        if self._frame.may_have_lost_short_header and offset == self._frame.start + SHORT_HEADER_SIZE:
-            return True
+        checksum = hash32(self._window.read_at(offset, size))
+        if offset == self._frame.start + SHORT_HEADER_SIZE:
+            fields = self._window.read_at(offset - 2 * HASH_SIZE, 2 * HASH_SIZE)
+            stated = map(xor, reversed(fields[:HASH_SIZE]), fields[HASH_SIZE:])
+            return sum(map(eq, stated, checksum)) >= HASH_SIZE - 1
         header = self._window.read_at(self._start, offset - self._start)
         both_sizes = varint(size) * 2  # A stored block's raw size and payload size are equal.
-        return both_sizes in header or hash32(self._window.read_at(offset, size)) in header
+        return both_sizes in header or checksum in header
 
     def _first_doubtful(self, end: int) -> int | None:
         lost = self._frame.lost_block
         skipped = self._graph.exposed(lost.payload_offset if lost else self._start, end)
         starts = (mark.frame_start for mark in skipped)
-        return next((start for start in starts if has_frame_header(self._window, start)), None)
+        return next((start for start in starts if self._graph.has_frame_header(start)), None)

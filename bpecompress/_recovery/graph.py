@@ -3,11 +3,18 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from math import inf
 from operator import attrgetter
 
-from bpecompress._core.block.headers import MAX_BLOCK_SIZE
+from bpecompress._core.block.headers import (
+    FIRST_SHORT,
+    FRAME_HEADER_SIZE,
+    MAX_BLOCK_SIZE,
+    check_frame_header,
+)
+from bpecompress._errors import BPEError
 from bpecompress._frames.index import Input, after_zeros
 from bpecompress._frames.landmarks import Landmark, find_landmarks
 
@@ -16,7 +23,8 @@ _offset = attrgetter("offset")
 
 class LandmarkGraph:
     def __init__(self, window: Input) -> None:
-        landmarks = find_landmarks(window)
+        self._window, landmarks = window, find_landmarks(window)
+        self._short_starts = {m.frame_start for m in landmarks if m.header and m.header.is_short}
         self._by_frame: dict[int, list[Landmark]] = defaultdict(list)
         for mark in landmarks:
             self._by_frame[mark.frame_start].append(mark)
@@ -37,6 +45,14 @@ class LandmarkGraph:
                 earliest_start = mark.frame_start
         self._exposed.reverse()
         self._outer = [m for m in landmarks if self.reach(m) - m.offset > MAX_BLOCK_SIZE]
+
+    def has_frame_header(self, offset: int) -> bool:
+        """A short one must be a landmark, since half of all damaged version bytes look like one."""
+        if offset >= 0:
+            with suppress(BPEError):
+                data = self._window.read_at(offset, FRAME_HEADER_SIZE)
+                return check_frame_header(data, offset) < FIRST_SHORT or offset in self._short_starts
+        return False
 
     def reach(self, mark: Landmark) -> float:
         """The last offset in its chain, which is infinite if that ends the file cleanly.

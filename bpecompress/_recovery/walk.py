@@ -14,7 +14,7 @@ from bpecompress._core.open_block.decoder import (
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, after_zeros
-from bpecompress._frames.landmarks import Landmark, has_frame_header
+from bpecompress._frames.landmarks import Landmark
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.gaps import Gap
@@ -50,7 +50,7 @@ class _Walk:
             end, start = self._position, after_zeros(self._window.read_at, self._position)
             is_last = start == self._window.size
             # Zeros that run into a damaged frame are reported with the gap at its start.
-            stand_alone = is_last or has_frame_header(self._window, start)
+            stand_alone = is_last or self._graph.has_frame_header(start)
             is_doubtful = end in doubtful_zeros or start in doubtful_zeros
             if is_doubtful or (stand_alone and not is_padding(frame.start, end, start)):
                 yield Damage(end, start, 0, exact=False)
@@ -61,7 +61,7 @@ class _Walk:
         """Go on to the next end marker, if there is one, and return the frame that it ends."""
         frame = CurrentFrame(self._window, start)
         earliest = self._position  # What looks like padding may be a frame's start, zeroed.
-        if has_frame_header(self._window, start):
+        if self._graph.has_frame_header(start):
             earliest, self._position = start, start + FRAME_HEADER_SIZE
         while True:
             mark = self._graph.first_of_frame(earliest, frame.start, self._position)

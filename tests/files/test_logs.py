@@ -208,9 +208,10 @@ def test_zeros_before_another_frame_are_refused_untouched(rest):
 
 
 @pytest.mark.filterwarnings("ignore:.*torn")
-def test_a_torn_end_marker_and_a_file_object_are_mended_too():
-    for size in range(len(OLD) - 9, len(OLD)):
-        LOG.write_bytes(OLD[:size])
+@pytest.mark.parametrize(("level", "marker_size"), [(3, 9), (6, 2)])
+def test_a_torn_end_marker_and_a_file_object_are_mended_too(level, marker_size):
+    for missing in range(1, marker_size + 1):
+        LOG.write_bytes(bpe.compress(b"old\n", level)[:-missing])
         with open(LOG, "ab") as inner, bpe.open(inner, "ab") as file:
             file.write(b"new\n")
         assert content() == b"old\nnew\n"

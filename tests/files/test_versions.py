@@ -15,7 +15,9 @@ TEXT = samples.prose(20_000)
 
 @pytest.mark.parametrize("level", samples.LEVELS)
 def test_levels_1_to_3_write_version_1_and_the_others_version_3(level):
-    assert bpe.compress(TEXT, level).startswith(b"\x89BPE\1" if level <= 3 else b"\x89BPE\3")
+    long, short = (bpe.compress(text, level) for text in (TEXT * 4, TEXT[:999]))
+    assert long.startswith(b"\x89BPE\1" if level <= 3 else b"\x89BPE\3")
+    assert short[4] == 1 if level <= 3 else short[4] >= 128
 
 
 def test_the_default_is_level_6():

@@ -58,7 +58,9 @@ def test_unsupported(decode, name):
 
 
 SMALL = {
-    "stored": bpe.compress(samples.noise(40)),
+    "stored": bpe.compress(samples.noise(40), 1),
+    "short": bpe.compress(samples.noise(40)),
+    "short and more": cases.GOOD["short-then-blocks"][0],
     "byte codes": bpe.compress(samples.prose(400), 3),
     "escapes": bpe.compress(b"abcd" * 99 + bytes(range(256)), 3),
     "wide codes": cases.GOOD["wide-example"][0],
@@ -103,4 +105,4 @@ def test_errors_survive_pickling():
 
 
 def test_the_small_frames_cover_every_kind():
-    assert {packed[7] for packed in SMALL.values()} == {0, 1, 2, 3, 4, 6, 128}
+    assert {packed[7] for packed in SMALL.values() if packed[4] < 128} == {0, 1, 2, 3, 4, 6, 128}

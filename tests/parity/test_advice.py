@@ -96,7 +96,7 @@ def test_repair_keeps_the_whole_pieces_of_a_torn_block():
     assert bpe.decompress(repaired(data)) == saved and len(saved) > 200_000
 
 
-@pytest.mark.parametrize("stray", [b"\n", b"\0", b"\0\0?", b"\x89B", b"?" * 20])
+@pytest.mark.parametrize("stray", [b"\n", b"\0", b"\0\0?", b"\x89B", b"?" * 14])
 @pytest.mark.parametrize("packed", [PROTECTED, PLAIN], ids=["parity", "none"])
 def test_repair_drops_a_few_stray_bytes(packed, stray):
     assert repaired(packed + stray) == packed

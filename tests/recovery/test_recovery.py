@@ -134,20 +134,25 @@ def test_any_damage_gives_only_verified_content(edits):
 LOG = [b"line %04d" % number for number in range(60)]
 
 
-def test_lost_frames_of_the_same_size_are_never_called_an_exact_gap():
-    packed = b"".join(map(bpe.compress, LOG))
+@pytest.mark.parametrize("level", [1, 6], ids=["ordinary", "short"])
+def test_lost_frames_of_the_same_size_are_never_called_an_exact_gap(level):
+    packed = b"".join(bpe.compress(line, level) for line in LOG)
     for start in range(300, 400):
         _, damage, _ = recovered(packed[:start] + b"\xff" * 200 + packed[start + 200 :])
         assert not all(piece.exact for piece in damage)
 
 
-@pytest.mark.parametrize("missing", [3, 9, 12])
-def test_appends_after_several_crashes(missing):
+@pytest.mark.parametrize(
+    ("level", "marker_size", "missing"),
+    [(1, 9, missing) for missing in (3, 9, 12)] + [(6, 2, missing) for missing in range(1, 23)],
+)
+def test_appends_after_several_crashes(level, marker_size, missing):
     frames = [
-        bpe.compress(line)[: -missing if n % 20 == 19 else None] for n, line in enumerate(LOG)
+        bpe.compress(line, level)[: -missing if n % 20 == 19 else None]
+        for n, line in enumerate(LOG)
     ]
     assert recovered(b"".join(frames))[0] == [
-        line for n, line in enumerate(LOG) if n % 20 != 19 or missing <= 9
+        line for n, line in enumerate(LOG) if n % 20 != 19 or missing <= marker_size
     ]
 
 
