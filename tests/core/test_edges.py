@@ -52,7 +52,7 @@ def test_parts_in_ans_are_read_within_their_own_bytes(guarded):
 
 def check_first_payload(guarded, packed, data):
     """In a frame, the header and the end marker would hide a read that strays a little."""
-    header = read_block_header(packed[FRAME_HEADER_SIZE:], FRAME_HEADER_SIZE)
+    header = read_block_header(packed[FRAME_HEADER_SIZE:], FRAME_HEADER_SIZE, packed[4])
     payload = guarded(packed[header.payload_offset : header.end])
     out, content = guarded(b"", header.raw_size), data[: header.raw_size]
     decode_block(header, payload, out)

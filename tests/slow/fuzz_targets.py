@@ -131,7 +131,7 @@ def parity(data):
 
 def payloads(kind):
     """Beneath the checksum: two bytes of raw size, then a payload."""
-    headers = [(packed, outcome(read_block_header, packed[5:], 5)) for packed in FRAMES]
+    headers = [(packed, outcome(read_block_header, packed[5:], 5, packed[4])) for packed in FRAMES]
     return [
         (header.raw_size - 1).to_bytes(2) + packed[header.payload_offset : header.end]
         for packed, header in headers
@@ -187,7 +187,7 @@ NEXT_SHARE, NEXT_PIECE = b"\xfe\xed", b"\xfa\xce"
 
 def marked_shares(packed):
     """The decoded shares of the first block, or nothing if it has no columns."""
-    header = read_block_header(packed[5:], 5)
+    header = read_block_header(packed[5:], 5, packed[4])
     source, pieces = Bytes(packed[header.payload_offset :]), []
     if header.kind == handmade.STREAMS and source.take(2)[1] == handmade.COLUMNS:
         for shares, _ in column_shares(source, header.raw_size, LIMIT):

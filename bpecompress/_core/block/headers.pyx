@@ -31,7 +31,7 @@ cdef enum:
     SHORT_KIND_SHIFT = SHORT_RAW_BITS + SHORT_PAYLOAD_BITS
 
 cdef const char* MAGIC = b"\x89BPE"
-cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, STREAMS]  # By version.
+cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, TABLE_CODES]  # By version.
 cdef uint8_t[SHORT_KIND_COUNT] SHORT_KINDS = [STORED, BYTE_CODES, STREAMS, TABLE_CODES]  # By code.
 cdef object xxh3 = xxh3_64_intdigest
 
