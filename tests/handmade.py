@@ -52,7 +52,10 @@ def frame(*blocks, version=1, **overrides):
         header += stated["checksum"]
         whole = header + fields.get("header_check", hash32(header)) + fields["payload"]
         if fields.get("is_short"):
-            out[:], whole = short_header(**fields)[:5], short_header(**fields)[5:] + fields["payload"]
+            out[:], whole = (
+                short_header(**fields)[:5],
+                short_header(**fields)[5:] + fields["payload"],
+            )
         out += whole
         raw_offset += fields["raw_size"]
         entries += varint(fields["raw_size"]) + varint(len(whole))

@@ -59,7 +59,9 @@ def atomic_file(
 
 @contextmanager
 def saved_file(
-    path: str | os.PathLike[str], barriers: Collection[Permissions] | None = None
+    path: str | os.PathLike[str],
+    barriers: Collection[Permissions] | None = None,
+    overwrite: bool = True,
 ) -> Iterator[IO[bytes]]:
     """Like `open(path, "wb")`, which follows links and keeps permissions, but atomic.
 
@@ -71,11 +73,11 @@ def saved_file(
             yield device
     elif os.path.exists(path) or barriers is not None:
         permissions = Permissions.of(path) if os.path.exists(path) else _usual_permissions(path)
-        with atomic_file(path, mode=PRIVATE_FILE) as file:
+        with atomic_file(path, mode=PRIVATE_FILE, overwrite=overwrite) as file:
             yield file
             permissions.behind(barriers or ()).give_to(file.fileno())
     else:
-        with atomic_file(path) as file:
+        with atomic_file(path, overwrite=overwrite) as file:
             yield file
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import accumulate
 from typing import IO, NamedTuple
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window, is_seekable, read_some
 from bpecompress._frames.blocks import Block
@@ -22,8 +23,8 @@ class _Index(NamedTuple):
 
 
 class BlockSource:
-    def __init__(self, file: IO[bytes], strict: bool = False) -> None:
-        self._file, self._strict = file, strict
+    def __init__(self, file: IO[bytes], table: SharedTable | None, strict: bool = False) -> None:
+        self._file, self._table, self._strict = file, table, strict
         self.seekable = is_seekable(file)
         self._start = file.tell() if self.seekable else 0
         self.input_size = 0  # As far as is known.
@@ -39,7 +40,7 @@ class BlockSource:
 
     def from_front(self) -> Iterator[Block]:
         """Checks every byte that is not a payload, and needs no end marker until it gets there."""
-        splitter = BlockSplitter(strict=self._strict)
+        splitter = BlockSplitter(self._table, strict=self._strict)
         # `read1` returns what a pipe has, so a block that was flushed can be read at once.
         read_little = getattr(self._file, "read1", self._file.read) if not self.seekable else None
         while True:
@@ -64,7 +65,7 @@ class BlockSource:
         window, entries, starts = self._index = self._index or self._read_index()
         first = bisect_right(starts, position) - 1
         wanted = (entries[number] for number in range(first, len(entries)))
-        return starts[first], map(partial(read_block, window.read_at), wanted)
+        return starts[first], map(partial(read_block, window.read_at, table=self._table), wanted)
 
     def advise(self, error: BaseException) -> None:
         """If the error is one of damage, add whether parity can repair it."""
@@ -74,7 +75,7 @@ class BlockSource:
             from bpecompress._frames.parity.advice import advise  # Only a failure pays for it.
 
             self._advised = error
-            advise(error, Window(self._file, self._start))
+            advise(error, Window(self._file, self._start), self._table)
 
     def _read_index(self) -> _Index:
         window = Window(self._file, self._start)

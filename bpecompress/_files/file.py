@@ -22,6 +22,7 @@ from bpecompress._arguments import (
     check_output_size,
     parity_millionths,
 )
+from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._files import inbox, lines, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.sink import Sink
@@ -61,6 +62,7 @@ class BPEFile(io.BufferedIOBase):
         threads: int = 1,
         parity: float = 0,
         rsyncable: bool = False,
+        table: SharedTable | None = None,
         max_output_size: OutputLimit = ...,
         filename: File | None = None,
     ) -> None:
@@ -72,7 +74,8 @@ class BPEFile(io.BufferedIOBase):
         action = checked_mode(mode).removesuffix("b")
         if action not in ("r", "w", "x", "a"):
             raise ValueError(f"mode must be 'rb', 'wb', 'xb' or 'ab', not {mode!r}")
-        level_settings(level)  # Bad options must fail before the file is touched.
+        settings = level_settings(level)  # Bad options must fail before the file is touched.
+        usable_table(table, None if action == "r" else settings)
         thread_count(threads)
         parity_millionths(parity)
         check_output_size(0, max_output_size, 0)
@@ -85,9 +88,9 @@ class BPEFile(io.BufferedIOBase):
             self.name = file.name
         try:
             if action == "r":
-                self._reader = ContentReader(file, threads, max_output_size)
+                self._reader = ContentReader(file, threads, max_output_size, table)
             else:
-                sink = Sink(file, is_callers=self._own_file is None)
+                sink = Sink(file, is_callers=self._own_file is None, table=table)
                 self._writer = ContentWriter(
                     sink, level, threads, append=action == "a", parity=parity, rsyncable=rsyncable
                 )

@@ -18,6 +18,7 @@ from bpecompress._frames.levels import DEFAULT_LEVEL
 if TYPE_CHECKING:
     from typing import TypedDict, Unpack
 
+    from bpecompress._core.coders.table_codes.table import SharedTable
     from bpecompress._files.file import File
 
     class Options(TypedDict, total=False):
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
         threads: int
         parity: float
         rsyncable: bool
+        table: SharedTable | None
         max_output_size: OutputLimit
         filename: File | None
 
@@ -134,6 +136,7 @@ def open(
     threads: int = 1,
     parity: float = 0,
     rsyncable: bool = False,
+    table: SharedTable | None = None,
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
@@ -146,6 +149,7 @@ def open(
         "threads": threads,
         "parity": parity,
         "rsyncable": rsyncable,
+        "table": table,
         "max_output_size": max_output_size,
         "filename": filename,
     }

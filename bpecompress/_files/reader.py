@@ -9,6 +9,7 @@ from typing import IO, cast
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.blocks import BlockSource
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
@@ -25,10 +26,15 @@ class ContentReader:
     """
 
     def __init__(
-        self, file: IO[bytes], threads: int, limit: OutputLimit, strict: bool = False
+        self,
+        file: IO[bytes],
+        threads: int,
+        limit: OutputLimit,
+        table: SharedTable | None,
+        strict: bool = False,
     ) -> None:
         """`strict` also checks what has no content: padding, and blocks such as parity."""
-        self.source = BlockSource(file, strict)
+        self.source = BlockSource(file, table, strict)
         self._limit = limit
         self._decoded: deque[bytes | Exception] = deque()
         self._pool = OrderedPool[list[bytes | Exception]](threads, self._decoded.extend)
@@ -244,9 +250,9 @@ def _run_in_turn(jobs: list[Callable[[], bytes | Exception]]) -> list[bytes | Ex
     return outcomes
 
 
-def verify(file: IO[bytes], threads: int) -> int:
+def verify(file: IO[bytes], threads: int, table: SharedTable | None = None) -> int:
     """Check every byte, parity and padding too. Returns the size of the content."""
-    with closing(ContentReader(file, threads, None, strict=True)) as reader:
+    with closing(ContentReader(file, threads, None, table, strict=True)) as reader:
         while reader.read1(sys.maxsize):
             pass
         return reader.tell()

@@ -23,7 +23,9 @@ class RestartingWriter(FrameWriter):
     def __init__(
         self, sink: Sink, level: int, threads: int, parity: float, rsyncable: bool
     ) -> None:
-        super().__init__(sink.sender(), level, threads, parity=parity, rsyncable=rsyncable)
+        super().__init__(
+            sink.sender(), level, threads, parity=parity, rsyncable=rsyncable, table=sink.table
+        )
         self.byte_order_mark = b""  # A file that was emptied gets it again.
         self.mark_end = 0  # Where the mark ends in the content, if this writer has written it.
         self._sink = sink

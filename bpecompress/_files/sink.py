@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, cast
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import CorruptDataError
 from bpecompress._files import locks
 from bpecompress._files.streams import Window, counting_write, is_seekable
@@ -19,10 +20,13 @@ _ZEROED = "of zeros after its last whole frame, which may have been frames that 
 
 
 class Sink:
-    def __init__(self, file: IO[bytes], is_callers: bool) -> None:
-        """`is_callers` says that the file was passed in, and not opened by us from a path."""
+    def __init__(self, file: IO[bytes], is_callers: bool, table: SharedTable | None) -> None:
+        """`is_callers` says that the file was passed in, and not opened by us from a path.
+
+        `table` is that of the frames, which are verified before a torn end is mended.
+        """
         self._file = self._target = file
-        self._is_callers = is_callers
+        self._is_callers, self.table = is_callers, table
         if type(file) in (io.BufferedWriter, io.BufferedRandom):
             # Writes go past the buffer. If one raised there, nothing could tell how much a pipe
             # had taken, and a signal handler that runs inside one cannot use the file.
@@ -119,11 +123,11 @@ class Sink:
         if self.start is not None:
             with self._readable_file() as file:
                 if file:
-                    apply_mend(plan_mend(Window(file, self.start)), file, self.start)
+                    apply_mend(plan_mend(Window(file, self.start), self.table), file, self.start)
 
     def _mend_torn_end(self, may_be_in_use: bool) -> None:
         with self._readable_file() as file:
-            if file and (mend := find_mend(Window(file))):
+            if file and (mend := find_mend(Window(file), self.table)):
                 if may_be_in_use:
                     raise CorruptDataError(
                         "the file is unfinished, and without locks its writer may be alive",

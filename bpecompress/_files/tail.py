@@ -2,6 +2,7 @@
 
 from typing import IO
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window, write_all
 from bpecompress._frames.index import read_frames
@@ -13,13 +14,13 @@ from bpecompress._frames.torn_end import Mend, plan_mend
 _FRAMES_CHECKED = 16
 
 
-def find_mend(window: Window) -> Mend | None:
+def find_mend(window: Window, table: SharedTable | None) -> Mend | None:
     """What would make the file complete, or None if it is. Damage other than a torn end raises."""
     try:
         if window.size:
             read_frames(window.read_at, window.size, _FRAMES_CHECKED)
     except BPEError:
-        return plan_mend(window)
+        return plan_mend(window, table)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.block.decoding import decode_block
 from bpecompress._core.block.headers import BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes, hash32, u32
@@ -18,17 +19,18 @@ class Block(NamedTuple):
     header: BlockHeader
     payload: Bytes
     pieces: PieceDecoder | None = None  # All the runs of an open block share it.
+    table: SharedTable | None = None
 
     def decode_into(self, out: memoryview | BlankBytes) -> None:
         """For a skippable block, which has no content, this only verifies the payload."""
-        header, payload, pieces = self
+        header, payload, pieces, table = self
         if pieces and header.is_run:
             pieces.decode(header, payload, out)
         elif header.is_skippable:
             if hash32(payload) != u32(header.checksum):
                 raise CorruptDataError("a skippable block fails its checksum", header.offset)
         elif not header.starts_open_block:
-            decode_block(header, payload, out)
+            decode_block(header, payload, out, table)
 
     def decoded(self) -> bytes:
         return self._fill(BlankBytes(self.header.raw_size))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
+from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.splitter import BlockSplitter
@@ -31,11 +32,12 @@ class BPECompressor:
         threads: int = 1,
         parity: float = 0,
         rsyncable: bool = False,
+        table: SharedTable | None = None,
     ) -> None:
         self._lock = threading.Lock()
         self._output = io.BytesIO()
         self._writer = FrameWriter(
-            self._output.write, level, threads, parity=parity, rsyncable=rsyncable
+            self._output.write, level, threads, parity=parity, rsyncable=rsyncable, table=table
         )
         self._has_failed = False  # True during a call, and for good if one raises.
 
@@ -69,10 +71,12 @@ class BPEDecompressor:
 
     __module__ = "bpecompress"
 
-    def __init__(self, *, max_output_size: OutputLimit = ...) -> None:
+    def __init__(
+        self, *, max_output_size: OutputLimit = ..., table: SharedTable | None = None
+    ) -> None:
         self._lock = threading.Lock()
         self._limit = max_output_size
-        self._splitter = BlockSplitter(one_frame=True)
+        self._splitter = BlockSplitter(usable_table(table), one_frame=True)
         self._blocks: deque[Block] = deque()
         self._decoded = memoryview(b"")
         self._available = 0  # Content in `_decoded` and `_blocks`.

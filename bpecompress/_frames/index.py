@@ -12,6 +12,7 @@ from bpecompress._core.block.headers import (
     read_block_header,
     version_of,
 )
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import (
     MAX_TAIL_SIZE,
     SHORT_END_SIZE,
@@ -74,7 +75,7 @@ def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Fra
     return frames[::-1]
 
 
-def read_block(read_at: ReadAt, entry: Entry) -> Block:
+def read_block(read_at: ReadAt, entry: Entry, table: SharedTable | None) -> Block:
     data = memoryview(read_at(entry.offset, entry.end - entry.offset))
     header = read_block_header(data, entry.offset, entry.version)
     payload, end, pieces = data[header.payload_offset - header.offset :], header.end, None
@@ -85,7 +86,7 @@ def read_block(read_at: ReadAt, entry: Entry) -> Block:
     stated = entry.offset, end, header.frame_start, header.raw_offset, header.raw_size
     if (*stated, entry.version) != entry or len(data) < entry.end - entry.offset:
         raise CorruptDataError("a block does not match the index", entry.offset)
-    return Block(header, payload, pieces)
+    return Block(header, payload, pieces, table)
 
 
 def read_end_marker(read_at: ReadAt, end: int) -> EndMarker | None:

@@ -1,6 +1,7 @@
 """Splits input that arrives in chunks into whole blocks, and runs of whole pieces."""
 
 from bpecompress._core.block.headers import BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import TruncatedError
@@ -11,10 +12,12 @@ from bpecompress._frames.blocks import Block
 class BlockSplitter:
     """Chunks are joined only when an element is complete, so tiny ones take linear time too."""
 
-    def __init__(self, one_frame: bool = False, strict: bool = False) -> None:
+    def __init__(
+        self, table: SharedTable | None, one_frame: bool = False, strict: bool = False
+    ) -> None:
         self.walker = FrameWalker(strict)
         self.input_size = 0
-        self._one_frame, self._strict = one_frame, strict
+        self._table, self._one_frame, self._strict = table, one_frame, strict
         self._chunks: list[Bytes] = []
         self._held = 0
         self._header: BlockHeader | None = None  # Of a block whose payload is awaited.
@@ -47,7 +50,8 @@ class BlockSplitter:
                 self._keep(data[header.end - header.offset :])
                 if header.raw_size or (self._strict and header.is_skippable):
                     payload = data[header.payload_offset - header.offset :][: header.payload_size]
-                    return Block(header, payload, self._decoder if header.is_run else None)
+                    pieces = self._decoder if header.is_run else None
+                    return Block(header, payload, pieces, self._table)
                 if header.starts_open_block:
                     self._decoder = PieceDecoder()
                 continue

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bpecompress._arguments import over_the_limit
 from bpecompress._core.block.headers import BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import FrameIndex
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
@@ -26,7 +27,10 @@ class Mend(NamedTuple):
 
 
 def plan_mend(
-    window: Input, walker: FrameWalker | None = None, most_content: int = sys.maxsize
+    window: Input,
+    table: SharedTable | None,
+    walker: FrameWalker | None = None,
+    most_content: int = sys.maxsize,
 ) -> Mend:
     """Verify every block up to the place where the file is torn, or to its end.
 
@@ -44,7 +48,7 @@ def plan_mend(
                     raise over_the_limit(most_content)
                 pieces = PieceDecoder() if header.starts_open_block else pieces
                 payload = window.read_at(header.payload_offset, header.payload_size)
-                Block(header, payload, pieces).decoded()
+                Block(header, payload, pieces, table).decoded()
         except (CorruptDataError, UnsupportedFormatError):
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.

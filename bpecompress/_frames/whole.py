@@ -15,6 +15,7 @@ from bpecompress._arguments import (
     over_the_limit,
 )
 from bpecompress._core.base.buffers import BlankBytes
+from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import build_frame
 from bpecompress._core.frame.walker import Survey
 from bpecompress._errors import BPEError, OutputLimitError
@@ -33,25 +34,32 @@ def compress(
     threads: int = 1,
     parity: float = 0,
     rsyncable: bool = False,
+    table: SharedTable | None = None,
 ) -> bytes:
     """Return one `.bpe` frame that holds the bytes of `data`.
 
     The result does not depend on `threads`; 0 uses every core. `parity` adds that percentage, from
     which damage can be repaired. `rsyncable` cuts blocks by content, so that an edit changes only
-    the blocks that it touches.
+    the blocks that it touches. With a `table` from `Table.train`, reading needs that table too.
     """
     source, settings = data if type(data) is bytes else as_bytes(data), level_settings(level)
     if len(source) <= settings.block_size and threads == 1 and parity == 0 and not rsyncable:
-        return build_frame(source, settings)
+        return build_frame(source, settings, usable_table(table, settings))
     frame = io.BytesIO()
     with closing(
-        FrameWriter(frame.write, level, threads, parity=parity, rsyncable=rsyncable)
+        FrameWriter(frame.write, level, threads, parity=parity, rsyncable=rsyncable, table=table)
     ) as writer:
         writer.write_whole(memoryview(source))
     return frame.getvalue()
 
 
-def decompress(data: Buffer, *, max_output_size: OutputLimit = ..., threads: int = 1) -> bytes:
+def decompress(
+    data: Buffer,
+    *,
+    max_output_size: OutputLimit = ...,
+    threads: int = 1,
+    table: SharedTable | None = None,
+) -> bytes:
     """Return the content of all the frames in `data`.
 
     Output beyond `max_output_size` is refused before any is allocated. The default is the larger
@@ -59,7 +67,8 @@ def decompress(data: Buffer, *, max_output_size: OutputLimit = ..., threads: int
     """
     source = data if type(data) is bytes else as_bytes(data)
     try:
-        survey = Survey(source, most := most_output(max_output_size, len(source)))
+        most = most_output(max_output_size, len(source))
+        survey = Survey(source, most, usable_table(table))
         if survey.size > most:
             raise over_the_limit(most)
         if threads == 1:
@@ -68,11 +77,13 @@ def decompress(data: Buffer, *, max_output_size: OutputLimit = ..., threads: int
         _decode_on_threads(survey, output, threads)
         return output.value
     except BPEError as error:
-        _advise(error, source)
+        _advise(error, source, table)
         raise
 
 
-def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
+def decompress_into(
+    data: Buffer, out: Buffer, *, threads: int = 1, table: SharedTable | None = None
+) -> int:
     """Write the content of all the frames in `data` to the start of `out`, and return its size.
 
     The rest of `out` is left alone, and so is all of it if the content does not fit.
@@ -80,7 +91,7 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
     target = as_writable_bytes(out)
     source = data if type(data) is bytes else as_bytes(data)
     try:
-        survey = Survey(source, len(target))
+        survey = Survey(source, len(target), usable_table(table))
         if survey.size > len(target):
             raise OutputLimitError(
                 f"the output is larger than out, which has {len(target):,} bytes"
@@ -91,7 +102,7 @@ def decompress_into(data: Buffer, out: Buffer, *, threads: int = 1) -> int:
             _decode_on_threads(survey, target, threads)
         return survey.size
     except BPEError as error:
-        _advise(error, source)
+        _advise(error, source, table)
         raise
 
 
@@ -103,10 +114,10 @@ class _InMemory:
         return bytes(self._data[offset : offset + size])
 
 
-def _advise(error: BPEError, source: bytes | memoryview) -> None:
+def _advise(error: BPEError, source: bytes | memoryview, table: SharedTable | None) -> None:
     from bpecompress._frames.parity.advice import advise  # Only a failure pays for the import.
 
-    advise(error, _InMemory(source))
+    advise(error, _InMemory(source), table)
 
 
 def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:

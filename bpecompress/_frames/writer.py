@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from bpecompress._arguments import parity_millionths
 from bpecompress._core.block.writing import EncodedBlock
+from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._core.frame.rsync import find_anchor
 from bpecompress._core.select.encoding import encode_blocks, store_blocks
@@ -43,8 +44,10 @@ class FrameWriter:
         *,
         parity: float = 0,
         rsyncable: bool = False,
+        table: SharedTable | None = None,
     ) -> None:
         self._level = level_settings(level)
+        self._table = usable_table(table, self._level)
         self._rsyncable, self._block_size = rsyncable, self._level.block_size
         if rsyncable:
             self._block_size = min(self._block_size, _LARGEST_RSYNCABLE)
@@ -163,7 +166,7 @@ class FrameWriter:
     def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
         if self._only_stores:
             return partial(store_blocks, raw)
-        return partial(encode_blocks, raw, self._level, self._pool.checkpoint)
+        return partial(encode_blocks, raw, self._level, self._pool.checkpoint, self._table)
 
     def _add_blocks(self, blocks: list[EncodedBlock]) -> None:
         self._build(lambda builder: builder.add(blocks))

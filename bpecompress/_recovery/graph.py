@@ -24,7 +24,8 @@ _offset = attrgetter("offset")
 class LandmarkGraph:
     def __init__(self, window: Input) -> None:
         self._window, landmarks = window, find_landmarks(window)
-        self._short_starts = {m.frame_start for m in landmarks if m.header and m.header.is_short}
+        self.headers = [mark.header for mark in landmarks if mark.header]
+        self._short_starts = {header.frame_start for header in self.headers if header.is_short}
         self._by_frame: dict[int, list[Landmark]] = defaultdict(list)
         for mark in landmarks:
             self._by_frame[mark.frame_start].append(mark)
@@ -51,7 +52,9 @@ class LandmarkGraph:
         if offset >= 0:
             with suppress(BPEError):
                 data = self._window.read_at(offset, FRAME_HEADER_SIZE)
-                return check_frame_header(data, offset) < FIRST_SHORT or offset in self._short_starts
+                return (
+                    check_frame_header(data, offset) < FIRST_SHORT or offset in self._short_starts
+                )
         return False
 
     def reach(self, mark: Landmark) -> float:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TYPE_CHECKING, NamedTuple
 
+from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._errors import CorruptDataError
 from bpecompress._files.atomic import atomic_file
 from bpecompress._files.streams import Window, is_seekable, random_access, write_all
@@ -46,12 +47,14 @@ class Outcome(NamedTuple):
     found_nothing: bool  # Then nothing was written either.
 
 
-def recover(source: File, target: File) -> Report:
+def recover(source: File, target: File, *, table: SharedTable | None = None) -> Report:
     """Write all the content of `source` that parity can repair, or that is intact, to `target`.
 
     Each is a path, or a binary file object that is left open. A `target` path must not exist yet.
     If there is damage and nothing is intact, `CorruptDataError` is raised and nothing is written.
+    Nor is anything written before a `WrongTableError`.
     """
+    usable_table(table)
     with ExitStack() as stack:
         if isinstance(source, str | bytes | os.PathLike):
             source = stack.enter_context(open(source, "rb"))
@@ -64,7 +67,7 @@ def recover(source: File, target: File) -> Report:
         if _is_same_file(source, target):
             raise ValueError("the target is also the source")
         window = stack.enter_context(random_access(source))
-        outcome = write_recovered(window, target, is_new_file, HoleAllowance())
+        outcome = write_recovered(window, target, is_new_file, HoleAllowance(), table)
         if outcome.found_nothing:
             raise CorruptDataError(NOTHING_INTACT, 0)
     lost: list[tuple[int, int]] = []
@@ -77,7 +80,11 @@ def recover(source: File, target: File) -> Report:
 
 
 def write_recovered(
-    window: Window, target: IO[bytes], is_new_file: bool, allowance: HoleAllowance
+    window: Window,
+    target: IO[bytes],
+    is_new_file: bool,
+    allowance: HoleAllowance,
+    table: SharedTable | None,
 ) -> Outcome:
     """In a new file, lost content is left as holes. Any other gets zeros."""
     restoration = Restoration(window)
@@ -85,7 +92,7 @@ def write_recovered(
     restored = restoration.patched if repaired else window
     all_damage = []
     size = written = 0
-    for found in recover_blocks(restored, allowance, restoration.doubtful_zeros()):
+    for found in recover_blocks(restored, allowance, restoration.doubtful_zeros(), table):
         if isinstance(found, Damage):
             all_damage.append((size, found))
             size += found.hole

@@ -1,9 +1,11 @@
 """Goes through a damaged file from landmark to landmark, and decodes what is intact."""
 
+from collections import deque
 from collections.abc import Collection, Generator, Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
-from bpecompress._core.block.headers import FRAME_HEADER_SIZE, BlockHeader
+from bpecompress._core.block.headers import FRAME_HEADER_SIZE, TABLE_CODES, BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable, check_label
 from bpecompress._core.frame.walker import is_padding
 from bpecompress._core.open_block.decoder import (
     END_OF_PIECES,
@@ -11,7 +13,7 @@ from bpecompress._core.open_block.decoder import (
     PieceDecoder,
     stated_size,
 )
-from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._errors import BPEError, CorruptDataError, UnsupportedFormatError, WrongTableError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, after_zeros
 from bpecompress._frames.landmarks import Landmark
@@ -22,15 +24,23 @@ from bpecompress._recovery.graph import LandmarkGraph
 
 
 def recover_blocks(
-    window: Input, allowance: HoleAllowance | None = None, doubtful_zeros: Collection[int] = ()
+    window: Input,
+    allowance: HoleAllowance | None = None,
+    doubtful_zeros: Collection[int] = (),
+    table: SharedTable | None = None,
 ) -> Iterator[bytes | Damage]:
     """Yield verified content, and the damage between it, in order.
 
-    Padding that starts or ends at one of `doubtful_zeros` counts as damage.
+    Padding that starts or ends at one of `doubtful_zeros` counts as damage. A wrong `table`
+    raises before anything is yielded.
     """
+    graph = LandmarkGraph(window)
+    if any(_needs_another_table(window, header, table) for header in graph.headers):
+        # Only a walk can tell whether that block is the file's own, or a nested one.
+        deque(_Walk(window, graph, table).run(()), maxlen=0)
     allowance = allowance or HoleAllowance()
     counted_to = 0  # Damaged ranges can overlap, and each byte must count only once.
-    for found in _Walk(window).run(doubtful_zeros):
+    for found in _Walk(window, graph, table).run(doubtful_zeros):
         if isinstance(found, Damage):
             yield allowance.limit(found, max(found.end - max(found.start, counted_to), 0))
             counted_to = max(counted_to, found.end)
@@ -38,10 +48,18 @@ def recover_blocks(
             yield found
 
 
+def _needs_another_table(window: Input, header: BlockHeader, table: SharedTable | None) -> bool:
+    try:
+        if header.kind == TABLE_CODES:
+            check_label(window.read_at, header.payload_offset, table)
+    except BPEError as error:
+        return isinstance(error, WrongTableError)
+    return False
+
+
 class _Walk:
-    def __init__(self, window: Input) -> None:
-        self._window = window
-        self._graph = LandmarkGraph(window)
+    def __init__(self, window: Input, graph: LandmarkGraph, table: SharedTable | None) -> None:
+        self._window, self._graph, self._table = window, graph, table
         self._position = 0  # All input before it is accounted for.
 
     def run(self, doubtful_zeros: Collection[int]) -> Iterator[bytes | Damage]:
@@ -94,7 +112,7 @@ class _Walk:
     ) -> Iterator[bytes | Damage]:
         payload = self._window.read_at(header.payload_offset, header.payload_size)
         try:
-            yield Block(header, payload).decoded()
+            yield Block(header, payload, table=self._table).decoded()
         except (CorruptDataError, UnsupportedFormatError):  # Damage can name an unknown coder.
             yield (saved := whole_pieces(header, payload))
             if is_confirmed:

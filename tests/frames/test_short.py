@@ -173,7 +173,9 @@ def test_a_damaged_byte_costs_recovery_at_most_its_frame(number):
         content, lost = recovered(packed)
         assert content.startswith(before) and content.endswith(after), at
         middle = content[len(before) : len(content) - len(after)]
-        assert middle == own or not middle.replace(b"one\n", b"").replace(b"two\n", b"").strip(b"\0")
+        assert middle == own or not middle.replace(b"one\n", b"").replace(b"two\n", b"").strip(
+            b"\0"
+        )
         is_exact = all(start < end for start, end in lost)
         assert len(middle) == len(own) or not is_exact, at
         if at >= STARTS[number + 1] - 2:

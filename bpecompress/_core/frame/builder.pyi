@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from bpecompress._core.block.writing import EncodedBlock
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.settings import Level
 
 class FrameBuilder:
@@ -23,4 +24,4 @@ class FrameBuilder:
     def confirm(self, taken: int) -> None: ...
 
 def parity_header(frame_offset: int, raw_offset: int, size: int, checksum: int) -> bytes: ...
-def build_frame(raw: bytes | memoryview, level: Level) -> bytes: ...
+def build_frame(raw: bytes | memoryview, level: Level, table: SharedTable | None) -> bytes: ...

@@ -17,6 +17,7 @@ from bpecompress._core.block.headers cimport (
     write_block_header, write_frame_header, write_short_header,
 )
 from bpecompress._core.block.writing cimport EncodedBlock
+from bpecompress._core.coders.table_codes.table cimport SharedTable
 from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
 from bpecompress._core.open_block.encoder cimport OPEN_BLOCK_SIZE, PieceEncoder
 from bpecompress._core.open_block.pieces cimport SIZES_SIZE, Sizes, store_sizes
@@ -72,7 +73,8 @@ cdef class FrameBuilder:
         cdef bint may_be_short = not (self.index.block_count or self.parity)
         if may_be_short and describe_if_short(&header, blocks, self.version):
             block = blocks[0]
-            self.lay_down(&header, start[:write_short_header(start, &header) - start], block.payload)
+            write_short_header(start, &header)
+            self.lay_down(&header, start[:SHORT_HEADER_SIZE], block.payload)
             return
         for block in blocks:
             self.end_group_if_full()
@@ -232,9 +234,9 @@ cdef bytes short_frame(const Header* header, const uint8_t* payload):
     return frame
 
 
-def build_frame(raw, Level level not None):
+def build_frame(raw, Level level not None, SharedTable table):
     """The frame for up to a level's `block_size` of content."""
-    cdef list blocks = encode_blocks(raw, level)
+    cdef list blocks = encode_blocks(raw, level, None, table)
     cdef Header header
     if describe_if_short(&header, blocks, version_for(level, 0)):
         return short_frame(&header, (<EncodedBlock>blocks[0]).payload)

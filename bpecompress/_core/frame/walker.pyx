@@ -16,6 +16,7 @@ from bpecompress._core.block.headers cimport (
     END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC, SYNC_SIZE, Header, cut_short, end_of_block,
     parse_block_header, parse_frame_header, run_after, wrap_header,
 )
+from bpecompress._core.coders.table_codes.table cimport SharedTable
 from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
 from bpecompress._core.open_block.decoder cimport decode_open_block
 from bpecompress._core.open_block.pieces cimport (
@@ -204,7 +205,6 @@ cdef struct Placed:
 
 
 @cython.final
-@cython.no_gc
 cdef class Survey:
     """The blocks of an input that is all in memory, with everything checked but their payloads.
 
@@ -214,15 +214,16 @@ cdef class Survey:
     cdef readonly uint64_t size  # Of the content.
     cdef readonly size_t block_count
     cdef View source
+    cdef SharedTable table
     cdef Placed* blocks
     cdef Placed first_block
 
-    def __cinit__(self, data, uint64_t most_size):
+    def __cinit__(self, data, uint64_t most_size, SharedTable table):
         self.blocks = &self.first_block
         cdef View source = View.__new__(View, data)
         cdef FrameWalker walker = FrameWalker.__new__(FrameWalker)
         cdef Header header
-        self.source = source
+        self.source, self.table = source, table
         while self.size <= most_size and (
             walker.position < source.size or walker.in_frame or walker.position == 0
         ):
@@ -278,6 +279,6 @@ cdef class Survey:
             if block.header.kind == OPEN:
                 decode_open_block(&block.header, payload, out + block.start)
             else:
-                decode_payload(&block.header, payload, out + block.start, None)
+                decode_payload(&block.header, payload, out + block.start, self.table)
             PyErr_CheckSignals()
         return 0

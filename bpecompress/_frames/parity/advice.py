@@ -5,8 +5,14 @@ from contextlib import suppress
 from itertools import islice
 
 from bpecompress._core.block.headers import MAX_BLOCK_SIZE, MAX_HEADER_SIZE
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.parity.layout import MAX_GROUP_SIZE, PARITY_KIND
-from bpecompress._errors import CorruptDataError, OutputLimitError, UnsupportedFormatError
+from bpecompress._errors import (
+    CorruptDataError,
+    OutputLimitError,
+    UnsupportedFormatError,
+    WrongTableError,
+)
 from bpecompress._frames.index import Input
 from bpecompress._frames.parity.repair import BEYOND_REPAIR, REPAIRABLE, RepairPlan
 from bpecompress._frames.parity.restoration import Restoration
@@ -19,14 +25,14 @@ _MOST_CONTENT = 256 << 20
 _MOST_BLOCKS = 5000  # On each side of the error.
 
 
-def advise(error: BaseException, window: Input) -> None:
+def advise(error: BaseException, window: Input, table: SharedTable | None) -> None:
     # A damaged version byte looks like a later version.
     if isinstance(error, CorruptDataError | UnsupportedFormatError) and not error.advice:
         with suppress(OSError, MemoryError):  # The error itself matters more.
-            error.advice = _advice(window, min(error.offset, window.size))
+            error.advice = _advice(window, min(error.offset, window.size), table)
 
 
-def _advice(window: Input, offset: int) -> str:
+def _advice(window: Input, offset: int, table: SharedTable | None) -> str:
     if not (span := _span_with_parity(window, offset)):
         return ""
     is_all = len(span) == window.size <= _MOST_INPUT
@@ -36,8 +42,8 @@ def _advice(window: Input, offset: int) -> str:
     if not (is_mended or restoration.has_parity_for(offset)):
         return ""
     if is_all:
-        with suppress(OutputLimitError):
-            return RepairPlan(restoration, offset, _MOST_CONTENT).advice
+        with suppress(OutputLimitError, WrongTableError):
+            return RepairPlan(restoration, offset, table, _MOST_CONTENT).advice
     if is_mended:
         return BEYOND_REPAIR if restoration.doubtful_zeros() else REPAIRABLE
     # A damaged end marker can send a reader that seeks to a place where nothing is wrong.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
 from bpecompress._core.block.headers import SHORT_HEADER_SIZE
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import SHORT_END_SIZE
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._errors import CorruptDataError, TruncatedError, UnsupportedFormatError
@@ -32,7 +33,11 @@ class RepairPlan:
     """
 
     def __init__(
-        self, restoration: Restoration, offset: int, most_content: int = sys.maxsize
+        self,
+        restoration: Restoration,
+        offset: int,
+        table: SharedTable | None = None,
+        most_content: int = sys.maxsize,
     ) -> None:
         self._restoration, self._patched = restoration, restoration.patched
         self._mend = Mend(self._patched.size, 0, b"")
@@ -40,7 +45,9 @@ class RepairPlan:
         if restoration.doubtful_zeros():
             return
         try:
-            self._mend = _keeping_content(restoration, _plan_end(self._patched, most_content))
+            self._mend = _keeping_content(
+                restoration, _plan_end(self._patched, table, most_content)
+            )
         except (CorruptDataError, UnsupportedFormatError) as left:
             self.advice = BEYOND_REPAIR if restoration.has_parity_for(left.offset) else NO_PARITY
             if left.offset != offset and restoration.ranges:
@@ -75,11 +82,11 @@ class RepairPlan:
         yield self._mend.ending
 
 
-def _plan_end(window: Input, most_content: int) -> Mend:
+def _plan_end(window: Input, table: SharedTable | None, most_content: int) -> Mend:
     """Unlike an appender, this drops a few stray bytes after the last frame, but not many zeros."""
     walker = FrameWalker(strict=True)
     try:
-        if (mend := plan_mend(window, walker, most_content)).drops_zeros:
+        if (mend := plan_mend(window, table, walker, most_content)).drops_zeros:
             walker.check_padding()
         return mend
     except CorruptDataError:

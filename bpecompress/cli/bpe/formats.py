@@ -26,13 +26,19 @@ def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: in
         for data in gage.compress_stream(chunks, byteorder=options.byteorder or "big"):
             counter.send(data)
         return counter.size
-    level, parity, rsyncable = options.level, options.parity, options.rsyncable
+    level, parity, rsyncable, table = (
+        options.level,
+        options.parity,
+        options.rsyncable,
+        options.table,
+    )
     first = list(islice(chunks, 2))
     if len(first) < 2 and len(content := b"".join(first)) < _SMALL_SOURCE:
-        return counter.send(whole.compress(content, level, parity=parity, rsyncable=rsyncable))
+        packed = whole.compress(content, level, parity=parity, rsyncable=rsyncable, table=table)
+        return counter.send(packed)
     # A BPEFile would compress all that it holds before it let Ctrl-C through.
     with closing(
-        FrameWriter(counter.send, level, threads, parity=parity, rsyncable=rsyncable)
+        FrameWriter(counter.send, level, threads, parity=parity, rsyncable=rsyncable, table=table)
     ) as frame:
         for chunk in chain(first, chunks):
             frame.write(memoryview(chunk))
@@ -51,7 +57,7 @@ def decompress(
         for data in gage.decompress_stream(_chunks(source), byteorder=options.byteorder or "big"):
             counter.send(data)
     else:
-        with BPEFile(source, threads=threads) as file:
+        with BPEFile(source, threads=threads, table=options.table) as file:
             while data := file.read1():
                 counter.send(data)
     return counter.size

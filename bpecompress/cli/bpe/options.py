@@ -5,6 +5,7 @@ import re
 from typing import Literal, NoReturn
 
 from bpecompress import __version__
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
 from bpecompress.cli.terminal import say
@@ -25,6 +26,8 @@ class Options(argparse.Namespace):
     level: int
     parity: float
     rsyncable: bool
+    table_path: str | None
+    table: SharedTable | None = None  # The action loads it, so that a failure is not wrong usage.
     threads: int
     stdout: bool
     output: str | None
@@ -86,6 +89,10 @@ def _parser() -> _Parser:
         "--parity", type=float, default=0.0, metavar="PERCENT", help="add this much, for --repair"
     )
     flag("--rsyncable", help="cut blocks by content, so that a small edit changes little output")
+    flag("--train", help="learn a table from the files, for short ones like them; needs -o")
+    parser.add_argument(
+        "--table", dest="table_path", metavar="TABLE", help="write or read with this trained table"
+    )
     flag("-c", "--stdout", "--to-stdout", help="write to standard output")
     parser.add_argument("-o", "--output", metavar="OUT", help="write to this file")
     parser.add_argument("--output-dir", metavar="DIR", help="write here, mirroring any folder")
@@ -129,14 +136,17 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
     options = Options(**vars(parser.parse_intermixed_args(arguments[:dashes])))
     options.files = options.files + arguments[dashes + 1 :] or ["-"]
 
-    chosen = [name for name in ("test", "list", "recover", "repair") if getattr(options, name)]
+    actions = "test", "list", "recover", "repair", "train"
+    chosen = [name for name in actions if getattr(options, name)]
     action = (*chosen, "decompress" if options.decompress else "compress")[0]
     inspecting = options.test or options.list
     outputs = [options.stdout, options.output is not None, options.output_dir is not None]
     is_gage = options.is_gage
+    has_table, has_many = options.table_path is not None, options.files[1:] or options.recursive
+    is_gage_level = LEVELS[options.level or DEFAULT_LEVEL].wide_codes is None
     shapes_frames = options.parity or options.rsyncable
     for is_wrong, message in [
-        (len(chosen) > 1, "choose one of -t, -l, --recover and --repair"),
+        (len(chosen) > 1, "choose one of -t, -l, --recover, --repair and --train"),
         (sum(outputs) > 1, "choose one of -c, -o and --output-dir"),
         ("" in (options.output, options.output_dir), "the name of the output is empty"),
         (inspecting and any(outputs[1:]), "-t and -l write no file"),
@@ -148,7 +158,11 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
         # With -d they are ignored, as levels are: tar -I passes the same options to unpack.
         (chosen and shapes_frames, "--parity and --rsyncable go with compressing"),
         (is_gage and shapes_frames, "the 1994 format has no room for --parity or --rsyncable"),
-        (outputs[1] and (options.files[1:] or options.recursive), "-o takes one input file"),
+        (outputs[1] and has_many and not options.train, "-o takes one input file"),
+        (options.train and not outputs[1], "--train needs -o, to name the table"),
+        (options.train and (has_table or options.decompress), "--train takes no --table or -d"),
+        (is_gage and (has_table or options.train), "the 1994 format has no trained tables"),
+        (has_table and is_gage_level and action == "compress", "--table needs a level from -4 up"),
         (options.json and not inspecting, "--json goes with -t or -l"),
         (options.threads < 0, "-T must not be negative"),
         (options.byteorder and not is_gage, "--byteorder goes with --format gage"),

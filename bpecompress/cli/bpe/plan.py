@@ -39,6 +39,12 @@ class Plan(NamedTuple):
     folders: dict[str, list[str]]  # These are to be made, parents first, each to mirror its list.
     skipped: list[Skipped]
     failures: list[tuple[str, str]]  # Each is a name and a reason.
+    table: tuple[int, int] | None  # The identity of the table in use.
+
+    @property
+    def inputs(self) -> set[tuple[int, int] | None]:
+        """The identities of the files that no output may replace."""
+        return {self.table, *(job.identity for job in self.jobs)}
 
 
 def identity(status: os.stat_result) -> tuple[int, int]:
@@ -57,7 +63,8 @@ class Planner:
     ) -> None:
         """`compressed` says whether the run reads compressed files."""
         self._options, self._compressed, self._target_of = options, compressed, target_of
-        self._plan = Plan([], {}, [], [])
+        table = identity(os.stat(options.table_path)) if options.table_path else None
+        self._plan = Plan([], {}, [], [], table)
 
     def make_plan(self) -> Plan:
         for name in self._options.files:
@@ -78,6 +85,10 @@ class Planner:
             raise Refusal("is a folder; use -r for each file in it, or tar -I bpe for one archive")
 
     def _add_file(self, path: str, relative: str, status: os.stat_result) -> None:
+        if identity(status) == self._plan.table:
+            # If it were compressed with itself and removed, nothing could be read again.
+            self._plan.skipped.append(Skipped(path, "table in use", is_left_out=True))
+            return
         target = self._target_of(path, relative)
         is_regular = stat.S_ISREG(status.st_mode)
         self._plan.jobs.append(Job(path, target, status.st_size, identity(status), is_regular))

@@ -25,7 +25,7 @@ class Target(NamedTuple):
 class Targets:
     def __init__(self, options: Options, plan: Plan, compressed: bool) -> None:
         self._options, self._compressed = options, compressed
-        self._inputs = {job.identity for job in plan.jobs}
+        self._inputs = plan.inputs
         self._has_standard = any(self._is_standard(job.target) for job in plan.jobs)
         self._outputs: set[tuple[int, int]] = set()
         self._sync = Sync.ALWAYS if options.remove else Sync.NEVER

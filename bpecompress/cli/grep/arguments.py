@@ -26,6 +26,7 @@ _WITH_VALUE = {
     "--exclude": "--exclude",
     "--exclude-dir": "--exclude-dir",
     "--exclude-from": "--exclude-from",
+    "--table": "--table",  # This one is ours, and grep never sees it.
 }
 _LONG_OPTIONS = _WITH_VALUE | {
     "--binary": "-U",  # It would otherwise be taken for an abbreviation of --binary-files.
@@ -51,6 +52,7 @@ class Option(NamedTuple):
 class Arguments(NamedTuple):
     options: list[Option]  # A pattern that was given bare is here too, as -e.
     files: list[str]
+    table_path: str | None = None
 
     def has(self, *keys: str) -> bool:
         return any(option.key in keys for option in self.options)
@@ -81,7 +83,7 @@ class Arguments(NamedTuple):
             else Option(key, words)
             for key, words in self.options
         ]
-        return Arguments(options, self.files)
+        return self._replace(options=options)
 
 
 def parse(words: list[str]) -> Arguments:
@@ -97,7 +99,9 @@ def parse(words: list[str]) -> Arguments:
             arguments.files.append(word)
     if arguments.files and not arguments.has("-e", "-f"):
         arguments.options.append(Option("-e", ("-e", arguments.files.pop(0))))
-    return arguments
+    table_path = (None, *arguments.words("--table"))[-1]
+    options = [option for option in arguments.options if option.key != "--table"]
+    return Arguments(options, arguments.files, table_path)
 
 
 def _long_option(word: str, rest: Iterator[str]) -> Option:

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.file import BPEFile
 from bpecompress._format import MAGIC
 from bpecompress.cli.bpe.sources import Source
@@ -28,7 +29,7 @@ class _Format(NamedTuple):
 
 
 _FORMATS = (
-    _Format("bpe", ".bpe", (MAGIC,), "bpecompress", lambda bpe: bpe.BPEDecompressor()),
+    _Format("bpe", ".bpe", (MAGIC,), "bpecompress"),
     _Format("gzip", ".gz", (b"\x1f\x8b",), "zlib", lambda zlib: zlib.decompressobj(wbits=31)),
     _Format(
         "bzip2",
@@ -67,20 +68,24 @@ def is_plain(source: Source) -> bool:
     return source.is_plain() and not _format_of(source.read(_HEAD_SIZE), str(source.name))
 
 
-def content_of(source: Source, threads: int) -> Generator[bytes, None, None]:
+def content_of(
+    source: Source, threads: int, table: SharedTable | None
+) -> Generator[bytes, None, None]:
     """Yields pieces as they arrive. Every layer is undone, such as both of `app.log.gz.bpe`.
 
     There is at least one piece, which may be empty.
     """
     name = str(source.name)
     if source.is_plain():
-        yield from _unwrapped(iter(partial(source.read, _PIECE_SIZE), b""), name, 0)
+        yield from _unwrapped(iter(partial(source.read, _PIECE_SIZE), b""), name, 0, table)
     else:
-        with BPEFile(source, threads=threads) as file:
-            yield from _unwrapped(iter(file.read1, b""), PurePath(name).stem, 1)
+        with BPEFile(source, threads=threads, table=table) as file:
+            yield from _unwrapped(iter(file.read1, b""), PurePath(name).stem, 1, table)
 
 
-def _unwrapped(pieces: Iterator[bytes], name: str, layers: int) -> Iterator[bytes]:
+def _unwrapped(
+    pieces: Iterator[bytes], name: str, layers: int, table: SharedTable | None
+) -> Iterator[bytes]:
     head = b""
     for piece in pieces:  # A pipe is waited for only while a signature is still possible.
         head += piece
@@ -91,7 +96,9 @@ def _unwrapped(pieces: Iterator[bytes], name: str, layers: int) -> Iterator[byte
         return pieces
     if layers == _MAX_LAYERS:
         raise Refusal(f"is compressed more than {_MAX_LAYERS} times over")
-    return _unwrapped(_decompressed(pieces, format), PurePath(name).stem, layers + 1)
+    if format.name == "bpe":
+        format = format._replace(decompressor=lambda bpe: bpe.BPEDecompressor(table=table))
+    return _unwrapped(_decompressed(pieces, format), PurePath(name).stem, layers + 1, table)
 
 
 def _format_of(head: bytes, name: str) -> _Format | None:

@@ -16,6 +16,7 @@ from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.grep.arguments import Arguments
 from bpecompress.cli.grep.content import content_of, is_plain
 from bpecompress.cli.pipes import WaitingFile
+from bpecompress.cli.tables import load_table
 from bpecompress.cli.terminal import FAILURES, describe, say
 
 MATCH, NO_MATCH, TROUBLE = 0, 1, 2
@@ -30,7 +31,7 @@ File = str | None  # None is standard input, since a folder can hold a file name
 
 class Search:
     def __init__(self, arguments: Arguments) -> None:
-        self._arguments = arguments
+        self._arguments, self._table = arguments, load_table(arguments.table_path)
         files = arguments.files
         has_many = len(files) > 1 or (arguments.is_recursive and all(map(os.path.isdir, files)))
         # -H goes first, so that the user's -h overrides it.
@@ -100,7 +101,7 @@ class Search:
                 say("bpegrep", f"{name}: {describe(error, name)}")
             yield TROUBLE
             return
-        with source, closing(content_of(source, self._threads)) as content:
+        with source, closing(content_of(source, self._threads, self._table)) as content:
             lines = _WholeLines(content, self._arguments.line_ends)
             pieces = iter(lines)
             # -c and -L must say nothing of a file that could not be searched at all.

@@ -10,6 +10,7 @@ from typing import Any
 
 import dask.bag
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress.integrations.dask.lines import TextFile
 
 __all__ = ["read_csv", "read_text"]
@@ -23,19 +24,24 @@ def read_text(
     blocksize: int | str | None = _BLOCKSIZE,
     encoding: str = "utf-8",
     errors: str = "strict",
+    table: SharedTable | None = None,
 ) -> dask.bag.Bag:
     """A bag of lines, with a partition for each `blocksize` bytes of content.
 
     Line endings become "\\n", as in a text file, and a UTF-8 BOM is dropped.
     """
-    file = TextFile.at(path)
+    file = TextFile.at(path, table)
     spans = dask.bag.from_sequence(file.spans(blocksize, encoding), partition_size=1)
     bag: dask.bag.Bag = spans.map(partial(_decoded_lines, file, encoding, errors)).flatten()
     return bag
 
 
 def read_csv(
-    path: str | os.PathLike[str], *, blocksize: int | str | None = _BLOCKSIZE, **options: Any
+    path: str | os.PathLike[str],
+    *,
+    blocksize: int | str | None = _BLOCKSIZE,
+    table: SharedTable | None = None,
+    **options: Any,
 ) -> Any:
     """A Dask DataFrame, with a partition for each `blocksize` bytes of content.
 
@@ -44,7 +50,7 @@ def read_csv(
     """
     from bpecompress.integrations.dask.tables import read_table  # A bag needs no pandas.
 
-    return read_table(TextFile.at(path), blocksize, options)
+    return read_table(TextFile.at(path, table), blocksize, options)
 
 
 def _decoded_lines(file: TextFile, encoding: str, errors: str, span: range) -> list[str]:

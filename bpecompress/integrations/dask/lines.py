@@ -11,6 +11,7 @@ from typing import Any, Self
 from dask.utils import parse_bytes
 from fsspec.core import url_to_fs
 
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.file import BPEFile
 
 
@@ -20,15 +21,17 @@ class TextFile:
     path: str  # It is absolute, since a worker may have another working directory.
     size: int  # This counts bytes of content.
     version: str  # Dask names tasks by their arguments, and must not reuse an older file's results.
+    table: SharedTable | None
 
     @classmethod
-    def at(cls, url: str | os.PathLike[str]) -> Self:
+    def at(cls, url: str | os.PathLike[str], table: SharedTable | None) -> Self:
         file_system, path = url_to_fs(os.fspath(url))
-        with _open(file_system, path) as content:
-            return cls(file_system, path, content.seek(0, io.SEEK_END), file_system.ukey(path))
+        with _open(file_system, path, table) as content:
+            size = content.seek(0, io.SEEK_END)
+            return cls(file_system, path, size, file_system.ukey(path), table)
 
     def open(self) -> AbstractContextManager[BPEFile]:
-        return _open(self.file_system, self.path)
+        return _open(self.file_system, self.path, self.table)
 
     def spans(self, blocksize: int | str | None, encoding: str) -> list[range]:
         """Ranges of offsets that cover the content. There is at least one."""
@@ -56,6 +59,6 @@ class TextFile:
 
 
 @contextmanager
-def _open(file_system: Any, path: str) -> Iterator[BPEFile]:
-    with file_system.open(path, "rb") as stored, BPEFile(stored) as content:
+def _open(file_system: Any, path: str, table: SharedTable | None) -> Iterator[BPEFile]:
+    with file_system.open(path, "rb") as stored, BPEFile(stored, table=table) as content:
         yield content

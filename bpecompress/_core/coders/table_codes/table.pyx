@@ -1,5 +1,6 @@
 """A shared table in memory, the one that ships with the library, and how a block names either."""
 
+from libc.stdint cimport uint64_t
 from libc.string cimport memcmp, memcpy
 
 from bpecompress._core.base.buffers cimport View
@@ -113,3 +114,9 @@ cdef SharedTable labelled_table(
         f"the data needs the table {label[:NAME_SIZE].hex()} that it was compressed with, and "
         + ("none was given" if given is None else f"got the table {given.label[:NAME_SIZE].hex()}")
     )
+
+
+def check_label(read_at, uint64_t offset, SharedTable given):
+    """Raise what the payload at `offset` in the input would raise for its table alone."""
+    cdef bytes label = read_at(offset, LABEL_SIZE)
+    labelled_table(label, len(label), given, offset)

@@ -8,6 +8,7 @@ from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Planner, Skipped
 from bpecompress.cli.bpe.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.bpe.sources import Sources
+from bpecompress.cli.tables import load_table
 from bpecompress.cli.terminal import say
 
 
@@ -18,6 +19,7 @@ class Action(ABC):
 
     def __init__(self, options: Options, bar: ProgressBar) -> None:
         self._options, self._bar = options, bar
+        options.table = load_table(options.table_path)
         self._plan = Planner(options, self.reads_compressed, self._target_of).make_plan()
         self._sources = Sources(bar, self._plan.jobs, self.reads_compressed)
         self._threads = options.threads or threads_that_fit(self._memory_of_thread())

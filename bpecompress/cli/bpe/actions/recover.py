@@ -46,7 +46,9 @@ class Recover(Decompress):
 
     def _write(self, source: Source, target: Target) -> int:
         with random_access(source) as window:
-            outcome = write_recovered(window, target.file, target.is_new_file, self._allowance)
+            outcome = write_recovered(
+                window, target.file, target.is_new_file, self._allowance, self._options.table
+            )
         source.count = window.size  # The search reads each byte more than once.
         if outcome.found_nothing:
             doubts = (_doubt(d.doubtful) for _, d in outcome.damage if d.doubtful is not None)

@@ -46,9 +46,9 @@ class Repair(Action):
         ):
             source.status = os.fstat(source.fileno())  # A writer may have had its turn meanwhile.
             try:
-                verify(source, self._threads)
+                verify(source, self._threads, self._options.table)
             except (CorruptDataError, UnsupportedFormatError) as error:
-                plan = RepairPlan(Restoration(Window(source)), error.offset)
+                plan = RepairPlan(Restoration(Window(source)), error.offset, self._options.table)
                 if not plan.is_possible:
                     raise _refusal(error, plan) from None
             else:
@@ -75,7 +75,7 @@ class Repair(Action):
         with atomic_file(path, mode=PRIVATE_FILE, is_locked=True, sync=Sync.ALWAYS) as file:
             file.writelines(plan.chunks())
             rewind_to_disk(file)
-            verify(file, self._threads)
+            verify(file, self._threads, self._options.table)
             copy_times(status, file.name)
             Permissions.of(source.fileno()).give_to(file.fileno())
             if source.has_changed() or not os.path.samestat(os.stat(path), status):

@@ -16,7 +16,7 @@ class Test(Inspection):
     def _inspect(self, source: Source) -> Report:
         start = source.tell() if is_seekable(source) else None
         try:
-            size = verify(source, self._threads)
+            size = verify(source, self._threads, self._options.table)
         except (CorruptDataError, UnsupportedFormatError) as error:
             return self._describe(error, source, start)
         return {"compressed_size": source.count, "size": size}
@@ -30,15 +30,15 @@ class Test(Inspection):
         from bpecompress._recovery.walk import recover_blocks
 
         # A pipe cannot be searched again, so only the first damage is known, and not the remedy.
-        ranges, repairable = [], None
+        ranges, repairable, table = [], None, self._options.table
         if start is not None:
-            plan = RepairPlan(Restoration(window := Window(source, start)), error.offset)
+            plan = RepairPlan(Restoration(window := Window(source, start)), error.offset, table)
             error.advice = "" if plan.advice == NO_PARITY else plan.advice
             if repairable := plan.is_possible:
                 ranges = _joined(plan.ranges)
             else:
-                damage = (found for found in recover_blocks(window) if isinstance(found, Damage))
-                ranges = _joined((found.start, found.end) for found in damage)
+                walk = recover_blocks(window, table=table)
+                ranges = _joined((d.start, d.end) for d in walk if isinstance(d, Damage))
         if isinstance(error, UnsupportedFormatError) and not repairable:
             raise error  # If parity can repair it, the version byte was merely damaged.
         ranges = ranges or [[error.offset, source.count]]
