@@ -56,8 +56,7 @@ def as_writable_bytes(out: Buffer) -> memoryview:
 def most_output(limit: OutputLimit, input_size: int) -> int:
     """The bytes of output that `limit` allows for `input_size` bytes of input."""
     if limit is ...:
-        most = _DEFAULT_LIMIT_FACTOR * input_size  # To call `max` would slow down small inputs.
-        return most if most > _DEFAULT_LIMIT_FLOOR else _DEFAULT_LIMIT_FLOOR
+        return max(_DEFAULT_LIMIT_FLOOR, _DEFAULT_LIMIT_FACTOR * input_size)
     if limit is None:
         return _NO_LIMIT
     if operator.index(limit) < 0:

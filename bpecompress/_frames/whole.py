@@ -17,7 +17,7 @@ from bpecompress._arguments import (
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import build_frame
-from bpecompress._core.frame.walker import Survey
+from bpecompress._core.frame.walker import Survey, decode_frames
 from bpecompress._errors import BPEError, OutputLimitError
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
@@ -25,6 +25,8 @@ from bpecompress._frames.writer import FrameWriter
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+_ALWAYS_ALLOWED = most_output(..., 0)  # By default, whatever the size of the input.
 
 
 def compress(
@@ -66,9 +68,14 @@ def decompress(
     of 2 GiB and 100 times the input; None lifts the limit.
     """
     source = data if type(data) is bytes else as_bytes(data)
+    if table is not None:
+        usable_table(table)
     try:
-        most = most_output(max_output_size, len(source))
-        survey = Survey(source, most, usable_table(table))
+        if max_output_size is ... and threads == 1:
+            content = decode_frames(source, _ALWAYS_ALLOWED, table)
+            if content is not None:
+                return content
+        survey = Survey(source, most := most_output(max_output_size, len(source)), table)
         if survey.size > most:
             raise over_the_limit(most)
         if threads == 1:

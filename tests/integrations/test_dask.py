@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress.integrations.dask import read_csv, read_text
+from bpecompress.records import Table
 
 ROWS = "".join(f'{n},{n or 0.5},{"00" if n else "x"}{n},"a,""é"""\n' for n in range(12))
 TABLE = "n,x,code,quoted\n" + ROWS
@@ -272,3 +273,13 @@ def test_on_two_worker_processes(here):
         assert_same(table.compute(), text)
         assert lines.reduction("".join, "".join).compute() == text
         assert os.getpid() not in lines.map_partitions(lambda _: [os.getpid()]).compute()
+
+
+def test_short_frames_and_a_trained_table(tmp_path):
+    lines = [line.encode() for line in TABLE.splitlines(keepends=True)]
+    table, path = Table.train(lines * 9), tmp_path / "t.bpe"
+    path.write_bytes(b"".join(bpe.compress(line, table=table) for line in lines))
+    assert "".join(read_text(path, blocksize=50, table=table).compute()) == TABLE
+    assert_same(read_csv(path, blocksize=50, table=table).compute(), TABLE)
+    with pytest.raises(bpe.WrongTableError):
+        read_text(path).compute()

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import bpecompress as bpe
 from bpecompress import gage, reference, tokenizers
-from bpecompress._core.block.headers import read_block_header
+from bpecompress._core.block.headers import check_frame_header, read_block_header
 from bpecompress._core.frame.builder import parity_header
 from bpecompress._files.streams import Window
 from bpecompress._files.tail import apply_mend
@@ -129,9 +129,13 @@ def parity(data):
             assert bpe.decompress(repaired) == b""
 
 
+def first_header(packed):
+    return read_block_header(packed[5:], 5, check_frame_header(packed[:5], 0))
+
+
 def payloads(kind):
     """Beneath the checksum: two bytes of raw size, then a payload."""
-    headers = [(packed, outcome(read_block_header, packed[5:], 5, packed[4])) for packed in FRAMES]
+    headers = [(packed, outcome(first_header, packed)) for packed in FRAMES]
     return [
         (header.raw_size - 1).to_bytes(2) + packed[header.payload_offset : header.end]
         for packed, header in headers
@@ -187,12 +191,12 @@ NEXT_SHARE, NEXT_PIECE = b"\xfe\xed", b"\xfa\xce"
 
 def marked_shares(packed):
     """The decoded shares of the first block, or nothing if it has no columns."""
-    header = read_block_header(packed[5:], 5, packed[4])
+    header = first_header(packed)
     source, pieces = Bytes(packed[header.payload_offset :]), []
     if header.kind == handmade.STREAMS and source.take(2)[1] == handmade.COLUMNS:
         for shares, _ in column_shares(source, header.raw_size, LIMIT):
             pieces.append(NEXT_SHARE.join(shares))
-            source.take(4)
+            source.take(min(source.left(), 4))  # The last piece has no check in the payload.
     return NEXT_PIECE.join(pieces)
 
 

@@ -218,8 +218,13 @@ cdef class Survey:
     cdef Placed* blocks
     cdef Placed first_block
 
-    def __cinit__(self, data, uint64_t most_size, SharedTable table):
+    def __cinit__(self):
         self.blocks = &self.first_block
+
+    def __init__(self, data, uint64_t most_size, SharedTable table):
+        self.walk(data, most_size, table)
+
+    cdef int walk(self, data, uint64_t most_size, SharedTable table) except -1:
         cdef View source = View.__new__(View, data)
         cdef FrameWalker walker = FrameWalker.__new__(FrameWalker)
         cdef Header header
@@ -236,6 +241,7 @@ cdef class Survey:
                     self.append(&header)
         if not walker.in_frame:
             walker.check_padding()
+        return 0
 
     def __dealloc__(self):
         release(self.blocks, &self.first_block)
@@ -256,7 +262,7 @@ cdef class Survey:
         block.payload_size += run.payload_size
         self.size += run.raw_size
 
-    def decode(self):
+    cpdef bytes decode(self):
         content = PyBytes_FromStringAndSize(NULL, self.size)
         prefer_huge_pages(PyBytes_AS_STRING(content), self.size)
         self.decode_blocks(<uint8_t*>PyBytes_AS_STRING(content), 0, self.block_count)
@@ -282,3 +288,10 @@ cdef class Survey:
                 decode_payload(&block.header, payload, out + block.start, self.table)
             PyErr_CheckSignals()
         return 0
+
+
+def decode_frames(data, uint64_t most_size, SharedTable table):
+    """The content, or None if it is over `most_size`. Small inputs gain from the single call."""
+    cdef Survey survey = Survey.__new__(Survey)
+    survey.walk(data, most_size, table)
+    return survey.decode() if survey.size <= most_size else None
