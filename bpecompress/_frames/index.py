@@ -58,6 +58,10 @@ class EndMarker(NamedTuple):
     index_size: int
     content_checksum: int | None  # A short end has none.
 
+    @property
+    def is_short(self) -> bool:
+        return self.content_checksum is None
+
 
 class Frame(NamedTuple):
     start: int

@@ -69,7 +69,7 @@ def _short_ends(window: Input, limits: list[int]) -> Iterator[Landmark]:
     """Any two bytes may look like one, so they are sought only ahead of a magic or of the end."""
     for limit in limits:
         marker = read_end_marker(window.read_at, before_zeros(window.read_at, limit))
-        if marker and marker.content_checksum is None:
+        if marker and marker.is_short:
             yield Landmark(marker.offset, marker.end, marker.frame_start, None, None)
 
 

@@ -53,11 +53,10 @@ def plan_mend(
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
-            if is_cut and header and header.is_short:  # Nor have a short header's.
+            if is_cut and header and header.is_short:  # Nor do a short header's.
                 is_cut = not _frame_goes_on(window, header)
-            marker = read_end_marker(window.read_at, written)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
-            if not is_cut or (marker and marker.offset >= start):
+            if not is_cut or _has_end_marker(window, start, written):
                 raise
             torn_block = None if is_piece else header
             break
@@ -82,6 +81,14 @@ def end_of_frames(walker: FrameWalker) -> int:
     except CorruptDataError as error:
         return error.offset
     return walker.position
+
+
+def _has_end_marker(window: Input, start: int, end: int) -> bool:
+    """Two bytes often point to an earlier magic by chance, so a short end must name a later one."""
+    marker = read_end_marker(window.read_at, end)
+    return (
+        marker is not None and (marker.frame_start if marker.is_short else marker.offset) >= start
+    )
 
 
 def _frame_goes_on(window: Input, header: BlockHeader) -> bool:

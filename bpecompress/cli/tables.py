@@ -1,7 +1,7 @@
 """Reads the file that `--table` names."""
 
-from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._errors import BPEError
+from bpecompress._frames.tables import SharedTable, usable_table
 from bpecompress.cli.terminal import Refusal
 
 

@@ -45,9 +45,11 @@ def test_separate_accents_are_named():
     assert explain("café", "--characters").stderr == ""
 
 
-@pytest.mark.parametrize(("level", "field"), [(3, b"rule_count"), (9, b"step_code")])
-def test_dump(level, field):
-    packed = bpecompress.compress(samples.prose(20_000), level)
+@pytest.mark.parametrize(
+    ("level", "size", "field"), [(3, 20_000, b"rule_count"), (9, 70_000, b"step_code")]
+)
+def test_dump(level, size, field):
+    packed = bpecompress.compress(samples.prose(size), level)
     assert field in explain("--dump", "-", input=packed).stdout
     done = explain("--dump", "-", input=packed[:-1], status=1)
     assert b"frame_size" in done.stdout and "cut short" in done.stderr

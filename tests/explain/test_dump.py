@@ -11,6 +11,7 @@ from tests import cases, handmade, tabular
         ("open-example", ["4: open", "raw_size 16, payload_size 10", "count 4, length 3"]),
         ("mixed-example", ["3: streams, in their first form", "-- repeat table", "shape_classes"]),
         ("filter-width-does-not-divide", ["in byte planes", "width 2, big-endian, left"]),
+        ("short-example", ["kind 0: stored, raw_size 3, payload_size 3", "short_end"]),
         ("skippable-alone", ["128: skippable"]),
         ("streams-mixed-example", ["6: streams", "0: none", "coder 1: mixed codes, coded_size 41"]),
         ("streams-smallest", ["-- part", "coder 0: stored"]),

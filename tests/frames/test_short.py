@@ -128,6 +128,13 @@ def test_every_cut_is_an_error_and_keeps_what_is_whole(number):
             assert bpe.decompress(appended(packed, b"new")) == content + b"new", size
 
 
+def test_a_cut_that_looks_like_the_end_of_an_earlier_frame_is_still_a_cut():
+    torn = short_frame(block(b"?" * 99))[:30]
+    size = len(FRAMES[0]) + len(torn) - 12
+    packed = FRAMES[0] + torn + (0x8000 + size - 1).to_bytes(2, "little")
+    assert bpe.decompress(appended(packed, b"new")) == b"firstnew"
+
+
 @each_frame
 def test_a_damaged_byte_is_never_read_as_content(number):
     for at, packed in with_a_damaged_byte(number):

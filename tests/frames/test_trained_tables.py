@@ -109,7 +109,8 @@ def test_recovery_without_the_table_writes_nothing(table, tmp_path):
 
 def test_a_nested_file_needs_no_table():
     content = samples.noise(500) + PACKED + samples.noise(500, 1)
-    assert PACKED in (packed := bpe.compress(content, 1)) and recovered(packed) == content
+    packed = bpe.compress(content, 1)
+    assert PACKED in packed and recovered(packed) == content
 
 
 @pytest.mark.parametrize("table", [TABLE, None], ids=["right", "missing"])

@@ -295,7 +295,7 @@ def open_blocks(data):
 def appending(data):
     """Whatever is mended then reads."""
     file = io.BytesIO(data := with_checks_repaired(data))
-    if mend := outcome(plan_mend, Window(file)):
+    if mend := outcome(plan_mend, Window(file), None):
         apply_mend(mend, file)
         assert file.getvalue().startswith(data[: mend.keep])
         assert not mend.keep or bpe.decompress(file.getvalue(), max_output_size=None) is not None

@@ -205,6 +205,7 @@ cdef struct Placed:
 
 
 @cython.final
+@cython.no_gc
 cdef class Survey:
     """The blocks of an input that is all in memory, with everything checked but their payloads.
 

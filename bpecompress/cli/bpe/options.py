@@ -5,9 +5,9 @@ import re
 from typing import Literal, NoReturn
 
 from bpecompress import __version__
-from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
+from bpecompress._frames.tables import SharedTable
 from bpecompress.cli.terminal import say
 
 _DESCRIPTION = "Compress FILE to FILE.bpe, or back. With no FILE, or -, work as a filter."

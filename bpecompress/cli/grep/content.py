@@ -8,9 +8,9 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.file import BPEFile
 from bpecompress._format import MAGIC
+from bpecompress._frames.tables import SharedTable
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.terminal import Refusal
 

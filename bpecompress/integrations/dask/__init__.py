@@ -10,7 +10,7 @@ from typing import Any
 
 import dask.bag
 
-from bpecompress._core.coders.table_codes.table import SharedTable
+from bpecompress._frames.tables import SharedTable
 from bpecompress.integrations.dask.lines import TextFile
 
 __all__ = ["read_csv", "read_text"]

@@ -11,8 +11,8 @@ from typing import Any, Self
 from dask.utils import parse_bytes
 from fsspec.core import url_to_fs
 
-from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.file import BPEFile
+from bpecompress._frames.tables import SharedTable
 
 
 @dataclass(frozen=True)
