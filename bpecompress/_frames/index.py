@@ -151,8 +151,8 @@ def _read_frame(read_at: ReadAt, padded_end: int) -> Frame:
     if first < marker.offset:
         index.add(header := read_block_header(read_at(first, MAX_HEADER_SIZE), first, version))
         entries.append(Entry(first, header.end, start, 0, header.raw_size, version))
-    stated = None if version >= FIRST_SHORT else index.content_checksum
-    if (start + index.size, stated) != (marker.offset, marker.content_checksum):
+    checksum = None if version >= FIRST_SHORT else index.content_checksum
+    if (start + index.size, checksum) != (marker.offset, marker.content_checksum):
         raise _damaged(end)
     return Frame(start, entries, index.content_checksum)
 

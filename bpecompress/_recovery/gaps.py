@@ -137,6 +137,7 @@ class Gap:
             return False
         checksum = hash32(self._window.read_at(offset, size))
         if offset == self._frame.start + SHORT_HEADER_SIZE:
+            # A short header's word and check give the checksum, but for one damaged byte.
             fields = self._window.read_at(offset - 2 * HASH_SIZE, 2 * HASH_SIZE)
             stated = map(xor, reversed(fields[:HASH_SIZE]), fields[HASH_SIZE:])
             return sum(map(eq, stated, checksum)) >= HASH_SIZE - 1

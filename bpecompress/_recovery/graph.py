@@ -52,9 +52,8 @@ class LandmarkGraph:
         if offset >= 0:
             with suppress(BPEError):
                 data = self._window.read_at(offset, FRAME_HEADER_SIZE)
-                return (
-                    check_frame_header(data, offset) < FIRST_SHORT or offset in self._short_starts
-                )
+                is_ordinary = check_frame_header(data, offset) < FIRST_SHORT
+                return is_ordinary or offset in self._short_starts
         return False
 
     def reach(self, mark: Landmark) -> float:

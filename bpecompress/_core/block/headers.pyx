@@ -181,7 +181,7 @@ cdef bint parse_block_header(
 
 
 cdef class BlockHeader:
-    """A header that has passed its check, unless it is short. Its offsets are those of the input."""
+    """A header that has passed its check, if it has one. Its offsets are those of the input."""
 
     @property
     def offset(self):
