@@ -79,7 +79,7 @@ def read_frames(read_at: ReadAt, size: int, most: int | None = None) -> list[Fra
     return frames[::-1]
 
 
-def read_block(read_at: ReadAt, entry: Entry, table: SharedTable | None) -> Block:
+def read_block(read_at: ReadAt, entry: Entry, table: SharedTable | None = None) -> Block:
     data = memoryview(read_at(entry.offset, entry.end - entry.offset))
     header = read_block_header(data, entry.offset, entry.version)
     payload, end, pieces = data[header.payload_offset - header.offset :], header.end, None

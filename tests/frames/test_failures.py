@@ -110,6 +110,7 @@ ALLOCATING = [
     (blocks, "decode_block"),
     (reader, "BlankBytes"),
     (whole, "BlankBytes"),
+    (whole, "decode_frames"),
     (writer, "encode_blocks"),
 ]
 

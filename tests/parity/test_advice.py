@@ -27,7 +27,7 @@ FILES = {
     "nested, with parity": bpe.compress(PROTECTED + samples.noise(900, 1), 3, parity=10),
     "nested, without parity": bpe.compress(PROTECTED + samples.noise(900, 1), 3),
     "a killed appender": PROTECTED + unfinished(LINES, 6)[0],
-    "damage that parity does not cover": PROTECTED + flipped(PLAIN, 30),
+    "damage that parity does not cover": PROTECTED + flipped(PLAIN, len(PLAIN) // 2),
 }
 
 
@@ -61,7 +61,7 @@ def test_a_read_promises_a_repair_just_if_parity_gives_one(name):
         (PROTECTED + flipped(PLAIN, 9) + PROTECTED, "no parity was found"),
         (flipped(FILES["nested, without parity"], 99), "no parity was found"),
         (
-            flipped(PROTECTED, 99) + flipped(PLAIN, 30),
+            flipped(PROTECTED, 99) + flipped(PLAIN, len(PLAIN) // 2),
             "also damage at offset",
         ),
         (PROTECTED + b"?" * 21, "no parity was found"),
