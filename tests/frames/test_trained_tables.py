@@ -39,7 +39,8 @@ def after_a_seek(packed, **options):
 
 
 def recovered(packed, **options):
-    assert bpe.recover(io.BytesIO(packed), out := io.BytesIO(), **options).complete
+    out = io.BytesIO()
+    assert bpe.recover(io.BytesIO(packed), out, **options).complete
     return out.getvalue()
 
 
