@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from bpecompress._arguments import over_the_limit
 from bpecompress._core.block.headers import BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import FrameIndex
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, UnsupportedFormatError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
+from bpecompress._frames.landmarks import find_landmarks
 
 _LEAST_READ = 4096
 
@@ -25,7 +27,10 @@ class Mend(NamedTuple):
 
 
 def plan_mend(
-    window: Input, walker: FrameWalker | None = None, most_content: int = sys.maxsize
+    window: Input,
+    table: SharedTable | None,
+    walker: FrameWalker | None = None,
+    most_content: int = sys.maxsize,
 ) -> Mend:
     """Verify every block up to the place where the file is torn, or to its end.
 
@@ -43,14 +48,15 @@ def plan_mend(
                     raise over_the_limit(most_content)
                 pieces = PieceDecoder() if header.starts_open_block else pieces
                 payload = window.read_at(header.payload_offset, header.payload_size)
-                Block(header, payload, pieces).decoded()
+                Block(header, payload, pieces, table).decoded()
         except (CorruptDataError, UnsupportedFormatError):
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
-            marker = read_end_marker(window.read_at, written)
+            if is_cut and header and header.is_short:  # Nor do a short header's.
+                is_cut = not _frame_goes_on(window, header)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
-            if not is_cut or (marker and marker.offset >= start):
+            if not is_cut or _has_end_marker(window, start, written):
                 raise
             torn_block = None if is_piece else header
             break
@@ -75,6 +81,21 @@ def end_of_frames(walker: FrameWalker) -> int:
     except CorruptDataError as error:
         return error.offset
     return walker.position
+
+
+def _has_end_marker(window: Input, start: int, end: int) -> bool:
+    """Two bytes often point to an earlier magic by chance, so a short end must name a later one."""
+    marker = read_end_marker(window.read_at, end)
+    return (
+        marker is not None and (marker.frame_start if marker.is_short else marker.offset) >= start
+    )
+
+
+def _frame_goes_on(window: Input, header: BlockHeader) -> bool:
+    """Whether its frame has another landmark, which a cut within its payload would not leave."""
+    marks = find_landmarks(window, range(header.frame_start, window.size))
+    own = (mark for mark in marks if mark.frame_start == header.frame_start)
+    return any(not (mark.header and mark.header.is_short) for mark in own)
 
 
 def _advance(walker: FrameWalker, window: Input, end: int) -> BlockHeader | None:

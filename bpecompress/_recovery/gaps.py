@@ -10,16 +10,18 @@ gap ends only at a landmark that is proved to be the outer file's:
 """
 
 from enum import Enum, auto
+from operator import eq, xor
 
 from bpecompress._core.block.headers import (
     END_SYNC,
     FRAME_HEADER_SIZE,
     MAX_BLOCK_SIZE,
     MAX_HEADER_SIZE,
+    SHORT_HEADER_SIZE,
 )
-from bpecompress._format import hash32, varint
+from bpecompress._format import HASH_SIZE, hash32, varint
 from bpecompress._frames.index import Input, after_zeros
-from bpecompress._frames.landmarks import Landmark, has_frame_header
+from bpecompress._frames.landmarks import Landmark
 from bpecompress._recovery.damage import Damage
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.graph import LandmarkGraph
@@ -55,13 +57,13 @@ class Gap:
             lost = self._lost_end(mark.frame_start)
         elif not (mark := self._first_outer()):
             return None, self._damage(self._lost_end(size), None, size, self._first_doubtful(size))
-        elif has_frame_header(self._window, mark.frame_start):
+        elif self._graph.has_frame_header(mark.frame_start):
             lost = _Lost.UNKNOWN
         else:
             # Bytes were put in or cut out, perhaps with whole frames. Only an end marker that
             # matches our blocks shows that this is still the same frame.
             lost = self._lost_before(mark, is_same_frame=self._frame.is_ended_by(mark))
-        is_intact_start = mark.is_first and has_frame_header(self._window, mark.frame_start)
+        is_intact_start = mark.is_first and self._graph.has_frame_header(mark.frame_start)
         end = mark.frame_start if is_intact_start else mark.offset
         return mark, self._damage(lost, mark, end, self._first_doubtful(mark.offset))
 
@@ -84,14 +86,21 @@ class Gap:
             exact = lost is _Lost.END_MARKER and raw_offset is not None
         elif raw_offset is None:
             # An end marker with no index closes a frame of one block, whose size it does not give.
-            hole, exact = 0, lost is _Lost.BLOCKS and self._frame.raw_size > 0
+            has_that_block = self._frame.raw_size > 0 and not self._frame.disbelieves_header
+            hole, exact = 0, lost is _Lost.BLOCKS and has_that_block
         else:
             hole, exact = raw_offset - self._frame.raw_size, lost is _Lost.BLOCKS
-        return Damage(min(self._start, end), end, hole, exact, doubtful)
+        start = self._frame.start if self._frame.disbelieves_header else self._start
+        return Damage(min(start, end), end, hole, exact, doubtful)
 
     def _first_of_next_frame(self) -> Landmark | None:
         """Suppose that the frame's blocks are over, and look behind its end marker and padding."""
-        if (end := self._frame.expected_end) is None:
+        frame = self._frame
+        if (end := frame.expected_end) is None:
+            return None
+        # An empty frame would end within the payload of a short one.
+        first = frame.start + FRAME_HEADER_SIZE
+        if frame.may_have_lost_short_header and not frame.has_remains_of_end_marker(first):
             return None
         return self._graph.first_of_frame(end, after_zeros(self._window.read_at, end), end)
 
@@ -99,12 +108,14 @@ class Gap:
         graph, start, size = self._graph, self._start, self._window.size
         lost = self._frame.lost_block
         if lost and lost.end < size:
-            for inside in graph.exposed(lost.payload_offset, lost.end):
+            # A frame that starts just before that end has its first landmark just after it.
+            margin = FRAME_HEADER_SIZE if self._frame.disbelieves_header else 0
+            for inside in graph.exposed(lost.payload_offset, lost.end + margin):
                 if graph.reach(inside) > lost.end:
                     return inside
         if mark := next(graph.exposed(start, size), None):
-            room = mark.frame_start - start
-            leaves_no_room = -FRAME_HEADER_SIZE <= room < self._frame.least_before_payload
+            payload = self._frame.earliest_payload(start)
+            leaves_no_room = start - FRAME_HEADER_SIZE <= mark.frame_start < payload
             if leaves_no_room or self._starts_like_end_marker():
                 return mark
         # Bytes may be missing from a lost payload, so what follows it can lie within its stated
@@ -124,12 +135,18 @@ class Gap:
         size = self._window.size - offset
         if not 0 < offset - self._start <= MAX_HEADER_SIZE or size > MAX_BLOCK_SIZE:
             return False
+        checksum = hash32(self._window.read_at(offset, size))
+        if offset == self._frame.start + SHORT_HEADER_SIZE:
+            # A short header's word and check give the checksum, but for one damaged byte.
+            fields = self._window.read_at(offset - 2 * HASH_SIZE, 2 * HASH_SIZE)
+            stated = map(xor, reversed(fields[:HASH_SIZE]), fields[HASH_SIZE:])
+            return sum(map(eq, stated, checksum)) >= HASH_SIZE - 1
         header = self._window.read_at(self._start, offset - self._start)
         both_sizes = varint(size) * 2  # A stored block's raw size and payload size are equal.
-        return both_sizes in header or hash32(self._window.read_at(offset, size)) in header
+        return both_sizes in header or checksum in header
 
     def _first_doubtful(self, end: int) -> int | None:
         lost = self._frame.lost_block
         skipped = self._graph.exposed(lost.payload_offset if lost else self._start, end)
         starts = (mark.frame_start for mark in skipped)
-        return next((start for start in starts if has_frame_header(self._window, start)), None)
+        return next((start for start in starts if self._graph.has_frame_header(start)), None)

@@ -1,9 +1,11 @@
 """Goes through a damaged file from landmark to landmark, and decodes what is intact."""
 
+from collections import deque
 from collections.abc import Collection, Generator, Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
-from bpecompress._core.block.headers import FRAME_HEADER_SIZE, BlockHeader
+from bpecompress._core.block.headers import FRAME_HEADER_SIZE, TABLE_CODES, BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable, check_label
 from bpecompress._core.frame.walker import is_padding
 from bpecompress._core.open_block.decoder import (
     END_OF_PIECES,
@@ -11,10 +13,10 @@ from bpecompress._core.open_block.decoder import (
     PieceDecoder,
     stated_size,
 )
-from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._errors import BPEError, CorruptDataError, UnsupportedFormatError, WrongTableError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, after_zeros
-from bpecompress._frames.landmarks import Landmark, has_frame_header
+from bpecompress._frames.landmarks import Landmark
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.gaps import Gap
@@ -22,15 +24,23 @@ from bpecompress._recovery.graph import LandmarkGraph
 
 
 def recover_blocks(
-    window: Input, allowance: HoleAllowance | None = None, doubtful_zeros: Collection[int] = ()
+    window: Input,
+    allowance: HoleAllowance | None = None,
+    doubtful_zeros: Collection[int] = (),
+    table: SharedTable | None = None,
 ) -> Iterator[bytes | Damage]:
     """Yield verified content, and the damage between it, in order.
 
-    Padding that starts or ends at one of `doubtful_zeros` counts as damage.
+    Padding that starts or ends at one of `doubtful_zeros` counts as damage. A wrong `table`
+    raises before anything is yielded.
     """
+    graph = LandmarkGraph(window)
+    if any(_needs_another_table(window, header, table) for header in graph.headers):
+        # Only a walk can tell whether that block is the file's own, or a nested one.
+        deque(_Walk(window, graph, table).run(()), maxlen=0)
     allowance = allowance or HoleAllowance()
     counted_to = 0  # Damaged ranges can overlap, and each byte must count only once.
-    for found in _Walk(window).run(doubtful_zeros):
+    for found in _Walk(window, graph, table).run(doubtful_zeros):
         if isinstance(found, Damage):
             yield allowance.limit(found, max(found.end - max(found.start, counted_to), 0))
             counted_to = max(counted_to, found.end)
@@ -38,10 +48,18 @@ def recover_blocks(
             yield found
 
 
+def _needs_another_table(window: Input, header: BlockHeader, table: SharedTable | None) -> bool:
+    try:
+        if header.kind == TABLE_CODES:
+            check_label(window.read_at, header.payload_offset, table)
+    except BPEError as error:
+        return isinstance(error, WrongTableError)
+    return False
+
+
 class _Walk:
-    def __init__(self, window: Input) -> None:
-        self._window = window
-        self._graph = LandmarkGraph(window)
+    def __init__(self, window: Input, graph: LandmarkGraph, table: SharedTable | None) -> None:
+        self._window, self._graph, self._table = window, graph, table
         self._position = 0  # All input before it is accounted for.
 
     def run(self, doubtful_zeros: Collection[int]) -> Iterator[bytes | Damage]:
@@ -50,7 +68,7 @@ class _Walk:
             end, start = self._position, after_zeros(self._window.read_at, self._position)
             is_last = start == self._window.size
             # Zeros that run into a damaged frame are reported with the gap at its start.
-            stand_alone = is_last or has_frame_header(self._window, start)
+            stand_alone = is_last or self._graph.has_frame_header(start)
             is_doubtful = end in doubtful_zeros or start in doubtful_zeros
             if is_doubtful or (stand_alone and not is_padding(frame.start, end, start)):
                 yield Damage(end, start, 0, exact=False)
@@ -61,7 +79,7 @@ class _Walk:
         """Go on to the next end marker, if there is one, and return the frame that it ends."""
         frame = CurrentFrame(self._window, start)
         earliest = self._position  # What looks like padding may be a frame's start, zeroed.
-        if has_frame_header(self._window, start):
+        if self._graph.has_frame_header(start):
             earliest, self._position = start, start + FRAME_HEADER_SIZE
         while True:
             mark = self._graph.first_of_frame(earliest, frame.start, self._position)
@@ -80,21 +98,29 @@ class _Walk:
                 return frame
             frame.add(mark.header)
             frame.lost_block = None
-            decode = self._decode_pieces if mark.header.starts_open_block else self._decode
-            yield from filter(None, decode(mark.header, frame))
+            if mark.header.starts_open_block:
+                yield from self._decode_pieces(mark.header, frame)
+            else:
+                yield from filter(None, self._decode(mark.header, mark.is_confirmed, frame))
             earliest = frame.start
 
     def _is_next(self, mark: Landmark, frame: CurrentFrame) -> bool:
         return mark.offset == self._position and mark.raw_offset in (frame.raw_size, None)
 
-    def _decode(self, header: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
+    def _decode(
+        self, header: BlockHeader, is_confirmed: bool, frame: CurrentFrame
+    ) -> Iterator[bytes | Damage]:
         payload = self._window.read_at(header.payload_offset, header.payload_size)
         try:
-            yield Block(header, payload).decoded()
+            yield Block(header, payload, table=self._table).decoded()
         except (CorruptDataError, UnsupportedFormatError):  # Damage can name an unknown coder.
-            frame.lost_block = header
             yield (saved := whole_pieces(header, payload))
-            yield Damage(header.offset, self._position, header.raw_size - len(saved), exact=True)
+            if is_confirmed:
+                frame.lost_block, hole = header, header.raw_size - len(saved)
+                yield Damage(header.offset, self._position, hole, exact=True)
+            else:  # The gap that this leaves is measured by the next landmark.
+                frame.disbelieve(header, len(saved))
+                self._position = header.offset + 1
 
     def _decode_pieces(self, run: BlockHeader, frame: CurrentFrame) -> Iterator[bytes | Damage]:
         """Go up to the end of an open block, or else leave a gap from its first bad piece on."""

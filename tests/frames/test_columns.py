@@ -17,7 +17,7 @@ from tests.independent.decoder import decode_file
 
 
 def first_block(packed):
-    return read_block_header(packed[5:], 5)
+    return read_block_header(packed[5:], 5, packed[4])
 
 
 def has_columns(packed):
