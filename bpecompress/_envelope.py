@@ -21,7 +21,8 @@ def unseal(kind: str, stored: memoryview) -> memoryview:
     """Check `stored`, and return what lies between its header and its checksum."""
     if stored[: HEADER_SIZE - 1] != MAGICS[kind]:
         raise CorruptDataError(f"not a stored {kind}: the magic number is missing", 0)
-    if len(stored) > HEADER_SIZE and not 0 < (version := version_of(stored)) <= NEWEST_VERSIONS[kind]:
+    version = version_of(stored) if len(stored) > HEADER_SIZE else FIRST_VERSION
+    if not FIRST_VERSION <= version <= NEWEST_VERSIONS[kind]:
         raise UnsupportedFormatError(f"{kind} version {version} needs a later bpecompress", 4)
     end = max(len(stored) - HASH_SIZE, HEADER_SIZE)
     if hash32(stored[:end]) != stored[end:]:

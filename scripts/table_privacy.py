@@ -36,8 +36,9 @@ PERSONAL_LINE = re.compile(
 )
 # Found by listing the pairs of capitalised words, and the hosts, that several samples share.
 RECURRING_NAME = re.compile(
-    "adler|aoki|faust|ghemawat|hertzog|jeff dean|lameter|murdock|nietzsche|nwalsh|perens|potencier"
-    "|rehmet|reitz|ronacher|ruyadorno|schuessler|stallman|andreas tille|torvalds|weinberg",
+    "adler|aoki|faust|ghemawat|hertzog|jeff dean|lameter|murdock|nietzsche|norris|nwalsh|perens"
+    "|potencier|rehmet|reitz|ronacher|ruyadorno|schuessler|stallman|andreas tille"
+    "|torvalds|weinberg",
     re.IGNORECASE,
 )
 ACCOUNT = re.compile(r"(git(?:hub|lab)\.com[/:](?:sponsors/)?|/~|/home/|/Users/)[\w.-]+")

@@ -50,7 +50,7 @@ cdef class Codec(SharedTable):
         if effort is None:
             self.read_rules(fields, origin)
         else:
-            self.read_model(fields, origin)
+            self.read_fields(fields, origin)
             self.take_name(u32(checksum))
 
     cdef int read_rules(self, fields, size_t origin) except -1:

@@ -1,8 +1,8 @@
 """Fits a shared table's groups, contexts and sets to the tokens of some samples.
 
-All three are found as in k-means. The tokens are counted, which prices each head in each state. Then
-each symbol moves to the group, each head to the context, or each sample to the set, in which its
-tokens would cost least. A state is a set and a context.
+All three are found as in k-means. Counting the tokens prices each head in each state, which is a
+set and a context. Then each symbol moves to the group, each head to the context, or each sample to
+the set, in which its tokens would cost least.
 """
 
 cimport cython
@@ -10,9 +10,8 @@ from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.logarithms cimport BIT, log2_fixed
-from bpecompress._core.base.scratch cimport Mark, Scratch, Workspace, checkpoint, take, take_zeroed
+from bpecompress._core.base.scratch cimport Mark, Scratch, Workspace, checkpoint, take_zeroed
 from bpecompress._core.coders.table_codes.decoder cimport LOOKUP_BITS
 from bpecompress._core.coders.table_codes.encoder cimport Parse, parse_window
 from bpecompress._core.coders.table_codes.format cimport (
@@ -222,6 +221,7 @@ cdef class Fit:
     def choose_sets(self):
         cdef uint64_t prices[MAX_SETS]
         cdef size_t sample, set_, i, head, context
+        cdef const uint32_t* first
         cdef size_t set_size = self.context_count * self.head_count
         with nogil:
             self.price_heads()
@@ -230,8 +230,9 @@ cdef class Fit:
                 context = 0
                 for i in range(self.ends[sample], self.ends[sample + 1]):
                     head = self.heads[self.items[i]]
+                    first = self.prices + context * self.head_count + head
                     for set_ in range(self.set_count):
-                        prices[set_] += self.prices[set_ * set_size + context * self.head_count + head]
+                        prices[set_] += first[set_ * set_size]
                     context = self.contexts[head]
                 self.sets[sample] = cheapest(prices, self.set_count)
 
@@ -271,7 +272,7 @@ cdef class Fit:
         With no `capacities`, a symbol also pays for making the codes of a group's others longer.
         """
         cdef Mark mark = self.workspace.scratch.top
-        cdef size_t group, item, state, count = self.head_count - REPEAT_HEADS
+        cdef size_t group, item, state, context, count = self.head_count - REPEAT_HEADS
         cdef size_t states = self.state_count()
         cdef uint32_t[MAX_GROUPS] members, uses, widths, crowding, room
         cdef uint64_t prices[MAX_GROUPS]
@@ -288,9 +289,9 @@ cdef class Fit:
         for symbol in symbols:
             item = REPEAT_HEADS + symbol
             for group in range(count):
-                prices[group] = <uint64_t>self.uses[item] * widths[group] + crowding[group] + followers[
-                    item * self.context_count + self.contexts[REPEAT_HEADS + group]
-                ]
+                context = self.contexts[REPEAT_HEADS + group]
+                prices[group] = followers[item * self.context_count + context]
+                prices[group] += <uint64_t>self.uses[item] * widths[group] + crowding[group]
             for state in range(states):
                 tally = counts[item * states + state]
                 row = self.prices + state * self.head_count + REPEAT_HEADS

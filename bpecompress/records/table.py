@@ -16,13 +16,12 @@ from bpecompress.records.training import Plan, train
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-_EFFORT = TABLE_SETTINGS[DEFAULT_LEVEL]
-
 
 class Table(Codec):
-    """Rules that many short records share. It is immutable, and threads may share it.
+    """Rules and codes that many records or short frames share.
 
-    A packed record means nothing under another table, so keep the table with the records.
+    It is immutable, and threads may share it. What was compressed with it means nothing under
+    another table, so keep the two together.
     """
 
     __module__ = "bpecompress.records"
@@ -34,17 +33,20 @@ class Table(Codec):
         view = memoryview(copy)
         fields = _envelope.unseal("table", view)
         version, checksum = _envelope.version_of(view), _envelope.checksum_of(view)
-        origin, is_checked, effort = _envelope.HEADER_SIZE, version == _envelope.CHECKED_VERSION, None
-        if version == _envelope.SHARED_VERSION:
-            if fields[:1] not in (b"\0", b"\1"):
-                raise CorruptDataError("a table does not say whether its records are checked", origin)
-            fields, origin, is_checked, effort = fields[1:], origin + 1, fields[0] == 1, _EFFORT
-        super().__init__(fields, origin, checksum, is_checked=is_checked, effort=effort)
+        origin = _envelope.HEADER_SIZE
+        if version < _envelope.SHARED_VERSION:
+            is_checked = version == _envelope.CHECKED_VERSION
+            super().__init__(fields, origin, checksum, is_checked=is_checked)
+        elif fields and fields[0] <= 1:
+            is_checked, effort = bool(fields[0]), TABLE_SETTINGS[DEFAULT_LEVEL]
+            super().__init__(fields[1:], origin + 1, checksum, is_checked=is_checked, effort=effort)
+        else:
+            raise CorruptDataError("a table does not say whether its records are checked", origin)
         self._stored = copy
 
     @classmethod
     def train(cls, samples: Iterable[Buffer] | Iterable[str], *, check: bool = True) -> Self:
-        """Learn rules that cross no record's end, and keep those that save more than they cost.
+        """Learn the strings that recur in the samples, and codes for those and for repeats.
 
         Each packed record ends in 2 bytes that reveal damage and the wrong table. `check=False`
         leaves them out, and either mistake then gives wrong bytes more often than an error.

@@ -26,6 +26,7 @@ cdef enum:
     # The tables of a block's own codes take about this many bytes, and so many bits for each shape.
     OWN_TABLES = 48
     SHAPE_BITS = 6
+    NOISE = 15 * BIT // 2  # No text has such an entropy, and no table helps what has.
 
 
 # What the tokens say about their content.
@@ -102,7 +103,9 @@ cdef tuple in_table_codes(
             is_in_doubt = saving > 0 and saving > price_own_heads(&parse) or has_transform(
                 scratch, level[0], raw, size, 100 * tally.in_numbers // parse.count
             )
-    block = block_of(TABLE_CODES, payload[:codes + written - payload], raw, size) if written else None
+    block = None
+    if written:
+        block = block_of(TABLE_CODES, payload[:table.label_size + written], raw, size)
     scratch.top = mark
     return block, is_in_doubt
 
@@ -122,7 +125,7 @@ cdef tuple try_tables(
     cdef int64_t entropy = byte_entropy(raw, size)
     if given is not None:
         block, is_in_doubt = in_table_codes(scratch, level, given, raw, size, entropy)
-    if is_in_doubt and size <= MAX_PART_SIZE and (entropy < 15 * BIT // 2 or size < 256):
+    if is_in_doubt and size <= MAX_PART_SIZE and entropy < NOISE:
         other, is_in_doubt = in_table_codes(scratch, level, shipped_table(), raw, size, entropy)
         if block is None or other is not None and len(other.payload) < len(block.payload):
             block = other

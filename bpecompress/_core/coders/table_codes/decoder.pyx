@@ -1,8 +1,8 @@
 """Decodes table codes. A symbol and a repeat take the same path: each is one copy.
 
 One look-up gives a token's size in bits and the next context, so only that load lies between one
-token and the next. What the token means is worked out meanwhile. The copies of a batch are made
-afterwards, so that a long or overlapping one is known early and does not hold up the look-ups.
+token and the next. While it waits, the tokens of the batch before are copied: what those mean was
+worked out in vectors, so a long or overlapping copy is seen early and holds nothing up.
 """
 
 from libc.stdint cimport uint64_t
@@ -28,8 +28,8 @@ cdef extern from * nogil:
     int decode_job_on_newer_cpu(void* job)
 
 cdef enum:
-    BATCH = 32
-    ENDED = 1
+    BATCH = 32  # Larger gains little on long content, and loses on short.
+    ENDED = 1  # What `read_token` returns where the tokens end.
     STEP = 32  # Bytes that one move copies.
     # From its lowest bit, an entry has the token's size in bits, the size of its pattern, the next
     # context and the head. It is 0 where the pattern is longer than LOOKUP_BITS.
@@ -104,7 +104,8 @@ cdef inline uint32_t find_long_pattern(
     const Decoder* decoder, const uint32_t* lookup, uint64_t bits
 ) noexcept nogil:
     """The entry for the pattern that starts `bits`, or 0 if no head has it."""
-    cdef const LongPatterns* long_ = decoder.long_patterns + (lookup - decoder.lookups >> LOOKUP_BITS)
+    cdef size_t state = lookup - decoder.lookups >> LOOKUP_BITS
+    cdef const LongPatterns* long_ = decoder.long_patterns + state
     cdef uint32_t pattern = reverse_bits(low_bits(bits, MAX_HEAD_BITS), MAX_HEAD_BITS)
     cdef size_t longer, length = LOOKUP_BITS + 1
     for longer in range(<size_t>LOOKUP_BITS + 2, <size_t>MAX_HEAD_BITS + 2):

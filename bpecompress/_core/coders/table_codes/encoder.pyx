@@ -9,7 +9,7 @@ from bpecompress._core.base.logarithms cimport BIT, log2_fixed
 from bpecompress._core.base.scratch cimport Mark, checkpoint, take, take_zeroed
 from bpecompress._core.base.sorting cimport order_by_key
 from bpecompress._core.coders.table_codes.format cimport (
-    DISTANCE_BUCKETS, LAST_BUCKET_START, LONGEST_REPEAT, MAX_HEAD_BITS, MAX_HEADS,
+    DISTANCE_BUCKETS, LAST_BUCKET_START, LONGEST_REPEAT, MAX_HEAD_BITS,
     NO_HEAD, SIZE_BUCKETS, WINDOW, find_first_patterns, first_of_state, room_for, set_bits,
 )
 from bpecompress._core.coders.table_codes.greedy cimport parse_greedily
@@ -30,7 +30,7 @@ cdef extern from * nogil:
 
 
 cdef int list_patterns(Encoder* encoder, Scratch* scratch) except -1 nogil:
-    """Also gives each head the cost of its mean share of the patterns, over all sets and contexts."""
+    """Also gives each head the cost of its mean share of the patterns."""
     cdef const Model* model = encoder.model
     cdef size_t set_, context, head, first, length, count = model.head_count
     cdef size_t state_count = model.set_count * model.context_count
@@ -82,10 +82,11 @@ cdef int list_symbols(Encoder* encoder, Scratch* scratch) except -1 nogil:
 
 cdef int prepare_encoder(Encoder* encoder, Scratch* scratch, const Model* model) except -1 nogil:
     """It lives in `scratch`."""
-    cdef size_t bucket, size
+    cdef size_t bucket, first, size
     encoder.model = model
     for bucket in range(<size_t>SIZE_BUCKETS):
-        for size in range(model.heads[bucket * DISTANCE_BUCKETS].size, <size_t>LAST_BUCKET_START + 1):
+        first = model.heads[bucket * DISTANCE_BUCKETS].size
+        for size in range(first, <size_t>LAST_BUCKET_START + 1):
             encoder.size_buckets[size] = bucket
     list_patterns(encoder, scratch)
     return list_symbols(encoder, scratch)
@@ -105,7 +106,8 @@ cdef inline void choose_set(Parse* parse, const Encoder* encoder) noexcept nogil
         for i in range(done, end):
             head = parse.tokens[i].head
             lengths = encoder.lengths + (context * model.head_count + head) * LANES
-            low, high, context = low + load64(lengths), high + load64(lengths + 8), model.contexts[head]
+            low, high = low + load64(lengths), high + load64(lengths + 8)
+            context = model.contexts[head]
         store64(sums, low)
         store64(sums + 8, high)
         for set_ in range(<size_t>LANES):
@@ -167,7 +169,7 @@ cdef bint put_tokens(
     """Returns whether they fit before `end`."""
     cdef const Model* model = encoder.model
     cdef BitWriter writer = shared[0]  # A local one stays in registers.
-    cdef size_t i, place, length, first = first_of_state(model, set_, 0), count = model.head_count
+    cdef size_t place, length, first = first_of_state(model, set_, 0), count = model.head_count
     cdef const uint8_t* lengths = model.lengths + first
     cdef const uint16_t* patterns = encoder.patterns + first
     cdef Token token

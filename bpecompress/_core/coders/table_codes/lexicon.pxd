@@ -71,7 +71,7 @@ cdef inline Place find_part(const Lexicon* lexicon, uint64_t hash_) noexcept nog
 
 
 cdef inline Place find_word(const Lexicon* lexicon, uint64_t hash_) noexcept nogil:
-    """All longer symbols depend on the entry for a whole word, so that moves on to the next bucket."""
+    """Longer symbols depend on a whole word's entry, so that moves on to the next bucket."""
     cdef Place place = find_part(lexicon, hash_)
     while rarely(lexicon.tags[place.bucket] >> 48) and not place.ways:
         place = look_in(lexicon, place.bucket + 1 & <uint64_t>-1 >> lexicon.shift, tag_of(hash_))

@@ -73,7 +73,7 @@ cdef inline size_t offer_repeat(Path* path, size_t distance, size_t longest) noe
 
 
 cdef inline size_t offer_repeats(Path* path, size_t depth) noexcept nogil:
-    """The recent distance goes first, then the others from the nearest. Returns the longest size."""
+    """The recent distance goes first, then the nearest others. Returns the longest size."""
     cdef size_t _, distance = 0, longest = SHORTEST_REPEAT - 1
     if 0 < path.arrivals[path.at].recent <= path.at:
         longest = offer_repeat(path, path.arrivals[path.at].recent, longest)

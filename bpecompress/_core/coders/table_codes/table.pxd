@@ -22,7 +22,7 @@ cdef class SharedTable:
     cdef cython.pymutex preparing
     cdef Encoder* prepared_encoder
 
-    cdef int read_model(self, fields, size_t origin) except -1
+    cdef int read_fields(self, fields, size_t origin) except -1
     cdef void take_name(self, const uint8_t* name) except *
     cdef const Encoder* encoder(self) except NULL
 

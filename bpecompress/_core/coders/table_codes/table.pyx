@@ -27,7 +27,7 @@ cdef enum:
 cdef class SharedTable:
     """Many tables only ever decode, so the encoder is prepared when it is first needed."""
 
-    cdef int read_model(self, fields, size_t origin) except -1:
+    cdef int read_fields(self, fields, size_t origin) except -1:
         """`fields` lie at offset `origin` of the stored table."""
         cdef View source = View(fields)
         cdef Reader reader = open_reader(source.data, source.size)
@@ -82,7 +82,7 @@ cdef SharedTable shipped_table():
     table, path = SharedTable(), os.path.join(SHIPPED_TABLES, f"{SHIPPED_NUMBER}.table")
     try:
         with open(path, "rb") as file:
-            table.read_model(_envelope.unseal("table", memoryview(file.read()))[1:], 0)
+            table.read_fields(_envelope.unseal("table", memoryview(file.read()))[1:], 0)
     except (OSError, BPEError) as error:
         # Neither kind may pass for a fault in the user's own file.
         raise RuntimeError(f"bpecompress must be installed again: {path}: {error}") from None

@@ -3,11 +3,12 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from bpecompress._core.base.bits cimport low_bits
 from bpecompress._core.base.cursor cimport load64
 from bpecompress._core.base.hashing cimport hash_of
 from bpecompress._core.base.hints cimport if_below, leading_zeros
 from bpecompress._core.base.logarithms cimport bit_length
-from bpecompress._core.base.scratch cimport Mark, Scratch, take, take_zeroed
+from bpecompress._core.base.scratch cimport Mark, Scratch, round_up, take, take_zeroed
 from bpecompress._core.coders.table_codes.format cimport (
     DISTANCE_BUCKETS, LAST_BUCKET_START, MAX_HEADS, MAX_SETS, MAX_SHARED_SYMBOL, Head,
     Model,
@@ -92,9 +93,8 @@ cdef inline bint has_symbol(
         return False
     if size <= WORD:
         return (load64(here) ^ symbol.first_word) << 64 - 8 * size == 0
-    return size <= common_length(
-        here, encoder.model.spellings.pool + (symbol.span >> 8), here + (size - 1 | COMPARED - 1) + 1
-    )
+    cdef const uint8_t* spelling = encoder.model.spellings.pool + (symbol.span >> 8)
+    return size <= common_length(here, spelling, here + round_up(size, COMPARED))
 
 
 cdef inline Token symbol_token(const Symbol* symbol, uint32_t recent) noexcept nogil:
@@ -116,4 +116,5 @@ cdef inline Token repeat_token(
 ) noexcept nogil:
     cdef size_t number = repeat_head(encoder, size, distance, recent)
     cdef Head head = encoder.model.heads[number]
-    return Token(size, distance, (size - head.size) << head.width | distance & (1 << head.width) - 1, number)
+    cdef uint32_t extra = (size - head.size) << head.width | low_bits(distance, head.width)
+    return Token(size, distance, extra, number)
