@@ -20,14 +20,14 @@ from bpecompress._arguments import (
     as_bytes,
     as_writable_bytes,
     check_output_size,
-    parity_millionths,
 )
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._files import inbox, lines, locks
 from bpecompress._files.reader import ContentReader
 from bpecompress._files.sink import Sink
 from bpecompress._files.writer import ContentWriter
-from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
+from bpecompress._frames.levels import DEFAULT_LEVEL
+from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress._frames.threads import thread_count
 
 if TYPE_CHECKING:
@@ -63,6 +63,8 @@ class BPEFile(io.BufferedIOBase):
         parity: float = 0,
         rsyncable: bool = False,
         table: SharedTable | None = None,
+        window: int = DEFAULT_WINDOW,
+        block_size: int | None = None,
         max_output_size: OutputLimit = ...,
         filename: File | None = None,
     ) -> None:
@@ -74,10 +76,11 @@ class BPEFile(io.BufferedIOBase):
         action = checked_mode(mode).removesuffix("b")
         if action not in ("r", "w", "x", "a"):
             raise ValueError(f"mode must be 'rb', 'wb', 'xb' or 'ab', not {mode!r}")
-        settings = level_settings(level)  # Bad options must fail before the file is touched.
-        usable_table(table, None if action == "r" else settings)
+        # Bad options must fail before the file is touched. A reader takes a table at any level.
+        written_with = None if action == "r" else table
+        recipe = make_recipe(level, parity, rsyncable, written_with, window, block_size)
+        usable_table(table)
         thread_count(threads)
-        parity_millionths(parity)
         check_output_size(0, max_output_size, 0)
         self.mode = "rb" if action == "r" else "wb"
         if isinstance(file, str | bytes | os.PathLike):
@@ -91,9 +94,7 @@ class BPEFile(io.BufferedIOBase):
                 self._reader = ContentReader(file, threads, max_output_size, table)
             else:
                 sink = Sink(file, is_callers=self._own_file is None, table=table)
-                self._writer = ContentWriter(
-                    sink, level, threads, append=action == "a", parity=parity, rsyncable=rsyncable
-                )
+                self._writer = ContentWriter(sink, recipe, threads, append=action == "a")
                 self._inbox = self._writer.inbox
                 _writing_files[self] = file
                 _finish_with_worker()

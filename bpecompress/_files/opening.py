@@ -14,6 +14,7 @@ from bpecompress._errors import OutputLimitError
 from bpecompress._files import lines
 from bpecompress._files.file import BPEFile, checked_mode, size_argument
 from bpecompress._frames.levels import DEFAULT_LEVEL
+from bpecompress._frames.recipe import DEFAULT_WINDOW
 
 if TYPE_CHECKING:
     from typing import TypedDict, Unpack
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
         parity: float
         rsyncable: bool
         table: SharedTable | None
+        window: int
+        block_size: int | None
         max_output_size: OutputLimit
         filename: File | None
 
@@ -137,6 +140,8 @@ def open(
     parity: float = 0,
     rsyncable: bool = False,
     table: SharedTable | None = None,
+    window: int = DEFAULT_WINDOW,
+    block_size: int | None = None,
     encoding: str | None = None,
     errors: str | None = None,
     newline: str | None = None,
@@ -150,6 +155,8 @@ def open(
         "parity": parity,
         "rsyncable": rsyncable,
         "table": table,
+        "window": window,
+        "block_size": block_size,
         "max_output_size": max_output_size,
         "filename": filename,
     }

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from bpecompress._core.select.encoding import store_blocks
 from bpecompress._files.sink import Sink
+from bpecompress._frames.recipe import Recipe
 from bpecompress._frames.writer import FrameWriter, Step
 
 
@@ -20,12 +21,8 @@ class RestartingWriter(FrameWriter):
     a new builder takes the step again.
     """
 
-    def __init__(
-        self, sink: Sink, level: int, threads: int, parity: float, rsyncable: bool
-    ) -> None:
-        super().__init__(
-            sink.sender(), level, threads, parity=parity, rsyncable=rsyncable, table=sink.table
-        )
+    def __init__(self, sink: Sink, recipe: Recipe, threads: int) -> None:
+        super().__init__(sink.sender(), recipe, threads)
         self.byte_order_mark = b""  # A file that was emptied gets it again.
         self.mark_end = 0  # Where the mark ends in the content, if this writer has written it.
         self._sink = sink

@@ -8,6 +8,7 @@ from bpecompress._errors import BPEError
 from bpecompress._files.inbox import Inbox
 from bpecompress._files.rotation import RestartingWriter
 from bpecompress._files.sink import Sink
+from bpecompress._frames.recipe import Recipe
 
 _INBOX_CAPACITY = 4 * io.DEFAULT_BUFFER_SIZE  # More saves no time.
 _CLOSED = "I/O operation on closed file"
@@ -40,18 +41,10 @@ class _Urgency(Enum):
 class ContentWriter:
     """Content goes from the inbox, which `BPEFile.write` fills, through the frames to the sink."""
 
-    def __init__(
-        self,
-        sink: Sink,
-        level: int,
-        threads: int,
-        append: bool,
-        parity: float,
-        rsyncable: bool,
-    ) -> None:
+    def __init__(self, sink: Sink, recipe: Recipe, threads: int, append: bool) -> None:
         self.inbox = Inbox(_INBOX_CAPACITY)
         self._sink = sink
-        self._frames = RestartingWriter(sink, level, threads, parity, rsyncable)
+        self._frames = RestartingWriter(sink, recipe, threads)
         self._state, self._urgency = _State.IDLE, _Urgency.NONE
         self._ending = _Ending.ALWAYS if append else _Ending.UNLESS_FAILED
         self._flushed_size = 0  # Of the bytes sent when the file was last flushed.

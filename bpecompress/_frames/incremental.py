@@ -13,6 +13,7 @@ from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.levels import DEFAULT_LEVEL
+from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress._frames.splitter import BlockSplitter
 from bpecompress._frames.writer import FrameWriter
 
@@ -33,12 +34,13 @@ class BPECompressor:
         parity: float = 0,
         rsyncable: bool = False,
         table: SharedTable | None = None,
+        window: int = DEFAULT_WINDOW,
+        block_size: int | None = None,
     ) -> None:
         self._lock = threading.Lock()
         self._output = io.BytesIO()
-        self._writer = FrameWriter(
-            self._output.write, level, threads, parity=parity, rsyncable=rsyncable, table=table
-        )
+        recipe = make_recipe(level, parity, rsyncable, table, window, block_size)
+        self._writer = FrameWriter(self._output.write, recipe, threads)
         self._has_failed = False  # True during a call, and for good if one raises.
 
     def compress(self, data: Buffer) -> bytes:

@@ -14,6 +14,7 @@ from bpecompress._core.settings import (
 KIB = 1 << 10
 MIB = 1 << 20
 DEFAULT_LEVEL = 6
+FIRST_WITH_FAR_COPIES = 5
 
 
 def _by_level(table: str) -> dict[int, dict[str, int]]:

@@ -5,20 +5,16 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from bpecompress._arguments import parity_millionths
 from bpecompress._core.block.writing import EncodedBlock
-from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._core.frame.rsync import find_anchor
 from bpecompress._core.select.encoding import encode_blocks, store_blocks
 from bpecompress._format import Bytes
-from bpecompress._frames.levels import level_settings
+from bpecompress._frames.recipe import Recipe
 from bpecompress._frames.threads import OrderedPool, refuse
 
 # Up to this size, what a flush adds is as a rule smaller in an open block than in one of its own.
 _MOST_FOR_PIECES = 8 << 10
-# An edit changes its whole block, so for rsync even the slowest level keeps blocks this small.
-_LARGEST_RSYNCABLE = 12 << 20
 # A cut at a multiple of this keeps instructions and arrays aligned, as the filters expect.
 _ALIGNMENT = 64 << 10
 
@@ -36,25 +32,15 @@ class FrameWriter:
     its blocks, so the next call can always take up the work again, with no gap and no repetition.
     """
 
-    def __init__(
-        self,
-        send: Callable[[bytes], int | None],
-        level: int,
-        threads: int,
-        *,
-        parity: float = 0,
-        rsyncable: bool = False,
-        table: SharedTable | None = None,
-    ) -> None:
-        self._level = level_settings(level)
-        self._table = usable_table(table, self._level)
-        self._rsyncable, self._block_size = rsyncable, self._level.block_size
-        if rsyncable:
-            self._block_size = min(self._block_size, _LARGEST_RSYNCABLE)
-        evens_out = self._level.wide_codes is not None and not rsyncable
+    def __init__(self, send: Callable[[bytes], int | None], recipe: Recipe, threads: int) -> None:
+        self._level, self._table = recipe.level, recipe.table
+        self._rsyncable, self._block_size = recipe.rsyncable, recipe.block_size
+        evens_out = self._level.wide_codes is not None and not recipe.rsyncable
         # Once this much is held, a block is cut from its front.
         self._most_held = self._block_size * (2 if evens_out else 1)
-        self._new_builder = partial(FrameBuilder, self._level, parity_millionths(parity))
+        self._new_builder = partial(
+            FrameBuilder, recipe.level, recipe.parity, recipe.takes_skippable
+        )
         self.builder = self._new_builder()
         self.is_closed = False
         self._send = send
@@ -125,6 +111,11 @@ class FrameWriter:
             self._pool.drain()
         self._was_interrupted = False
 
+    def add_skippable(self, kind: int, payload: bytes) -> None:
+        """Send all content so far, and then a block that has none."""
+        self.flush()
+        self._build(lambda builder: builder.add_skippable(kind, payload))
+
     def finish(self) -> None:
         """End the frame. Further content starts another."""
         self.flush()
@@ -154,7 +145,7 @@ class FrameWriter:
         """The first of two blocks for the last `size` bytes, or 0 if one block holds them."""
         if size <= self._block_size:
             return 0
-        return -(-size // (2 * _ALIGNMENT)) * _ALIGNMENT
+        return min(-(-size // (2 * _ALIGNMENT)) * _ALIGNMENT, self._block_size)
 
     def _end_stretch(self, size: int) -> bytearray:
         """Move what lies past `size` to a new stretch. A stretch ends where the next one starts."""

@@ -28,9 +28,9 @@ from bpecompress._core.settings cimport Level
 import errno
 
 
-cdef uint8_t version_for(Level level, uint64_t parity) noexcept:
+cdef uint8_t version_for(Level level, bint takes_skippable) noexcept:
     """The levels that keep to Gage's method take the oldest version that they can."""
-    return NEWEST_VERSION if level.effort.wide_codes else 2 if parity else 1
+    return NEWEST_VERSION if level.effort.wide_codes else 2 if takes_skippable else 1
 
 
 cdef bint describe_if_short(Header* header, list blocks, uint8_t version) except -1:
@@ -57,8 +57,8 @@ cdef class FrameBuilder:
     cdef uint64_t group_start
     cdef list parity_due  # The group's payloads, from when they are computed until they are added.
 
-    def __cinit__(self, Level level not None, uint64_t parity=0):
-        self.version = version_for(level, parity)
+    def __cinit__(self, Level level not None, uint64_t parity=0, bint takes_skippable=False):
+        self.version = version_for(level, parity or takes_skippable)
         self.parity, self.group, self.parity_due = parity, bytearray(), []
         self.unsent, self.index = [], FrameIndex.__new__(FrameIndex)
 
@@ -238,7 +238,7 @@ def build_frame(raw, Level level not None, SharedTable table):
     """The frame for up to a level's `block_size` of content."""
     cdef list blocks = encode_blocks(raw, level, None, table)
     cdef Header header
-    if describe_if_short(&header, blocks, version_for(level, 0)):
+    if describe_if_short(&header, blocks, version_for(level, False)):
         return short_frame(&header, (<EncodedBlock>blocks[0]).payload)
     cdef FrameBuilder builder = FrameBuilder.__new__(FrameBuilder, level)
     builder.add(blocks)

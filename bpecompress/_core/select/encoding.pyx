@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
+from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
@@ -218,13 +219,13 @@ cdef list encode_with_tables(
 
 
 cpdef list encode_blocks(raw, Level level, checkpoint=None, SharedTable table=None):
-    """Encode up to a level's `block_size` of content.
+    """Encode up to 16 MiB of content.
 
     Slow levels call `checkpoint` now and then, so that it can end the work by raising.
     """
     cdef View source = View.__new__(View, raw)
     cdef const uint8_t* content = source.data
-    if source.size > level.block_size:
+    if source.size > MAX_BLOCK_SIZE:
         raise ValueError("the content is too large for one block")
     if source.size == 0:
         return []

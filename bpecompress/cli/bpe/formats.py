@@ -9,7 +9,8 @@ from typing import IO
 from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
 from bpecompress._format import Bytes
-from bpecompress._frames import whole
+from bpecompress._frames.recipe import make_recipe
+from bpecompress._frames.whole import write_frame
 from bpecompress._frames.writer import FrameWriter
 from bpecompress.cli.bpe.options import Options
 
@@ -26,20 +27,13 @@ def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: in
         for data in gage.compress_stream(chunks, byteorder=options.byteorder or "big"):
             counter.send(data)
         return counter.size
-    level, parity, rsyncable, table = (
-        options.level,
-        options.parity,
-        options.rsyncable,
-        options.table,
-    )
+    recipe = make_recipe(options.level, options.parity, options.rsyncable, options.table)
     first = list(islice(chunks, 2))
-    if len(first) < 2 and len(content := b"".join(first)) < _SMALL_SOURCE:
-        packed = whole.compress(content, level, parity=parity, rsyncable=rsyncable, table=table)
-        return counter.send(packed)
+    content = first[0] if first else b""
+    if len(first) < 2 and len(content) < _SMALL_SOURCE:
+        return counter.send(write_frame(content, recipe, threads=1))
     # A BPEFile would compress all that it holds before it let Ctrl-C through.
-    with closing(
-        FrameWriter(counter.send, level, threads, parity=parity, rsyncable=rsyncable, table=table)
-    ) as frame:
+    with closing(FrameWriter(counter.send, recipe, threads)) as frame:
         for chunk in chain(first, chunks):
             frame.write(memoryview(chunk))
         frame.finish()
