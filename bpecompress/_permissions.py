@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import struct
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -126,17 +127,17 @@ def barriers_to_content(source: str, target: str) -> list[Permissions]:
     return barriers(_folder_of(source), _folder_of(target)) + own_barrier(source)
 
 
-def own_barrier(path: str) -> list[Permissions]:
+def own_barrier(path: str | int) -> list[Permissions]:
     """Unless all can read `path`, a folder that admits just those who can."""
     if not hasattr(os, "geteuid"):
         return []
     permissions = Permissions.of(path)
     readers = permissions.mode >> 2 & 0o111  # Each right to read becomes one to search.
-    is_folder = os.path.isdir(path)
-    needed = stat.S_IROTH | stat.S_IXOTH * is_folder
+    needs_search = os.path.isdir(path)
+    needed = stat.S_IROTH | stat.S_IXOTH * needs_search
     if permissions.portable_mode & needed == needed:
         return []
-    return [permissions._replace(mode=readers & permissions.mode if is_folder else readers)]
+    return [permissions._replace(mode=readers & permissions.mode if needs_search else readers)]
 
 
 def _folder_of(path: str) -> str:
@@ -164,6 +165,13 @@ def _is_as_closed(guard: Permissions, folder: Permissions) -> bool:
         not guard.mode & _SEARCH_BY_OTHERS
         or admitted == (folder.group, folder.acl, folder.mode & _SEARCH_BY_OTHERS)
     )
+
+
+def is_folder(status: os.stat_result) -> bool:
+    """A junction on Windows is a link, though `lstat` gives it the mode of a folder."""
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return False
+    return stat.S_ISDIR(status.st_mode)
 
 
 def make_folder(path: str, sources: Sequence[Permissions]) -> None:

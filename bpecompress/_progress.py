@@ -14,6 +14,8 @@ _PROGRESS_AFTER_SECONDS = 0.5
 
 def harmless(text: str) -> str:
     """Spell out whatever a terminal would act on or hide."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 

@@ -9,7 +9,7 @@ import bpecompress
 PACKAGE = Path(bpecompress.__file__).parent
 BASE = {"_errors", "_format", "_envelope", "_arguments", "_permissions", "_progress"}
 BELOW_FEATURES = BASE | {"_core", "reference", "_frames", "_files"}
-FEATURES = {"gage", "records", "explain", "tokenizers", "integrations"}
+FEATURES = {"gage", "records", "explain", "tokenizers", "archives"}
 MAY_IMPORT = {
     **dict.fromkeys(BASE, frozenset({"_errors", "_format"})),
     "_core": BASE,
@@ -18,6 +18,7 @@ MAY_IMPORT = {
     "_files": BASE | {"_core", "_frames"},
     "_recovery": BASE | {"_core", "_frames", "_files"},
     **dict.fromkeys(FEATURES, BELOW_FEATURES),
+    "integrations": BELOW_FEATURES | {"archives"},
     "cli": BASE | FEATURES | {"_frames", "_files", "_recovery", "__version__"},
     "__init__": {"_errors", "_frames", "_files", "_recovery"},
     "__main__": {"cli"},

@@ -3,14 +3,17 @@
 import os
 import shutil
 import tarfile
-from contextlib import suppress
 from typing import Any
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
-from bpecompress._files.atomic import saved_file
 from bpecompress._files.file import BPEFile
 from bpecompress._format import SUFFIX
-from bpecompress._permissions import barriers_to_content, own_barrier
+from bpecompress._frames.levels import DEFAULT_LEVEL
+from bpecompress._frames.recipe import make_recipe
+from bpecompress.archives.names import Selection
+from bpecompress.archives.owners import owner_numbers
+from bpecompress.archives.problems import Watcher
+from bpecompress.archives.writing import Source, Writer
 
 _FORMAT = "bpetar"
 _EXTENSION = ".tar" + SUFFIX
@@ -36,6 +39,17 @@ class BadTarError(tarfile.ReadError, _BadArchiveError):
     """The archive decompresses, but not to a whole tar file."""
 
 
+class _StopAtFailure(Watcher):
+    """As in shutil's own formats, a file that cannot be read is fatal, but not one that grows."""
+
+    def failure(self, name: str, error: Exception) -> None:
+        if isinstance(error, OSError) and error.errno:
+            error.filename = name
+        else:
+            error.add_note(f"while archiving {name!r}")
+        raise error
+
+
 def register() -> None:
     description = "tar file compressed with bpecompress"
     shutil.register_archive_format(_FORMAT, _make, description=description)
@@ -58,38 +72,13 @@ def _make(
         path = os.path.abspath(path)  # As shutil returns for its own formats.
     if dry_run:
         return path
-    root, base_dir = root_dir or "", os.fspath(base_dir)
-    changes: dict[str, Any] = {}
-    if owner is not None:
-        with suppress(ImportError, KeyError):  # As shutil does for its own formats.
-            import pwd
-
-            changes |= {"uname": owner, "uid": pwd.getpwnam(owner).pw_uid}
-    if group is not None:
-        with suppress(ImportError, KeyError):
-            import grp
-
-            changes |= {"gname": group, "gid": grp.getgrnam(group).gr_gid}
+    # As shutil does for its own formats, this passes over an owner whom the system does not know.
+    uid, gid = owner_numbers(owner or "", group or "")
+    overrides: dict[str, Any] = {} if uid is None else {"user": owner, "uid": uid}
+    overrides |= {} if gid is None else {"group": group, "gid": gid}
     os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
-    top = os.path.join(root, base_dir)
-    # Only those who can read every member may read the archive. tar does not follow a link.
-    barriers = set() if os.path.islink(top) else set(barriers_to_content(top, path))
-    with saved_file(path, barriers) as file, BPEFile(file, "wb") as packed:
-        # The archive may lie in the tree, under its temporary name and under an older version's.
-        own_names = {os.path.realpath(path), os.path.realpath(file.name)}
-        stripped = len(base_dir) - len(base_dir.lstrip("/"))  # tar drops these from the names.
-
-        def choose(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-            source = os.path.join(root, "/" * stripped + member.name)
-            is_own = member.isfile() and os.path.realpath(source) in own_names
-            if not is_own and (member.isfile() or member.isdir()):
-                barriers.update(own_barrier(source))
-            for field, value in changes.items():
-                setattr(member, field, value)
-            return None if is_own else member
-
-        with tarfile.open(fileobj=packed, mode="w") as archive:
-            archive.add(top, base_dir, filter=choose)
+    writer = Writer(make_recipe(DEFAULT_LEVEL), 1, Selection(), _StopAtFailure(), overrides)
+    writer.write(path, [Source(os.fspath(root_dir or ""), os.fspath(base_dir) or os.curdir)])
     return path
 
 

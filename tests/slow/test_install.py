@@ -53,7 +53,8 @@ def test_install(form, version, tmp_path):
     shell(
         f"git clone -q {ROOT} clone; {python} -m venv env; {install}; rm -rf clone;"
         "env/bin/python job.py; env/bin/bpe -9c job.py | env/bin/bpe -d | cmp - job.py;"
-        "env/bin/bpe-explain abab; env/bin/bpe-tokenizer --help; env/bin/bpegrep --help",
+        "env/bin/bpe-explain abab; env/bin/bpe-tokenizer --help; env/bin/bpegrep --help;"
+        "env/bin/bpetar --help",
         tmp_path,
     )
 

@@ -1,5 +1,7 @@
 """Streams a source through the chosen format."""
 
+import io
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -9,10 +11,10 @@ from typing import IO
 from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
 from bpecompress._format import Bytes
-from bpecompress._frames.recipe import make_recipe
 from bpecompress._frames.whole import write_frame
 from bpecompress._frames.writer import FrameWriter
 from bpecompress.cli.bpe.options import Options
+from bpecompress.cli.terminal import Refusal
 
 _CHUNK_SIZE = 1 << 20
 _SMALL_SOURCE = 64 << 10  # Below this, setting up a writer would be much of the work.
@@ -27,7 +29,7 @@ def compress(source: IO[bytes], output: IO[bytes], options: Options, threads: in
         for data in gage.compress_stream(chunks, byteorder=options.byteorder or "big"):
             counter.send(data)
         return counter.size
-    recipe = make_recipe(options.level, options.parity, options.rsyncable, options.table)
+    recipe = options.recipe
     first = list(islice(chunks, 2))
     content = first[0] if first else b""
     if len(first) < 2 and len(content) < _SMALL_SOURCE:
@@ -52,9 +54,26 @@ def decompress(
             counter.send(data)
     else:
         with BPEFile(source, threads=threads, table=options.table) as file:
-            while data := file.read1():
-                counter.send(data)
+            start, end = _bounds(file, options.range or slice(None))
+            done = file.seek(start) if start and file.seekable() else 0
+            while done < end and (data := file.read1(end - done)):
+                if done + len(data) > start:
+                    counter.send(data[max(start - done, 0) :])
+                done += len(data)
     return counter.size
+
+
+def _bounds(file: BPEFile, wanted: slice) -> tuple[int, int]:
+    """Only a negative bound needs the size, so the front of a cut file can still be read."""
+    size = sys.maxsize
+    if min(wanted.start or 0, wanted.stop or 0) < 0:
+        if not file.seekable():
+            raise Refusal("--range cannot count from the end of a pipe; use a file, or tail -c")
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+    start, end, _ = wanted.indices(size)
+    # Reading on to the end of the content also checks the end marker.
+    return start, sys.maxsize if end == size else end
 
 
 def decodes_to(compressed: IO[bytes], raw: IO[bytes], options: Options, threads: int) -> bool:

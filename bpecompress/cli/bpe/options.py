@@ -1,14 +1,11 @@
 """The arguments of `bpe`."""
 
 import argparse
-import re
-from typing import Literal, NoReturn
+from typing import Literal
 
-from bpecompress import __version__
 from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
-from bpecompress._frames.tables import SharedTable
-from bpecompress.cli.terminal import say
+from bpecompress.cli.options import CompressionOptions, Parser, size
 
 _DESCRIPTION = "Compress FILE to FILE.bpe, or back. With no FILE, or -, work as a filter."
 _EPILOG = """\
@@ -21,14 +18,10 @@ exit status: 0 success, 1 a file failed or is damaged, 2 wrong usage,
 or death by a signal (SIGPIPE for a closed pipe)"""
 
 
-class Options(argparse.Namespace):
+class Options(CompressionOptions):
     files: list[str]
-    level: int
-    parity: float
-    rsyncable: bool
     table_path: str | None
-    table: SharedTable | None = None  # The action loads it, so that a failure is not wrong usage.
-    threads: int
+    range: slice | None
     stdout: bool
     output: str | None
     output_dir: str | None
@@ -52,25 +45,19 @@ class Options(argparse.Namespace):
         return ".gage" if self.is_gage else SUFFIX
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        say("bpe", f"{message} (see bpe --help)")
-        raise SystemExit(2)
+def _range(text: str) -> slice:
+    if text.count(":") != 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not START:END, such as 1M:2M, :100 or -100:")
+    bounds = [
+        None if not bound else -size(bound[1:]) if bound[0] == "-" else size(bound)
+        for bound in text.split(":")
+    ]
+    return slice(*bounds)
 
 
-def _parser() -> _Parser:
-    parser = _Parser(
-        "bpe",
-        "bpe [options] [FILE ...]",
-        _DESCRIPTION,
-        _EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-
-    def flag(*names: str, help: str, dest: str | None = None) -> None:
-        parser.add_argument(*names, action="store_true", help=help, dest=dest)
-
+def _parser() -> Parser:
+    parser = Parser("bpe", "bpe [options] [FILE ...]", _DESCRIPTION, _EPILOG)
+    flag = parser.flag
     parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
     flag("-d", "--decompress", "--uncompress", help="decompress")
     parser.add_argument(
@@ -86,9 +73,11 @@ def _parser() -> _Parser:
     flag("--recover", help="decompress what is intact, leaving holes for what is lost")
     flag("--repair", help="restore a damaged file in place, from its parity")
     parser.add_argument(
-        "--parity", type=float, default=0.0, metavar="PERCENT", help="add this much, for --repair"
+        "--range",
+        type=_range,
+        metavar="START:END",
+        help="with -dc: only these bytes; -N counts from the end",
     )
-    flag("--rsyncable", help="cut blocks by content, so that a small edit changes little output")
     flag("--train", help="learn a table from the files, for short ones like them; needs -o")
     parser.add_argument(
         "--table", dest="table_path", metavar="TABLE", help="write or read with this trained table"
@@ -103,26 +92,13 @@ def _parser() -> _Parser:
     flag("-k", "--keep", help="keep the source (the default); overrides --rm")
     flag("--rm", dest="remove", help="remove the source once the output is verified and on disk")
     parser.add_argument(
-        "-T",
-        "--threads",
-        type=int,
-        default=0,
-        metavar="N",
-        help="default 0: as many cores as fit in a quarter of the available memory",
-    )
-    parser.add_argument(
         "--format", choices=["bpe", "gage"], default="bpe", help="gage: the 1994 format, as .gage"
     )
     parser.add_argument("--byteorder", choices=["big", "little"], help="of gage (default: big)")
     flag("--json", help="report -t or -l as JSON")
     flag("-q", "--quiet", help="report only errors, and count what -r leaves out")
     flag("-v", "--verbose", help="report every file")
-    parser.add_argument("-V", "--version", action="version", version=f"bpe {__version__}")
-    level_names = {f"-{level}": level for level in LEVELS}
-    for name, level in (level_names | {"--fast": min(LEVELS), "--best": max(LEVELS)}).items():
-        parser.add_argument(
-            name, dest="level", action="store_const", const=level, help=argparse.SUPPRESS
-        )
+    parser.add_shared_options()
     return parser
 
 
@@ -130,10 +106,12 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
     """Returns the name of the action, and its options."""
     parser = _parser()
     dashes = arguments.index("--") if "--" in arguments else len(arguments)
-    for argument in arguments[:dashes]:
-        if re.match(r"-[a-z]*(0|\d\d)", argument) and not re.match(r"-\w*?o", argument):
-            parser.error(f"{argument}: levels go from -1 to -9")
-    options = Options(**vars(parser.parse_intermixed_args(arguments[:dashes])))
+    words = arguments[:dashes]
+    while "--range" in words[:-1]:  # A negative start would look like an option.
+        at = words.index("--range")
+        words[at : at + 2] = [f"--range={words[at + 1]}"]
+    parser.check_levels(words, takes_value="o")
+    options = Options(**vars(parser.parse_intermixed_args(words)))
     options.files = options.files + arguments[dashes + 1 :] or ["-"]
 
     actions = "test", "list", "recover", "repair", "train"
@@ -145,32 +123,32 @@ def parse(arguments: list[str]) -> tuple[str, Options]:
     has_table, has_many = options.table_path is not None, options.files[1:] or options.recursive
     is_gage_level = LEVELS[options.level or DEFAULT_LEVEL].wide_codes is None
     shapes_frames = options.parity or options.rsyncable
+    sizes_frames = (options.window, options.block_size) != (None, None)
+    is_plain_read = action == "decompress" and options.stdout and not (options.force or is_gage)
     for is_wrong, message in [
         (len(chosen) > 1, "choose one of -t, -l, --recover, --repair and --train"),
         (sum(outputs) > 1, "choose one of -c, -o and --output-dir"),
         ("" in (options.output, options.output_dir), "the name of the output is empty"),
         (inspecting and any(outputs[1:]), "-t and -l write no file"),
         (options.repair and any(outputs), "--repair works in place, and writes no other output"),
-        (
-            options.parity and not 1 <= options.parity <= 100,
-            "--parity takes 0, or 1 to 100 percent",
-        ),
         # With -d they are ignored, as levels are: tar -I passes the same options to unpack.
         (chosen and shapes_frames, "--parity and --rsyncable go with compressing"),
         (is_gage and shapes_frames, "the 1994 format has no room for --parity or --rsyncable"),
+        (chosen and sizes_frames, "--window and --block-size go with compressing"),
+        (is_gage and sizes_frames, "the 1994 format has no --window or --block-size"),
+        (options.range and not is_plain_read, "--range goes with -dc, and without -f or --format"),
         (outputs[1] and has_many and not options.train, "-o takes one input file"),
         (options.train and not outputs[1], "--train needs -o, to name the table"),
         (options.train and (has_table or options.decompress), "--train takes no --table or -d"),
         (is_gage and (has_table or options.train), "the 1994 format has no trained tables"),
         (has_table and is_gage_level and action == "compress", "--table needs a level from -4 up"),
         (options.json and not inspecting, "--json goes with -t or -l"),
-        (options.threads < 0, "-T must not be negative"),
         (options.byteorder and not is_gage, "--byteorder goes with --format gage"),
         (is_gage and options.level and not options.decompress, "the 1994 format has no levels"),
         (is_gage and chosen, "the 1994 format has no checks for -t, -l, --recover or --repair"),
     ]:
         if is_wrong:
             parser.error(message)
-    options.level = options.level or DEFAULT_LEVEL
+    parser.check_shared_options(options)
     options.remove &= not (options.keep or chosen)
     return action, options

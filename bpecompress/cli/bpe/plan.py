@@ -2,10 +2,10 @@
 
 import os
 import stat
-import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
+from bpecompress._permissions import is_folder
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.terminal import Refusal, describe
 
@@ -102,9 +102,9 @@ class Planner:
             path, relative = waiting.pop()
             try:
                 status = os.lstat(path) if relative else os.stat(path)
-                if _is_folder(status) and relative and identity(status) == avoided:
+                if is_folder(status) and relative and identity(status) == avoided:
                     plan.skipped.append(Skipped(path, "output folder"))
-                elif _is_folder(status):
+                elif is_folder(status):
                     if mirror:
                         plan.folders.setdefault(os.path.join(mirror, relative), []).append(path)
                     names = sorted(os.listdir(path), reverse=True)
@@ -120,10 +120,3 @@ class Planner:
                     self._add_file(path, relative, status)
             except OSError as error:
                 plan.failures.append((path, describe(error, path)))
-
-
-def _is_folder(status: os.stat_result) -> bool:
-    """A junction on Windows is a link, though `lstat` gives it the mode of a folder."""
-    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-        return False
-    return stat.S_ISDIR(status.st_mode)

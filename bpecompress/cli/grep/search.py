@@ -11,11 +11,11 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from bpecompress._format import Bytes
-from bpecompress.cli.bpe.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.grep.arguments import Arguments
 from bpecompress.cli.grep.content import content_of, is_plain
 from bpecompress.cli.pipes import WaitingFile
+from bpecompress.cli.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.tables import load_table
 from bpecompress.cli.terminal import FAILURES, describe, say
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 from bpecompress._progress import ProgressBar
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Planner, Skipped
-from bpecompress.cli.bpe.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.bpe.sources import Sources
+from bpecompress.cli.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.tables import load_table
 from bpecompress.cli.terminal import say
 

@@ -2,18 +2,18 @@
 
 from typing import IO
 
-from bpecompress._frames.levels import memory_of_thread
 from bpecompress.cli.bpe import formats
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.bpe.targets import Target
+from bpecompress.cli.resources import memory_to_encode
 
 
 class Compress(Conversion):
     reads_compressed = False
 
     def _memory_of_thread(self) -> int:
-        return memory_of_thread(self._options.level)
+        return memory_to_encode(self._options)
 
     def _output_name(self, path: str) -> str:
         return path + self._options.suffix

@@ -1,0 +1,3 @@
+from bpecompress.cli.tar import main
+
+raise SystemExit(main())
