@@ -1,6 +1,7 @@
 import argparse
 
 from benchmarks import (
+    archives,
     cliffs,
     codecs,
     corpus,
@@ -33,6 +34,7 @@ MODES = [
     numbers,
     files,
     parity,
+    archives,
     records,
     messages,
     encoding,

@@ -16,8 +16,9 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-# These run GNU grep and bash, which Windows lacks.
-collect_ignore = [] if os.name == "posix" else ["cli/test_grep.py", "test_docs.py"]
+# These need GNU grep, bash, FIFOs or owners, which Windows lacks.
+POSIX_ONLY = ["archives", "cli/test_grep.py", "cli/test_tar.py", "test_docs.py"]
+collect_ignore = [] if os.name == "posix" else POSIX_ONLY
 
 
 @pytest.fixture

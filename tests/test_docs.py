@@ -89,6 +89,7 @@ def test_the_example_of_the_column_transform_gives_its_rows(decompress):
     ("page", "arguments"),
     [
         ("command.md", ["bpe"]),
+        ("archiving.md", ["bpetar"]),
         ("explain.md", ["bpe-explain"]),
         *(
             ("tokenizers.md", ["bpe-tokenizer", n])

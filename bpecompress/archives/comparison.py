@@ -9,6 +9,7 @@ from bpecompress.archives.folders import Folder
 from bpecompress.archives.members import (
     BLOCK_DEVICE,
     CHARACTER_DEVICE,
+    DEVICES,
     FIFO,
     FILE,
     FILE_TYPES,
@@ -40,7 +41,9 @@ class Comparison(Visitor):
         # These are held until the end, since a later member may take the name.
         self._differences: dict[Parts, tuple[str, list[str]]] = {}
         self._folders: dict[Parts, str] = {}
-        self._linked: dict[tuple[int, int], Parts] = {}  # The first name of each file with several.
+        # Files with several names are known by their device and inode.
+        self._identities: dict[Parts, tuple[int, int]] = {}
+        self._first_names: dict[tuple[int, int], Parts] = {}
 
     def _visit(self, name: str, parts: Parts, origin: Member, twin: Parts | None) -> None:
         self._differences.pop(parts, None)
@@ -60,10 +63,11 @@ class Comparison(Visitor):
         if origin.kind == FOLDER:
             self._folders[parts] = name
         elif status.st_nlink > 1 or twin:
-            first = self._linked.setdefault((status.st_dev, status.st_ino), parts)
+            identity = self._identities[parts] = status.st_dev, status.st_ino
             if twin:
-                return [] if first == twin else [_linked_only(twin, "archive")]
-            if first != parts and self._held.get(first) != origin.offset:
+                is_linked = self._identities.get(twin) == identity
+                return [] if is_linked else [_linked_only(twin, "archive")]
+            if (first := self._first_names.setdefault(identity, parts)) != parts:
                 return [_linked_only(first, "folder"), *self._traits(folder, entry, status, origin)]
         return self._traits(folder, entry, status, origin)
 
@@ -78,7 +82,7 @@ class Comparison(Visitor):
                 ("mode", f"{member.mode:o}", f"{found.mode:o}"),
                 ("size", f"{member.size:,}", f"{found.size:,}"),
             ]
-        if member.kind in (CHARACTER_DEVICE, BLOCK_DEVICE):
+        if member.kind in DEVICES:
             pairs += [("device", f"{member.major},{member.minor}", f"{found.major},{found.minor}")]
         differences = [
             f"{trait} differs: {stored} in the archive, {present} in the folder"

@@ -198,6 +198,6 @@ def _close(folder: Folder, rights: int) -> int:
     mode = stat.S_IMODE(os.stat(folder.itself).st_mode)
     if mode != (closed := mode & ~rights | stat.S_IRWXU):
         # It may be another user's, or on a file system without modes. Its last step reports that.
-        with suppress(PermissionError):
+        with suppress(OSError):
             os.chmod(folder.itself, closed)
     return mode

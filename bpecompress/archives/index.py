@@ -49,7 +49,7 @@ def read_index(read_at: ReadAt, frames: Sequence[Frame]) -> list[Member] | None:
             except (BPEError, ValueError):
                 return None
         start += size
-    return members
+    return members if start else None
 
 
 def _joined_payloads(read_at: ReadAt, frame: Frame) -> bytes:

@@ -34,11 +34,8 @@ class Selection:
     def __init__(self, names: Paths | None = None, exclude: Paths = ()) -> None:
         self._names = None if names is None else {split(name): name for name in as_list(names)}
         self._found: set[Parts] = set()
-        # As in GNU tar, a pattern may match any run of whole parts, and `*` matches slashes.
-        patterns = [f"*/{each.rstrip('/')}/*" for each in as_list(exclude) if each.rstrip("/")]
-        self._excluded = (
-            re.compile("|".join(map(fnmatch.translate, patterns))) if patterns else None
-        )
+        patterns = [_expression(each) for each in as_list(exclude) if each.strip("/")]
+        self._excluded = re.compile("|".join(patterns)) if patterns else None
 
     def takes(self, name: str) -> bool:
         if self._names is not None:
@@ -47,8 +44,19 @@ class Selection:
             if not found:
                 return False
             self._found |= found
-        return not (self._excluded and self._excluded.match(f"/{name}/"))
+        return not (self._excluded and self._excluded.match(f"/{_without_dots(name.lstrip('/'))}/"))
 
     def unmatched(self) -> list[str]:
         """The names that no member has had so far."""
         return [name for parts, name in (self._names or {}).items() if parts not in self._found]
+
+
+def _expression(pattern: str) -> str:
+    """As in GNU tar, a pattern may match any run of whole parts, and `*` matches slashes."""
+    start = "" if pattern.startswith("/") else "*/"
+    return fnmatch.translate(f"{start}{_without_dots(pattern.rstrip('/'))}/*")
+
+
+def _without_dots(name: str) -> str:
+    """Disguise a leading `./` or `../`, through which the pattern `.*` would exclude everything."""
+    return re.sub(r"^(\.\.?(/|\Z))+", lambda start: start[0].replace(".", "\0"), name)

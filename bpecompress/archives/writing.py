@@ -168,10 +168,10 @@ class Writer:
         return True
 
     def _add_header(self, member: Member, status: os.stat_result) -> Member:
-        if self._linked and (taken := self._linked.pop(split(member.name), None)):
-            del self._first_names[taken]
+        identity = status.st_dev, status.st_ino
+        if self._linked and self._linked.get(parts := split(member.name), identity) != identity:
+            del self._first_names[self._linked.pop(parts)]
         if status.st_nlink > 1 and member.kind != FOLDER:
-            identity = status.st_dev, status.st_ino
             if first := self._first_names.get(identity):
                 member = member._replace(kind=HARD_LINK, link=first, size=0, major=0, minor=0)
             else:

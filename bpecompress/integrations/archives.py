@@ -10,6 +10,7 @@ from bpecompress._files.file import BPEFile
 from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import make_recipe
+from bpecompress.archives import Archive, ArchiveError
 from bpecompress.archives.names import Selection
 from bpecompress.archives.owners import owner_numbers
 from bpecompress.archives.problems import Watcher
@@ -88,6 +89,8 @@ _make.supports_root_dir = True  # type: ignore[attr-defined]
 
 def _unpack(path: str, folder: str, *, filter: Any = "data") -> None:
     try:
+        with Archive(path) as checked:
+            checked.names()  # `tarfile` would take a bad header for the end.
         with BPEFile(path) as packed:
             with tarfile.open(fileobj=packed, mode="r:") as archive:
                 archive.extractall(folder, filter=filter)
@@ -97,5 +100,5 @@ def _unpack(path: str, folder: str, *, filter: Any = "data") -> None:
         raise CorruptArchiveError(error.reason, error.offset) from error
     except UnsupportedFormatError as error:
         raise UnsupportedArchiveError(error.reason, error.offset) from error
-    except tarfile.ReadError as error:
+    except (tarfile.ReadError, ArchiveError) as error:
         raise BadTarError(f"{path} does not hold a whole tar file: {error}") from error

@@ -82,7 +82,7 @@ class Planner:
         elif self._options.recursive:
             self._add_tree(name)
         else:
-            raise Refusal("is a folder; use -r for each file in it, or tar -I bpe for one archive")
+            raise Refusal("is a folder; use -r for each file in it, or bpetar for one archive")
 
     def _add_file(self, path: str, relative: str, status: os.stat_result) -> None:
         if identity(status) == self._plan.table:
