@@ -9,7 +9,8 @@ from bpecompress._permissions import is_folder
 from bpecompress.archives.names import Parts
 
 _HAS_DESCRIPTORS = os.open in os.supports_dir_fd
-NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+_MOST_OPEN = 32  # So no depth of folders uses up the descriptors.
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 BINARY = getattr(os, "O_BINARY", 0)
 
 
@@ -38,12 +39,12 @@ class Folder(NamedTuple):
 
     def open_file(self, name: str) -> int:
         """For reading. If a FIFO has just taken the name, this does not wait for its writer."""
-        flags = os.O_RDONLY | NO_FOLLOW | BINARY | getattr(os, "O_NONBLOCK", 0)
+        flags = os.O_RDONLY | _NO_FOLLOW | BINARY | getattr(os, "O_NONBLOCK", 0)
         return os.open(self.at(name), flags, dir_fd=self.descriptor)
 
     def enter(self, name: str) -> "Folder":
         if _HAS_DESCRIPTORS:
-            flags = os.O_RDONLY | os.O_DIRECTORY | NO_FOLLOW
+            flags = os.O_RDONLY | os.O_DIRECTORY | _NO_FOLLOW
             try:
                 return Folder(os.open(name, flags, dir_fd=self.descriptor))
             except OSError as error:
@@ -59,32 +60,30 @@ class Folder(NamedTuple):
 
 
 class Tree:
-    """It keeps only its top and one other folder open, so that no depth uses up descriptors."""
+    """It keeps the last few folders of one path open, since the next path mostly shares them."""
 
     def __init__(self, top: str) -> None:
-        self._top = self._current = Folder().enter(top)
-        self._parts: Parts = ()
+        self._top = Folder().enter(top)
+        self._open: list[tuple[Parts, Folder]] = []
 
     def folder(self, parts: Parts, make: Callable[[Folder, Parts], None] | None = None) -> Folder:
         """The result is valid until the next call. `make` is to make one that is missing."""
-        if parts[: len(self._parts)] != self._parts:
-            self._move((), self._top)
-        for name in parts[len(self._parts) :]:
-            inner = (*self._parts, name)
+        while self._open and (last := self._open[-1][0]) != parts[: len(last)]:
+            self._open.pop()[1].close()
+        reached, folder = self._open[-1] if self._open else ((), self._top)
+        for name in parts[len(reached) :]:
+            reached = (*reached, name)
             try:
-                self._move(inner, self._current.enter(name))
+                folder = folder.enter(name)
             except FileNotFoundError:
                 if not make:
                     raise
-                make(self._current, inner)
-                self._move(inner, self._current.enter(name))
-        return self._current
-
-    def _move(self, parts: Parts, folder: Folder) -> None:
-        left, self._parts, self._current = self._current, parts, folder
-        if left is not self._top:
-            left.close()
+                make(folder, reached)
+                folder = folder.enter(name)
+            self._open.append((reached, folder))
+            if len(self._open) > _MOST_OPEN:
+                self._open.pop(0)[1].close()
+        return folder
 
     def close(self) -> None:
-        self._move((), self._top)
-        self._top.close()
+        self.folder(()).close()

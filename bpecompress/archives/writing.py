@@ -84,6 +84,10 @@ class Writer:
         path = os.fsdecode(file)
         with suppress(FileNotFoundError):
             self._replaced = os.stat(path)
+        if self._replaced and stat.S_ISFIFO(self._replaced.st_mode):
+            with open(path, "wb") as pipe:  # One such as /dev/stdout has no real path to resolve.
+                yield pipe
+            return
         # Only those who can read every member may read the archive. A link is not followed.
         for source in sources:
             if self._replaced and os.path.samestat(os.lstat(source.location), self._replaced):

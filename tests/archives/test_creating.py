@@ -36,6 +36,15 @@ def test_the_bytes_do_not_depend_on_threads(tree):
     assert Path("1.bpe").read_bytes() == Path("2.bpe").read_bytes()
 
 
+def test_deep_folders_come_back():
+    for branch in "ab":
+        Path("top", branch, *"x" * 80).mkdir(parents=True)
+    create("a.bpe", "top")
+    with Archive("a.bpe") as archive:
+        archive.extract("out")
+    assert snapshot("out/top") == snapshot("top")
+
+
 def test_names_lose_what_would_lead_outside(here):
     Path("a/b").mkdir(parents=True)
     assert names_of(here / "a/b") == [str(here / "a/b").lstrip("/")]

@@ -46,6 +46,7 @@ def test_pipes_and_several_folders(bpetar):
     assert done.stderr == "text\nfile\n-dash\n"
     bpetar("-xf", "-", "-C", "out", input=done.stdout)
     assert sorted(os.listdir("out")) == ["-dash", "file", "text"]
+    bpetar("-tf", "/dev/stdin", input=bpetar("-cf", "/dev/stdout", "tree").stdout)
     assert "cut short" in bpetar("-tf", "-", input=done.stdout[:-1], status=1).stderr
 
 
