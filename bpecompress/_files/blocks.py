@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import IO, NamedTuple
 
 from bpecompress._core.coders.table_codes.table import SharedTable
@@ -11,6 +11,7 @@ from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window, is_seekable, read_some
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Entry, read_block, read_frames
+from bpecompress._frames.sources import Linker
 from bpecompress._frames.splitter import BlockSplitter
 
 _LEAST_READ = 4096
@@ -20,6 +21,8 @@ class _Index(NamedTuple):
     window: Window
     entries: list[Entry]
     starts: list[int]  # Of each block in the content, and then the content's size.
+    frames: dict[int, list[Entry]]  # The same entries, by where their frame starts.
+    linker: Linker
 
 
 class BlockSource:
@@ -40,7 +43,8 @@ class BlockSource:
 
     def from_front(self) -> Iterator[Block]:
         """Checks every byte that is not a payload, and needs no end marker until it gets there."""
-        splitter = BlockSplitter(self._table, strict=self._strict)
+        read_at = self._read_at if self.seekable else None
+        splitter = BlockSplitter(self._table, strict=self._strict, read_at=read_at)
         # `read1` returns what a pipe has, so a block that was flushed can be read at once.
         read_little = getattr(self._file, "read1", self._file.read) if not self.seekable else None
         while True:
@@ -62,10 +66,17 @@ class BlockSource:
         """The blocks from the one that holds `position`, and where that starts in the content."""
         if position == 0:
             return 0, self.from_front()
-        window, entries, starts = self._index = self._index or self._read_index()
-        first = bisect_right(starts, position) - 1
-        wanted = (entries[number] for number in range(first, len(entries)))
-        return starts[first], map(partial(read_block, window.read_at, table=self._table), wanted)
+        index = self._index = self._index or self._read_index()
+        first = bisect_right(index.starts, position) - 1
+        wanted = (index.entries[number] for number in range(first, len(index.entries)))
+        return index.starts[first], map(partial(self._linked_block, index), wanted)
+
+    def _linked_block(self, index: _Index, entry: Entry) -> Block:
+        load = partial(read_block, index.window.read_at, table=self._table)
+        return index.linker.link(load(entry), index.frames[entry.frame_start], load)
+
+    def _read_at(self, offset: int, size: int) -> bytes:
+        return Window(self._file, self._start).read_at(offset, size)
 
     def advise(self, error: BaseException) -> None:
         """If the error is one of damage, add whether parity can repair it."""
@@ -85,5 +96,7 @@ class BlockSource:
         except BPEError as error:
             self.advise(error)
             raise
-        entries = [entry for frame in frames for entry in frame.entries if entry.raw_size]
-        return _Index(window, entries, [0, *accumulate(entry.raw_size for entry in entries)])
+        by_frame = {start: [e for e in entries if e.raw_size] for start, entries, _ in frames}
+        entries = list(chain.from_iterable(by_frame.values()))
+        starts = [0, *accumulate(entry.raw_size for entry in entries)]
+        return _Index(window, entries, starts, by_frame, Linker())

@@ -1,12 +1,17 @@
 """A block whose payload has arrived, and ways to get its content."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from bpecompress._core.base.buffers import BlankBytes
+from bpecompress._core.base.buffers import BlankBytes, copy_into
 from bpecompress._core.block.decoding import decode_block
-from bpecompress._core.block.headers import BlockHeader
+from bpecompress._core.block.far import FarBlock
+from bpecompress._core.block.headers import FAR_COPIES, BlockHeader
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import CorruptDataError
@@ -20,11 +25,15 @@ class Block(NamedTuple):
     payload: Bytes
     pieces: PieceDecoder | None = None  # All the runs of an open block share it.
     table: SharedTable | None = None
+    own: OwnBytes | None = None  # If there is one, it is decoded there, for later blocks to copy.
+    sources: Sequence[OwnBytes] = ()
 
     def decode_into(self, out: memoryview | BlankBytes) -> None:
         """For a skippable block, which has no content, this only verifies the payload."""
-        header, payload, pieces, table = self
-        if pieces and header.is_run:
+        header, payload, pieces, table, own, _ = self
+        if own:
+            copy_into(out, self.decoded())
+        elif pieces and header.is_run:
             pieces.decode(header, payload, out)
         elif header.is_skippable:
             if hash32(payload) != u32(header.checksum):
@@ -33,6 +42,8 @@ class Block(NamedTuple):
             decode_block(header, payload, out, table)
 
     def decoded(self) -> bytes:
+        if self.own:
+            return self.own.completed(self.sources)
         return self._fill(BlankBytes(self.header.raw_size))
 
     def decoding_job(self) -> Callable[[], bytes | Exception]:
@@ -41,6 +52,8 @@ class Block(NamedTuple):
         This thread also frees it, so each block reuses the memory of an earlier one. A worker's own
         heap would keep growing and shrinking, at a page fault for each page.
         """
+        if self.own:
+            return self.decoded
         if not self.header.is_run:
             return partial(self._fill, BlankBytes(self.header.raw_size))
         # Threads would not keep runs in order. So the work is done here, and the job only hands
@@ -55,3 +68,34 @@ class Block(NamedTuple):
     def _fill(self, content: BlankBytes) -> bytes:
         self.decode_into(content)
         return content.value
+
+
+class OwnBytes:
+    """What a block spells out itself. The first thread that needs them decodes them."""
+
+    def __init__(self, block: Block) -> None:
+        self.header, self._block = block.header, block
+        self._locks: dict[int, threading.Lock] = {}  # By process, since a fork leaves one held.
+        self._content: BlankBytes | None = None
+        self._far = (
+            FarBlock(block.header, block.payload) if block.header.kind == FAR_COPIES else None
+        )
+
+    def completed(self, sources: Sequence[OwnBytes]) -> bytes:
+        """The whole content. Filling the holes changes nothing that another block may read."""
+        content = self._decoded()
+        if self._far:
+            self._far.fill(content, [source._as_source() for source in sources])
+        return content.value
+
+    def _as_source(self) -> tuple[int, BlankBytes, bytes]:
+        content = self._decoded()
+        return self.header.raw_offset, content, self._far.holes if self._far else b""
+
+    def _decoded(self) -> BlankBytes:
+        with self._locks.setdefault(os.getpid(), threading.Lock()):
+            if self._content is None:
+                content = BlankBytes(self.header.raw_size)
+                (self._far.decode_own if self._far else self._block.decode_into)(content)
+                self._content = content
+            return self._content

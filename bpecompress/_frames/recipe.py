@@ -12,6 +12,7 @@ from bpecompress._frames.levels import FIRST_WITH_FAR_COPIES, KIB, MIB, level_se
 DEFAULT_WINDOW = 128 * MIB
 _LARGEST_WINDOW = 2048 * MIB
 _LEAST_BLOCK_SIZE = 4 * KIB  # Below this, headers and the index would take much of the file.
+_LEAST_SOURCE = 64 * KIB  # Smaller blocks are chosen for seeks, which sources would slow down.
 # An edit changes its whole block, so for rsync even the slowest level keeps blocks this small.
 _LARGEST_RSYNCABLE = 12 * MIB
 
@@ -41,7 +42,7 @@ def make_recipe(
         block_size = min(settings.block_size, _LARGEST_RSYNCABLE if rsyncable else MAX_BLOCK_SIZE)
     elif not _LEAST_BLOCK_SIZE <= operator.index(block_size) <= MAX_BLOCK_SIZE:
         raise ValueError(f"block_size must be from 4 KiB to 16 MiB, not {block_size}")
-    if rsyncable or level < FIRST_WITH_FAR_COPIES:
+    if rsyncable or level < FIRST_WITH_FAR_COPIES or not _LEAST_SOURCE <= block_size <= window:
         window = 0
     table = usable_table(table, settings)
     return Recipe(

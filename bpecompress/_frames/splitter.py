@@ -1,5 +1,7 @@
 """Splits input that arrives in chunks into whole blocks, and runs of whole pieces."""
 
+from collections.abc import Callable
+
 from bpecompress._core.block.headers import BlockHeader
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.walker import FrameWalker
@@ -7,14 +9,21 @@ from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import TruncatedError
 from bpecompress._format import Bytes
 from bpecompress._frames.blocks import Block
+from bpecompress._frames.sources import RecentBlocks
 
 
 class BlockSplitter:
     """Chunks are joined only when an element is complete, so tiny ones take linear time too."""
 
     def __init__(
-        self, table: SharedTable | None, one_frame: bool = False, strict: bool = False
+        self,
+        table: SharedTable | None,
+        one_frame: bool = False,
+        strict: bool = False,
+        read_at: Callable[[int, int], bytes] | None = None,
     ) -> None:
+        """With `read_at`, the sources of far copies are read again, and need not be kept."""
+        self._recent = RecentBlocks(read_at)
         self.walker = FrameWalker(strict)
         self.input_size = 0
         self._table, self._one_frame, self._strict = table, one_frame, strict
@@ -48,10 +57,11 @@ class BlockSplitter:
             if header := self._header:
                 self._header = None
                 self._keep(data[header.end - header.offset :])
+                payload = data[header.payload_offset - header.offset :][: header.payload_size]
+                pieces = self._decoder if header.is_run else None
+                block = self._recent.link(Block(header, payload, pieces, self._table))
                 if header.raw_size or (self._strict and header.is_skippable):
-                    payload = data[header.payload_offset - header.offset :][: header.payload_size]
-                    pieces = self._decoder if header.is_run else None
-                    return Block(header, payload, pieces, self._table)
+                    return block
                 if header.starts_open_block:
                     self._decoder = PieceDecoder()
                 continue

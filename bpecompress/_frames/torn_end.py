@@ -13,6 +13,7 @@ from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, UnsupportedFormatError
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
+from bpecompress._frames.sources import RecentBlocks
 from bpecompress._frames.landmarks import find_landmarks
 
 _LEAST_READ = 4096
@@ -40,6 +41,7 @@ def plan_mend(
     written = before_zeros(window.read_at, window.size) or window.size
     walker, index, keep, torn_block = walker or FrameWalker(), FrameIndex(), 0, None
     pieces, unkept, content_size = PieceDecoder(), deque[BlockHeader](), 0
+    recent = RecentBlocks(window.read_at)
     while walker.position < window.size:
         start, header, is_piece = walker.position, None, walker.in_open_block
         try:
@@ -48,7 +50,7 @@ def plan_mend(
                     raise over_the_limit(most_content)
                 pieces = PieceDecoder() if header.starts_open_block else pieces
                 payload = window.read_at(header.payload_offset, header.payload_size)
-                Block(header, payload, pieces, table).decoded()
+                recent.link(Block(header, payload, pieces, table)).decoded()
         except (CorruptDataError, UnsupportedFormatError):
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.

@@ -17,7 +17,7 @@ from bpecompress._arguments import (
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import build_frame
-from bpecompress._core.frame.walker import Survey, decode_frames
+from bpecompress._core.frame.survey import Survey, decode_frames
 from bpecompress._errors import BPEError, OutputLimitError
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.recipe import DEFAULT_WINDOW, Recipe, make_recipe
@@ -123,6 +123,7 @@ def decompress_into(
             )
         if threads == 1:
             survey.decode_into(target, 0, survey.block_count)
+            survey.complete_into(target, 0, survey.block_count)
         else:
             _decode_on_threads(survey, target, threads)
         return survey.size
@@ -149,6 +150,7 @@ def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:
     count = survey.block_count
     step = max(LEAST_DECODING_JOB * count // max(survey.size, 1), 1)
     with closing(OrderedPool[None](threads, lambda _: None)) as pool:
-        for first in range(0, count, step):
-            submit = pool.submit_last if first + step >= count else pool.submit
-            submit(partial(survey.decode_into, out, first, min(first + step, count)))
+        for stage in survey.decode_into, survey.complete_into:
+            for first in range(0, count, step):
+                submit = pool.submit_last if first + step >= count else pool.submit
+                submit(partial(stage, out, first, min(first + step, count)))

@@ -9,6 +9,7 @@ from bpecompress._core.block.writing import EncodedBlock
 from bpecompress._core.frame.builder import FrameBuilder
 from bpecompress._core.frame.rsync import find_anchor
 from bpecompress._core.select.encoding import encode_blocks, store_blocks
+from bpecompress._core.select.history import History
 from bpecompress._format import Bytes
 from bpecompress._frames.recipe import Recipe
 from bpecompress._frames.threads import OrderedPool, refuse
@@ -44,7 +45,8 @@ class FrameWriter:
         self.builder = self._new_builder()
         self.is_closed = False
         self._send = send
-        self._pool = OrderedPool(threads, self._add_blocks)
+        self._pool = OrderedPool(threads, self._build)
+        self._window, self._history = recipe.window, History(recipe.window)
         # Stretches of content, each with its offset. Only the last one still grows.
         self._backlog = deque([(0, bytearray())])
         self._was_interrupted = False  # True during a call, and after one that raised.
@@ -72,17 +74,17 @@ class FrameWriter:
             rest = rest[room:]
             if len(stretch) == self._most_held:
                 size = find_anchor(stretch) if self._rsyncable else self._block_size
-                self._pool.submit(self._job(self._end_stretch(size)))
+                self._pool.submit(self._job(self._end_stretch(size), is_followed=True))
         self._was_interrupted = False
 
     def write_whole(self, data: memoryview) -> None:
         """Write a whole frame that holds `data`, past the backlog. It cannot be taken up again."""
         while len(data) >= self._most_held:
             size = find_anchor(data[: self._block_size]) if self._rsyncable else self._block_size
-            self._pool.submit(self._job(data[:size]))
+            self._pool.submit(self._job(data[:size], is_followed=True))
             data = data[size:]
         if half := self._first_half(len(data)):
-            self._pool.submit(self._job(data[:half]))
+            self._pool.submit(self._job(data[:half], is_followed=True))
             data = data[half:]
         if data:
             self._pool.submit_last(self._job(data))
@@ -96,13 +98,14 @@ class FrameWriter:
         """
         self._begin_call()
         if half := self._first_half(len(self._backlog[-1][1])):
-            self._pool.submit(self._job(self._end_stretch(half)))
+            self._pool.submit(self._job(self._end_stretch(half), is_followed=True))
         size = len(self._backlog[-1][1])
         keeps_to_gage = self._level.wide_codes is None
         may_add_pieces = self._was_flushed and not (keeps_to_gage or self._only_stores)
         if may_add_pieces and 0 < size <= _MOST_FOR_PIECES:
             self._pool.drain()
             pieces = self._end_stretch(size)
+            self._history.pass_over(size)
             self._build(lambda builder: builder.add_pieces(pieces))
         elif size:
             self._was_flushed = True
@@ -119,17 +122,17 @@ class FrameWriter:
     def finish(self) -> None:
         """End the frame. Further content starts another."""
         self.flush()
-        self._was_flushed = False
+        self._was_flushed, self._history = False, History(self._window)
         self._build(FrameBuilder.end_frame)
         self._pool.rest()
 
     def stop_encoding(self) -> None:
         """Store content as it is from now on, which needs far less memory than encoding it."""
-        self._only_stores = True
+        self._only_stores, self._history = True, History(0)
 
     def close(self) -> None:
         """Release the threads. Without `finish`, the frame stays visibly incomplete."""
-        self.is_closed, self._send = True, refuse
+        self.is_closed, self._send, self._history = True, refuse, History(0)
         self._pool.close()
 
     def _begin_call(self) -> None:
@@ -137,6 +140,7 @@ class FrameWriter:
         self._send_built()
         if was_interrupted:
             self._pool.discard()
+            self._history = History(self._window)  # It may know of blocks that were not built.
             for (offset, stretch), (end, _) in pairwise(list(self._backlog)):
                 if rest := stretch[max(self._built_size - offset, 0) : end - offset]:
                     self._pool.submit(self._job(rest))
@@ -154,13 +158,23 @@ class FrameWriter:
         del stretch[size:]
         return stretch
 
-    def _job(self, raw: Bytes) -> Callable[[], list[EncodedBlock]]:
+    def _job(self, raw: Bytes, is_followed: bool = False) -> Callable[[], Step]:
+        """Only a block that more content is known to follow may become a source of far copies."""
         if self._only_stores:
-            return partial(store_blocks, raw)
-        return partial(encode_blocks, raw, self._level, self._pool.checkpoint, self._table)
+            return lambda: partial(FrameBuilder.add, blocks=store_blocks(raw))
+        window = self._window if is_followed else 0
+        if self._window and type(memoryview(raw).obj) is not bytes:
+            raw = bytes(raw)  # The copies are found in it now, and must hold for later.
+        plan = self._history.plan(raw, keeps=is_followed) if self._window else None
+        encode = partial(encode_blocks, raw, self._level, self._pool.checkpoint, self._table)
 
-    def _add_blocks(self, blocks: list[EncodedBlock]) -> None:
-        self._build(lambda builder: builder.add(blocks))
+        def add(builder: FrameBuilder, blocks: list[EncodedBlock]) -> None:
+            if window:
+                builder.announce(window)
+            # If the file was truncated meanwhile, the sources have gone with it.
+            builder.add(blocks if builder.reaches(blocks[0]) else encode())
+
+        return lambda: partial(add, blocks=encode(plan))
 
     @property
     def _built_size(self) -> int:

@@ -14,6 +14,7 @@ class Damage(NamedTuple):
     exact: bool  # If this is false, more or less than `hole` may have been lost.
     # A frame that starts here was skipped only because it might be a nested one.
     doubtful: int | None = None
+    is_copy: bool = False  # The input here is intact, but it copies content that was lost.
 
 
 class HoleAllowance:
@@ -24,6 +25,8 @@ class HoleAllowance:
 
     def limit(self, damage: Damage, damaged_size: int) -> Damage:
         """Add what `damaged_size` bytes of input could have held, and take out the hole."""
+        if damage.is_copy:  # An intact file could have as much content.
+            return damage
         self._left += _HOLE_FACTOR * damaged_size
         if damage.hole > self._left:
             damage = damage._replace(hole=self._left, exact=False)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Collection, Generator, Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
-from bpecompress._core.block.headers import FRAME_HEADER_SIZE, TABLE_CODES, BlockHeader
+from bpecompress._core.block.headers import FAR_COPIES, FRAME_HEADER_SIZE, TABLE_CODES, BlockHeader
 from bpecompress._core.coders.table_codes.table import SharedTable, check_label
 from bpecompress._core.frame.walker import is_padding
 from bpecompress._core.open_block.decoder import (
@@ -18,6 +18,7 @@ from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, after_zeros
 from bpecompress._frames.landmarks import Landmark
 from bpecompress._recovery.damage import Damage, HoleAllowance
+from bpecompress._recovery.far import FarRecovery
 from bpecompress._recovery.frame import CurrentFrame
 from bpecompress._recovery.gaps import Gap
 from bpecompress._recovery.graph import LandmarkGraph
@@ -77,7 +78,7 @@ class _Walk:
 
     def _walk_frame(self, start: int) -> Generator[bytes | Damage, None, CurrentFrame | None]:
         """Go on to the next end marker, if there is one, and return the frame that it ends."""
-        frame = CurrentFrame(self._window, start)
+        frame, self._far = CurrentFrame(self._window, start), FarRecovery(self._window, self._table)
         earliest = self._position  # What looks like padding may be a frame's start, zeroed.
         if self._graph.has_frame_header(start):
             earliest, self._position = start, start + FRAME_HEADER_SIZE
@@ -89,6 +90,8 @@ class _Walk:
                 yield damage
                 if mark is None:
                     return None
+                if not damage.exact:  # This may be another frame.
+                    self._far = FarRecovery(self._window, self._table)
                 frame = CurrentFrame(self._window, mark.frame_start, entered_at=mark)
             self._position = min(mark.end, self._window.size)
             if mark.header is None:
@@ -110,6 +113,14 @@ class _Walk:
     def _decode(
         self, header: BlockHeader, is_confirmed: bool, frame: CurrentFrame
     ) -> Iterator[bytes | Damage]:
+        if header.raw_size and is_confirmed:
+            self._far.note(header)
+        if header.kind == FAR_COPIES:
+            for found in self._far.recover(header):
+                if isinstance(found, Damage) and not found.is_copy:
+                    frame.lost_block = header
+                yield found
+            return
         payload = self._window.read_at(header.payload_offset, header.payload_size)
         try:
             yield Block(header, payload, table=self._table).decoded()

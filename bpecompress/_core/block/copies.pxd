@@ -8,7 +8,9 @@ from bpecompress._core.base.cursor cimport (
 )
 from bpecompress._core.base.limits cimport HASH_SIZE, MAX_BLOCK_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.base.scratch cimport Scratch, take
-from bpecompress._core.block.headers cimport MIXED_CODES, STREAMS, Header, hash32
+from bpecompress._core.block.headers cimport (
+    COPIES, FAR_COPIES, MIXED_CODES, STREAMS, Header, hash32
+)
 from bpecompress._core.transforms.copies cimport MAX_COPIES, Copies, Copy
 
 
@@ -64,11 +66,13 @@ cdef inline bint read_section_header(
     Header* section, Reader* reader, const Header* block, size_t room
 ) noexcept nogil:
     """Describe the next section as a block, of at most `room` bytes. Returns whether it is one."""
-    section.offset, section.size = block.offset, block.size
+    section[0] = block[0]
     section.kind = read_u8(reader)
+    cdef bint is_streams = section.kind == STREAMS and block.version > 2
+    cdef bint is_nested = section.kind == COPIES and block.kind == FAR_COPIES
     if section.kind > STREAMS and block.version > 2:
         return fail_as_unsupported(reader, "a section's kind needs a later bpecompress")
-    if section.kind > MIXED_CODES and (section.kind != STREAMS or block.version == 2):
+    if section.kind > MIXED_CODES and not (is_nested or is_streams):
         return fail(reader, "a section's kind is unknown")
     section.raw_size = read_varint(reader, room, "a section is larger than what copies leave")
     section.payload_size = read_varint(reader, MAX_BLOCK_SIZE, "a section's payload is too large")

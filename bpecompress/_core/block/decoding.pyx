@@ -12,7 +12,8 @@ from bpecompress._core.base.scratch cimport (
 )
 from bpecompress._core.block.copies cimport read_copies, read_section_header
 from bpecompress._core.block.headers cimport (
-    BYTE_CODES, COPIES, MIXED_CODES, STREAMS, TABLE_CODES, WIDE_CODES, BlockHeader, hash32
+    BYTE_CODES, COPIES, FAR_COPIES, MIXED_CODES, STREAMS, TABLE_CODES, WIDE_CODES, BlockHeader,
+    hash32,
 )
 from bpecompress._core.block.layout cimport Layout, read_layout
 from bpecompress._core.block.pieces cimport decode_pieces
@@ -47,6 +48,8 @@ cdef bint decode_by_kind(
         decode_byte_codes(scratch, reader, out, header.raw_size)
     elif header.kind == WIDE_CODES:
         decode_wide_codes(scratch, reader, out, header.raw_size)
+    elif header.kind == FAR_COPIES:
+        fail(reader, "a block with far copies needs its sources")
     elif header.payload_size == header.raw_size:
         memcpy(out, reader.next, header.raw_size)
     else:
@@ -74,6 +77,12 @@ cdef bint matches_checksum(const Header* header, const uint8_t* content) except 
     return hash32(content, header.raw_size) == header.checksum
 
 
+cdef int check_content(const Header* header, const uint8_t* content) except -1:
+    if not matches_checksum(header, content):
+        raise CorruptDataError(WRONG_CONTENT, header.offset)
+    return 0
+
+
 cdef int decode_coded(
     Scratch* scratch, const Header* header, const uint8_t* payload, uint8_t* out
 ) except -1:
@@ -86,10 +95,9 @@ cdef int decode_coded(
         with nogil:
             decode_by_kind(scratch, header, &reader, &layout, out)
     raise_fault(&reader, header.offset + header.size)
-    if not (
-        <size_t>size_of_right_pieces(&layout, payload, out, header.checksum) == header.raw_size
-        if has_pieces(header) else matches_checksum(header, out)
-    ):
+    if not has_pieces(header):
+        check_content(header, out)
+    elif <size_t>size_of_right_pieces(&layout, payload, out, header.checksum) != header.raw_size:
         raise CorruptDataError(WRONG_CONTENT, header.offset)
     scratch.top = mark
     return 0
@@ -134,9 +142,7 @@ cdef int decode_with_copies(
     decode_sections(&progress, scratch, header, open_reader(payload, header.payload_size), out)
     with nogil:
         make_copies(&progress.copies, out, progress.rest, progress.done)
-    if not matches_checksum(header, out):
-        raise CorruptDataError(WRONG_CONTENT, header.offset)
-    return 0
+    return check_content(header, out)
 
 
 cdef int decode_with_table(
@@ -155,9 +161,7 @@ cdef int decode_with_table(
             decoded = decode_table_codes(decoder, codes, size, out, header.raw_size)
     if decoded != <int64_t>header.raw_size:
         raise CorruptDataError("a block's table codes are invalid, or give another size", origin)
-    if not matches_checksum(header, out):
-        raise CorruptDataError(WRONG_CONTENT, header.offset)
-    return 0
+    return check_content(header, out)
 
 
 cdef int decode_payload(

@@ -36,7 +36,10 @@ cdef enum:
     COPIES
     STREAMS
     TABLE_CODES
+    FAR_COPIES
     FIRST_SKIPPABLE = 128
+    FIRST_WINDOW = 160  # This kind and the next ones announce a window of 1, 2, 4... bytes.
+    LAST_WINDOW = FIRST_WINDOW + 31
 
 
 # An open block's own header has no sizes. Its pieces are handed out in runs, each described as
@@ -76,6 +79,10 @@ cpdef uint8_t version_of(uint8_t version_byte) noexcept
 
 cdef inline bint is_short(const Header* header) noexcept nogil:
     return header.size == SHORT_BLOCK_HEADER_SIZE
+
+
+cdef inline uint64_t window_of(uint8_t kind) noexcept nogil:
+    return <uint64_t>1 << kind - FIRST_WINDOW if FIRST_WINDOW <= kind <= LAST_WINDOW else 0
 
 
 cdef inline uint64_t end_of_block(const Header* header) noexcept nogil:

@@ -8,6 +8,8 @@ NEWEST_VERSION: int
 FIRST_SHORT: int
 SHORT_HEADER_SIZE: int
 TABLE_CODES: int
+FAR_COPIES: int
+OPEN: int
 SYNC: bytes
 END_SYNC: bytes
 
@@ -34,6 +36,8 @@ class BlockHeader:
     def is_skippable(self) -> bool: ...
     @property
     def starts_open_block(self) -> bool: ...
+    @property
+    def window(self) -> int: ...
     @property
     def is_run(self) -> bool: ...
     @property

@@ -21,7 +21,8 @@ globals().update(
     MAX_HEADER_SIZE=MAX_HEADER_SIZE, MAX_BLOCK_SIZE=MAX_BLOCK_SIZE,
     NEWEST_VERSION=NEWEST_VERSION, SYNC=(<object>SYNC).to_bytes(SYNC_SIZE, "little"),
     END_SYNC=(<object>END_SYNC).to_bytes(SYNC_SIZE, "little"), FIRST_SHORT=FIRST_SHORT,
-    SHORT_HEADER_SIZE=SHORT_HEADER_SIZE, TABLE_CODES=TABLE_CODES,
+    SHORT_HEADER_SIZE=SHORT_HEADER_SIZE, TABLE_CODES=TABLE_CODES, FAR_COPIES=FAR_COPIES,
+    OPEN=OPEN,
 )
 
 
@@ -31,7 +32,7 @@ cdef enum:
     SHORT_KIND_SHIFT = SHORT_RAW_BITS + SHORT_PAYLOAD_BITS
 
 cdef const char* MAGIC = b"\x89BPE"
-cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, TABLE_CODES]  # By version.
+cdef uint8_t[NEWEST_VERSION + 1] LAST_KINDS = [0, WIDE_CODES, COPIES, FAR_COPIES]  # By version.
 cdef uint8_t[SHORT_KIND_COUNT] SHORT_KINDS = [STORED, BYTE_CODES, STREAMS, TABLE_CODES]
 cdef object xxh3 = xxh3_64_intdigest
 
@@ -206,6 +207,11 @@ cdef class BlockHeader:
     @property
     def is_skippable(self):
         return self.fields.kind >= FIRST_SKIPPABLE
+
+    @property
+    def window(self):
+        """What the block announces, or 0."""
+        return window_of(self.fields.kind)
 
     @property
     def starts_open_block(self):

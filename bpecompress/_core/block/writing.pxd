@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.coders.part cimport Stream
@@ -13,6 +13,7 @@ cdef class EncodedBlock:
     cdef readonly bytes payload
     cdef readonly size_t raw_size
     cdef uint32_t checksum
+    cdef readonly uint64_t reach  # How far before its start its sources begin, or 0.
 
 
 cdef EncodedBlock block_of(uint8_t kind, bytes payload, const uint8_t* content, size_t size)
@@ -23,4 +24,7 @@ cdef EncodedBlock block_of_streams(
 )
 cdef EncodedBlock block_of_copies(
     Scratch* scratch, const Copies* copies, list sections, const uint8_t* content, size_t size
+)
+cdef EncodedBlock block_of_far_copies(
+    list sources, size_t copy_count, list copies, list rest, const uint8_t* content, size_t size
 )

@@ -6,9 +6,11 @@ from bpecompress._core.base.cursor cimport varint_size, write_bytes, write_u32, 
 from bpecompress._core.base.limits cimport HASH_SIZE, MAX_PART_SIZE
 from bpecompress._core.base.scratch cimport take, take_zeroed
 from bpecompress._core.block.copies cimport write_copies, write_section_header
-from bpecompress._core.block.headers cimport COPIES, STREAMS, hash32
+from bpecompress._core.block.headers cimport COPIES, FAR_COPIES, STREAMS, hash32
 from bpecompress._core.coders.part cimport CODER_BITS, STORED_PART, Part, stored_part
 from bpecompress._core.transforms.split cimport ends_after
+
+from bpecompress._format import hash32 as hash_field, varint
 
 
 cdef class EncodedBlock:
@@ -100,14 +102,31 @@ cdef EncodedBlock block_of_streams(
     return block
 
 
+cdef bytes section_header(EncodedBlock block):
+    return write_section_header(block.kind, block.raw_size, len(block.payload), block.checksum)
+
+
 cdef EncodedBlock block_of_copies(
     Scratch* scratch, const Copies* copies, list sections, const uint8_t* content, size_t size
 ):
     cdef EncodedBlock section
     fields = [write_copies(copies, scratch)]
     for section in sections:
-        fields.append(write_section_header(
-            section.kind, section.raw_size, len(section.payload), section.checksum
-        ))
-        fields.append(section.payload)
+        fields += section_header(section), section.payload
     return block_of(COPIES, b"".join(fields), content, size)
+
+
+cdef EncodedBlock block_of_far_copies(
+    list sources, size_t copy_count, list copies, list rest, const uint8_t* content, size_t size
+):
+    """`copies` are the sections that hold their list, and `rest` the others."""
+    cdef EncodedBlock section, block
+    numbers = [len(sources), *[number for source in sources for number in source]]
+    fields = [varint(number) for number in [*numbers, copy_count]]
+    for sections in copies, rest:
+        fields += [varint(len(sections)), *[section_header(section) for section in sections]]
+    head = b"".join(fields)
+    payload = b"".join([head, hash_field(head), *[section.payload for section in copies + rest]])
+    block = block_of(FAR_COPIES, payload, content, size)
+    block.reach = sources[0][0]
+    return block

@@ -12,7 +12,7 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport write_bytes, write_u16
 from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
 from bpecompress._core.block.headers cimport (
-    FIRST_SKIPPABLE, FRAME_HEADER_SIZE, MAX_HEADER_SIZE, NEWEST_VERSION, OPEN,
+    FIRST_SKIPPABLE, FIRST_WINDOW, FRAME_HEADER_SIZE, MAX_HEADER_SIZE, NEWEST_VERSION, OPEN,
     SHORT_BLOCK_HEADER_SIZE, SHORT_HEADER_SIZE, SHORT_VERSION, Header, fits_short_header, hash32,
     write_block_header, write_frame_header, write_short_header,
 )
@@ -52,6 +52,8 @@ cdef class FrameBuilder:
     cdef list unsent
     cdef FrameIndex index
     cdef PieceEncoder encoder  # Of the open block, if one can take more pieces.
+    cdef bint has_window
+    cdef uint64_t window_start  # In the frame's content.
     cdef uint64_t parity  # In millionths of the frame's size.
     cdef bytearray group  # The end of the frame, which has no parity yet.
     cdef uint64_t group_start
@@ -65,6 +67,16 @@ cdef class FrameBuilder:
     @property
     def is_in_frame(self):
         return self.index.block_count > 0
+
+    def reaches(self, EncodedBlock block not None):
+        """Whether this frame has all the block's sources."""
+        return block.reach <= (self.index.raw_size - self.window_start if self.has_window else 0)
+
+    def announce(self, uint64_t window):
+        """Tell readers to keep the blocks from here on, unless this frame has done so."""
+        if not self.has_window:
+            self.add_skippable(FIRST_WINDOW + <uint8_t>(<object>window - 1).bit_length(), b"\0")
+            self.has_window, self.window_start = True, self.index.raw_size
 
     cpdef add(self, list blocks):
         cdef EncodedBlock block
@@ -186,7 +198,7 @@ cdef class FrameBuilder:
             self.end_group(is_last=True)
         self.unsent.append(header[:self.start_frame(header) - header] + self.index.ending())
         self.index.clear()
-        self.encoder, self.group_start = None, 0
+        self.encoder, self.group_start, self.has_window = None, 0, False
 
     def send(self, write):
         """Pass all that is unsent to `write`, which returns how many bytes it took.

@@ -1,24 +1,17 @@
 """Follows frames from front to back. It does no I/O, so every kind of reader can share it."""
 
 cimport cython
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport load16, load32, write_u16
-from bpecompress._core.base.growing cimport grown, release
-from bpecompress._core.base.hints cimport prefer_huge_pages
 from bpecompress._core.base.limits cimport HASH_SIZE
-from bpecompress._core.block.decoding cimport decode_payload
 from bpecompress._core.block.headers cimport (
     END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC, SYNC_SIZE, Header, cut_short, end_of_block,
     parse_block_header, parse_frame_header, run_after, wrap_header,
 )
-from bpecompress._core.coders.table_codes.table cimport SharedTable
 from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
-from bpecompress._core.open_block.decoder cimport decode_open_block
 from bpecompress._core.open_block.pieces cimport (
     MAX_OPEN_SIZE, PIECE_FRAMING, SIZES_SIZE, Sizes, are_possible, load_sizes
 )
@@ -56,19 +49,6 @@ cdef class FrameWalker:
 
     If it is `strict`, zeros after a frame must be padding, whatever its version.
     """
-
-    cdef readonly uint64_t position  # Of the next element, in the input.
-    # A size of `data` below which `advance` cannot succeed.
-    cdef readonly size_t least_needed
-    cdef bint strict
-    cdef uint64_t frame_start
-    cdef uint64_t frame_end  # Of the last whole frame.
-    cdef bint in_frame
-    cdef readonly bint in_open_block
-    cdef Header last  # The last block or run.
-    cdef uint8_t version  # Until the frame's first block is passed, this is the version byte.
-    cdef FrameIndex index
-    cdef bytes end_marker  # It is kept while a long one arrives in pieces.
 
     def __cinit__(self, bint strict=False):
         self.strict = strict
@@ -197,102 +177,3 @@ cdef class FrameWalker:
         self.position += expected
         self.in_frame, self.frame_end, self.end_marker = False, self.position, None
         return 0
-
-
-cdef struct Placed:
-    Header header
-    uint64_t start  # Of the block's content, among that of all the frames.
-
-
-@cython.final
-@cython.no_gc
-cdef class Survey:
-    """The blocks of an input that is all in memory, with everything checked but their payloads.
-
-    It stops early, and must then not be decoded, once `size` has passed `most_size`.
-    """
-
-    cdef readonly uint64_t size  # Of the content.
-    cdef readonly size_t block_count
-    cdef View source
-    cdef SharedTable table
-    cdef Placed* blocks
-    cdef Placed first_block
-
-    def __cinit__(self):
-        self.blocks = &self.first_block
-
-    def __init__(self, data, uint64_t most_size, SharedTable table):
-        self.walk(data, most_size, table)
-
-    cdef int walk(self, data, uint64_t most_size, SharedTable table) except -1:
-        cdef View source = View.__new__(View, data)
-        cdef FrameWalker walker = FrameWalker.__new__(FrameWalker)
-        cdef Header header
-        self.source, self.table = source, table
-        while self.size <= most_size and (
-            walker.position < source.size or walker.in_frame or walker.position == 0
-        ):
-            if walker.step(source.data + walker.position, source.size - walker.position, &header):
-                if walker.position > source.size:
-                    raise cut_short("in a block", source.size)
-                if header.size == 0:
-                    self.extend(&header)
-                elif header.raw_size or header.kind == OPEN:
-                    self.append(&header)
-        if not walker.in_frame:
-            walker.check_padding()
-        return 0
-
-    def __dealloc__(self):
-        release(self.blocks, &self.first_block)
-
-    cdef int append(self, const Header* header) except -1:
-        cdef size_t count = self.block_count
-        cdef Placed* blocks = self.blocks
-        if count and count & (count - 1) == 0:  # The room doubles whenever it is full.
-            blocks = <Placed*>grown(blocks, &self.first_block, sizeof(Placed), 2 * count)
-        blocks[count].header, blocks[count].start = header[0], self.size
-        self.blocks, self.block_count, self.size = blocks, count + 1, self.size + header.raw_size
-        return 0
-
-    cdef void extend(self, const Header* run) noexcept:
-        """An open block is decoded in one go, since all its pieces are at hand."""
-        cdef Header* block = &self.blocks[self.block_count - 1].header
-        block.raw_size += run.raw_size
-        block.payload_size += run.payload_size
-        self.size += run.raw_size
-
-    cpdef bytes decode(self):
-        content = PyBytes_FromStringAndSize(NULL, self.size)
-        prefer_huge_pages(PyBytes_AS_STRING(content), self.size)
-        self.decode_blocks(<uint8_t*>PyBytes_AS_STRING(content), 0, self.block_count)
-        return content
-
-    def decode_into(self, out, size_t first, size_t last):
-        """Put the content of the blocks from `first` up to `last` in its place in `out`."""
-        cdef View target = View(out, writable=True)
-        if target.size < self.size or last > self.block_count:
-            raise ValueError("the blocks do not fit")
-        self.decode_blocks(target.data, first, last)
-
-    cdef int decode_blocks(self, uint8_t* out, size_t first, size_t last) except -1:
-        cdef const Placed* block
-        cdef const uint8_t* payload
-        cdef size_t number
-        for number in range(first, last):
-            block = &self.blocks[number]
-            payload = self.source.data + block.header.offset + block.header.size
-            if block.header.kind == OPEN:
-                decode_open_block(&block.header, payload, out + block.start)
-            else:
-                decode_payload(&block.header, payload, out + block.start, self.table)
-            PyErr_CheckSignals()
-        return 0
-
-
-def decode_frames(data, uint64_t most_size, SharedTable table):
-    """The content, or None if it is over `most_size`. Small inputs gain from the single call."""
-    cdef Survey survey = Survey.__new__(Survey)
-    survey.walk(data, most_size, table)
-    return survey.decode() if survey.size <= most_size else None

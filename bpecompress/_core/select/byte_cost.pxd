@@ -13,6 +13,7 @@ cdef struct Features:
     int64_t recent
     int64_t close
     int64_t unmatched  # Of the bytes: those that no repeat covers.
+    int64_t unlike  # Of the bytes: those by which places far apart differ in their frequencies.
 
 
 # In BITs.

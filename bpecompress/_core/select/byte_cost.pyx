@@ -57,19 +57,20 @@ cdef RepeatEffort sample_search = RepeatEffort(
 )
 
 
-cdef void gather_typical_slices(
+cdef int64_t gather_typical_slices(
     uint8_t* sample, const uint8_t* data, size_t size, size_t slice_size
 ) noexcept nogil:
     """Of each two candidates, take the one whose counts of bytes are closer to those of them all.
 
     One cost serves the whole stream, so it should suit most of it. A single slice from a table
-    would make even prose look as if its strings came in bursts.
+    would make even prose look as if its strings came in bursts. Returns the share of their bytes
+    by which all the candidates differ from their mean.
     """
     cdef const uint8_t* slices[CANDIDATES]
     cdef Histogram histograms[CANDIDATES]
     cdef Histogram total
     cdef int64_t distances[CANDIDATES]
-    cdef int64_t count
+    cdef int64_t count, unlike = 0
     cdef size_t i, value, chosen
     memset(&total, 0, sizeof(total))
     for i in range(<size_t>CANDIDATES):
@@ -81,9 +82,11 @@ cdef void gather_typical_slices(
         for value in range(256):
             count = histograms[i].counts[value]
             distances[i] += llabs(count * CANDIDATES - total.counts[value])
+        unlike += distances[i]
     for i in range(<size_t>SLICES):
         chosen = 2 * i + (distances[2 * i + 1] < distances[2 * i])
         memcpy(sample + i * slice_size, slices[chosen], slice_size)
+    return unlike * BIT // (2 * CANDIDATES * CANDIDATES * slice_size)
 
 
 cdef int count_recurrences(
@@ -137,7 +140,7 @@ cdef bint measure_features(
         max(size // SAMPLED_SHARE, <size_t>LEAST_SAMPLE), <size_t>MOST_SAMPLE
     ) // SLICES
     cdef uint8_t* sample = <uint8_t*>take(scratch, SLICES * slice_size)
-    gather_typical_slices(sample, data, size, slice_size)
+    features.unlike = gather_typical_slices(sample, data, size, slice_size)
     count_recurrences(features, scratch, sample, slice_size)
     count_repeats(features, scratch, sample, SLICES * slice_size)
     scratch.top = mark

@@ -4,6 +4,7 @@ from typing_extensions import Buffer
 
 from bpecompress._core.block.writing import EncodedBlock
 from bpecompress._core.coders.table_codes.table import SharedTable
+from bpecompress._core.select.history import FarPlan
 from bpecompress._core.settings import Level
 
 def encode_blocks(
@@ -11,5 +12,6 @@ def encode_blocks(
     level: Level,
     checkpoint: Callable[[], None] | None = None,
     table: SharedTable | None = None,
+    plan: FarPlan | None = None,
 ) -> list[EncodedBlock]: ...
 def store_blocks(raw: Buffer) -> list[EncodedBlock]: ...

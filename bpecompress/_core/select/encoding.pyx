@@ -5,13 +5,14 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 from bpecompress._core.base.buffers cimport View
-from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE
+from bpecompress._core.base.limits cimport MAX_BLOCK_SIZE, MAX_VARINT_SIZE
 from bpecompress._core.base.scratch cimport (
     Mark, Scratch, Workspace, borrow_workspace, return_workspace, take
 )
 from bpecompress._core.block.headers cimport BYTE_CODES, STORED
 from bpecompress._core.block.writing cimport (
-    EncodedBlock, block_of, block_of_copies, block_of_streams, cut_into_parts, size_of_streams
+    EncodedBlock, block_of, block_of_copies, block_of_far_copies, block_of_streams, cut_into_parts,
+    size_of_streams,
 )
 from bpecompress._core.coders.byte_codes.encoder cimport encode_byte_codes
 from bpecompress._core.coders.part cimport Stream
@@ -25,6 +26,9 @@ from bpecompress._core.transforms.columns.model cimport Model, make_model
 from bpecompress._core.transforms.columns.splitting cimport split_into_columns
 from bpecompress._core.transforms.copies cimport (
     Copies, find_copies, size_of_last_edits, take_copies_out
+)
+from bpecompress._core.transforms.far_copies cimport (
+    FAR_FIELDS, FarCopy, take_far_copies_out, write_far_field
 )
 from bpecompress._core.transforms.filter cimport NO_FILTER, split_by_filter
 from bpecompress._core.transforms.split cimport Split
@@ -218,7 +222,26 @@ cdef list encode_with_tables(
     return [block] if block is not None and is_within(block, 100, blocks) else blocks
 
 
-cpdef list encode_blocks(raw, Level level, checkpoint=None, SharedTable table=None):
+cdef EncodedBlock with_far_copies(
+    Scratch* scratch, const Effort* level, FarPlan plan, const uint8_t* raw, size_t size
+):
+    cdef const FarCopy* copies = <const FarCopy*><const char*>plan.copies
+    cdef size_t field, rest_size, count = len(plan.copies) // sizeof(FarCopy)
+    cdef Mark mark = scratch.top
+    cdef uint8_t* out = <uint8_t*>take(scratch, max(size, count * MAX_VARINT_SIZE))
+    listed = []
+    for field in range(<size_t>FAR_FIELDS):  # Each has sections of its own, since they are unlike.
+        listed += encode_segments(scratch, level, out, write_far_field(out, copies, count, field))
+    with nogil:
+        rest_size = take_far_copies_out(out, raw, size, copies, count)
+    rest = encode_content(scratch, level, out, rest_size) if rest_size else []
+    scratch.top = mark
+    return block_of_far_copies(plan.sources, count, listed, rest, raw, size)
+
+
+cpdef list encode_blocks(
+    raw, Level level, checkpoint=None, SharedTable table=None, FarPlan plan=None
+):
     """Encode up to 16 MiB of content.
 
     Slow levels call `checkpoint` now and then, so that it can end the work by raising.
@@ -236,7 +259,9 @@ cpdef list encode_blocks(raw, Level level, checkpoint=None, SharedTable table=No
     if type(raw.obj if type(raw) is memoryview else raw) is not bytes:
         # Another thread or process may change it between the passes, or before it is hashed.
         content = <uint8_t*>memcpy(take(scratch, source.size), content, source.size)
-    if level.effort.wide_codes:
+    if plan is not None:
+        blocks = [with_far_copies(scratch, &level.effort, plan, content, source.size)]
+    elif level.effort.wide_codes:
         blocks = encode_with_tables(scratch, &level.effort, table, content, source.size)
     else:
         blocks = encode_uncut(scratch, level.effort.byte_codes, content, source.size)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from bpecompress._core.block.decoding import whole_pieces
-from bpecompress._core.block.headers import SHORT_HEADER_SIZE
+from bpecompress._core.block.headers import FAR_COPIES, SHORT_HEADER_SIZE
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import SHORT_END_SIZE
 from bpecompress._core.frame.walker import FrameWalker
@@ -102,7 +102,8 @@ def _keeping_content(restoration: Restoration, mend: Mend) -> Mend:
     is_partial_copy = (torn and torn.frame_start == 0) or (restoration.was_cut and mend.ending)
     later = find_landmarks(window, range(torn.offset, window.size)) if torn else []
     drops_blocks = torn and any(mark.header and mark.offset > torn.offset for mark in later)
-    if is_partial_copy or drops_blocks or not mend.keep:
+    has_far_copies = torn and torn.kind == FAR_COPIES  # What is left of it may have gaps.
+    if is_partial_copy or drops_blocks or has_far_copies or not mend.keep:
         raise TruncatedError("the data is cut short", window.size)
     saved = torn and whole_pieces(torn, window.read_at(torn.payload_offset, torn.payload_size))
     return mend._replace(ending=mend.ending + compress(saved)) if saved else mend

@@ -60,6 +60,8 @@ class Recover(Decompress):
 def _describe(damage: Damage, output_offset: int) -> str:
     start, end, hole_end = damage.start, damage.end, output_offset + damage.hole
     cause = f"bytes {start}-{end} are damaged" if end > start else f"a cut or break at byte {end}"
+    if damage.is_copy:
+        cause = f"bytes {start}-{end} copy lost content"
     effects = []
     if damage.hole:
         effects.append(f"output bytes {output_offset}-{hole_end} are lost, and left as zeros")

@@ -1,0 +1,107 @@
+"""Gets what it can out of a block with far copies, where it or its sources are damaged.
+
+Beside each buffer of content goes a mask of the same size. Both are put together by the same copies,
+so the mask ends up showing exactly which bytes are known.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from bpecompress._core.block.decoding import whole_pieces
+from bpecompress._core.block.far import FarBlock
+from bpecompress._core.block.headers import FAR_COPIES, BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable
+from bpecompress._errors import CorruptDataError, UnsupportedFormatError
+from bpecompress._format import hash32, u32
+from bpecompress._frames.blocks import Block
+from bpecompress._frames.index import Input
+from bpecompress._frames.sources import blocks_within
+from bpecompress._recovery.damage import Damage
+
+_KNOWN, _DAMAGED, _UNCOPIED = b"k", b"d", b"\0"  # A mask starts as zeros.
+_RUN = re.compile(b"k+|d+|\0+")
+_KEPT_BLOCKS = 8
+
+
+class _Salvage(NamedTuple):
+    content: bytes | bytearray
+    mask: bytes | bytearray
+
+
+class FarRecovery:
+    """It follows one frame."""
+
+    def __init__(self, window: Input, table: SharedTable | None) -> None:
+        self._window, self._table = window, table
+        self._earlier: list[BlockHeader] = []
+        self._own_bytes = lru_cache(_KEPT_BLOCKS)(lambda header: self._salvage(header, []))
+
+    def note(self, header: BlockHeader) -> None:
+        """Each block that may be a source, in order."""
+        self._earlier.append(header)
+
+    def recover(self, header: BlockHeader) -> Iterator[bytes | Damage]:
+        """Where the input has lost or gained bytes, only the checksum can vouch for a source."""
+        try:
+            named = FarBlock(header, self._payload(header)).sources
+        except (CorruptDataError, UnsupportedFormatError):
+            named = []
+        sources = [each for source in named for each in blocks_within(self._earlier, source)]
+        certain = [each for each in sources if each.frame_start == header.frame_start]
+        found = self._salvage(header, sources)
+        if hash32(found.content) == u32(header.checksum):
+            yield bytes(found.content)
+            return
+        if len(certain) < len(sources):
+            found = self._salvage(header, certain)
+        if found.mask.count(_KNOWN) == header.raw_size:  # So a source is not what was copied.
+            found = self._salvage(header, [])
+        end = min(header.end, self._window.size)
+        for run in _RUN.finditer(found.mask):
+            state, size = run[0][:1], len(run[0])
+            if state == _KNOWN:
+                yield bytes(found.content[run.start() : run.end()])
+            else:
+                yield Damage(header.offset, end, size, exact=True, is_copy=state == _UNCOPIED)
+
+    def _salvage(self, header: BlockHeader, sources: list[BlockHeader]) -> _Salvage:
+        payload = self._payload(header)
+        if header.kind != FAR_COPIES:
+            return self._decode(header, payload)
+        try:
+            block = FarBlock(header, payload)
+            block.read_copies()
+        except (CorruptDataError, UnsupportedFormatError):
+            return _Salvage(bytes(header.raw_size), _DAMAGED * header.raw_size)
+        sections = [
+            self._decode(
+                each, payload[each.payload_offset - header.payload_offset :][: each.payload_size]
+            )
+            for each in block.sections
+        ]
+        own = [(source.raw_offset, self._own_bytes(source)) for source in sources]
+        content, mask = bytearray(header.raw_size), bytearray(header.raw_size)
+        block.assemble(
+            content,
+            b"".join(section.content for section in sections),
+            [(start, known.content, b"") for start, known in own],
+        )
+        block.assemble(
+            mask,
+            b"".join(section.mask for section in sections),
+            [(start, known.mask.replace(_DAMAGED, _UNCOPIED), b"") for start, known in own],
+        )
+        return _Salvage(content, mask)
+
+    def _decode(self, header: BlockHeader, payload: memoryview) -> _Salvage:
+        try:
+            saved = Block(header, payload, table=self._table).decoded()
+        except (CorruptDataError, UnsupportedFormatError):
+            saved = whole_pieces(header, payload)
+        mask = (_KNOWN * len(saved)).ljust(header.raw_size, _DAMAGED)
+        return _Salvage(saved.ljust(header.raw_size, b"\0"), mask)
+
+    def _payload(self, header: BlockHeader) -> memoryview:
+        return memoryview(self._window.read_at(header.payload_offset, header.payload_size))
