@@ -290,7 +290,7 @@ BAD = {
 UNSUPPORTED = {
     "version-127": (frame(version=127), "version 127"),
     "streams-in-version-1": (frame(streams_block(b"a", stored_part(b"a"))), "kind 6"),
-    "kind-7": (frame3(block(b"a", kind=7)), "kind 7"),
+    "kind-8": (frame3(block(b"a", kind=8)), "kind 8"),
     "kind-127-in-version-3": (frame3(block(b"a", kind=127)), "kind 127"),
     "transform-127": (streams(b"a", stored_part(b"a"), filter_=b"\x7f"), "transform"),
     "transform-with-other-piece-bits": (streams(b"a", filter_=b"\xff", piece_bits=20), "transform"),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from bpecompress.explain import columns, notation
+from bpecompress.explain import columns, notation, tokens
 from bpecompress.reference.ans import split_head
-from bpecompress.reference.constants import SKIPPABLE, Coder, Kind
+from bpecompress.reference.constants import NAME_SIZE, SKIPPABLE, Coder, Kind
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.decoder import read_file, split_short_word
 from bpecompress.reference.open_block import split_sizes
 from bpecompress.reference.streams import JoinedColumns, split_part_header
+from bpecompress.reference.table_codes import Tokens
 
 MAX_FILE_SIZE = 1 << 20
 _MOST_CONTENT = 16 << 20
@@ -60,6 +61,9 @@ def dump(data: bytes, emit: Callable[[str], object]) -> None:
             if isinstance(structure, JoinedColumns):
                 for line in columns.describe(structure):
                     emit(line)
+            elif isinstance(structure, Tokens):
+                for line in tokens.describe(structure):
+                    emit(line)
 
     emit(f"{'offset':>7}  {'bytes':26}  {'field':18}  value")
     read_file(Describing(data, observe), _MOST_CONTENT)
@@ -82,6 +86,8 @@ def _meaning(name: str, field: bytes, value: int | None) -> str:
     if name == "part_header" and value is not None:
         coded_size, coder = split_part_header(value)
         return f"coder {coder}: {_CODERS.get(coder, 'unknown')}, coded_size {coded_size}"
+    if name == "label":
+        return f"trained table {field[:NAME_SIZE].hex()}" if field[1:] else f"shipped table {value}"
     if name == "ans_head":
         return "precision {1}, state_bits {0}".format(*split_head(field[0]))
     if name == "field":

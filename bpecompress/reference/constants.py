@@ -54,6 +54,21 @@ MAX_ENTRIES = 1 << 20
 SPARE_STEPS = 16
 GOLDEN = 0x9E3779B97F4A7C15
 
+SHIPPED_NUMBERS = {1}
+FIRST_TRAINED = 128  # Of the first byte of a label.
+NAME_SIZE = 3
+LABEL_SIZE = 5  # For a trained table.
+MAX_SHARED_SYMBOL_SIZE = 255
+MAX_SHARED_SPELLED_SIZE = 1 << 22
+MAX_SETS = 15
+MAX_CONTEXTS = 32
+MAX_GROUPS = 720
+MAX_HEAD_LENGTH = 15
+SIZE_STARTS = 2, 3, 4, 5, 6, 8, 10, 14, 18, 22, 30, 38, 54, 86, 150, 406
+SIZE_WIDTHS = 0, 0, 0, 0, 1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 8, 15
+DISTANCE_BUCKETS = 19
+REPEAT_HEADS = len(SIZE_STARTS) * DISTANCE_BUCKETS
+
 MAX_COPIES = 65535
 
 MAX_OPEN_SIZE = 1 << 20
@@ -68,6 +83,7 @@ class Kind(IntEnum):
     OPEN = 4
     COPIES = 5
     STREAMS = 6
+    TABLE_CODES = 7
 
 
 class Coder(IntEnum):
@@ -92,6 +108,6 @@ class Role(IntEnum):
 SKIPPABLE = range(128, 256)
 KINDS_BY_VERSION = {
     1: {Kind.STORED, Kind.BYTE_CODES, Kind.WIDE_CODES},
-    2: {*Kind, *SKIPPABLE} - {Kind.STREAMS},
+    2: {*Kind, *SKIPPABLE} - {Kind.STREAMS, Kind.TABLE_CODES},
     3: {*Kind, *SKIPPABLE},
 }

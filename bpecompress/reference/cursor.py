@@ -12,8 +12,9 @@ Observer = Callable[[str, int, bytes, int | None], None]
 
 
 class Cursor:
-    def __init__(self, data: bytes, observer: Observer | None = None) -> None:
+    def __init__(self, data: bytes, observer: Observer | None = None, trained_table: bytes | None = None) -> None:
         self.data = data
+        self.trained_table = trained_table  # In its stored form, for the blocks that name it.
         self.position = 0
         self.end = len(data)  # Reading stops here; inside a payload, at the payload's end.
         self._observer = observer
@@ -23,7 +24,7 @@ class Cursor:
             raise CorruptDataError(otherwise, self.position)
 
     def reveal(self, structure: object) -> None:
-        """Told of what was decoded from streams, and so is in no field. A subclass may show it."""
+        """Told of what was decoded from streams or bits, and so is in no field. A subclass may show it."""
 
     def require_known(self, is_known: bool, what: str) -> None:
         """For a field whose other values a later release may give a meaning."""

@@ -1,5 +1,7 @@
 """A decoder that follows docs/format.md, and expands every code by recursion."""
 
+from typing import Protocol
+
 from bpecompress._arguments import OutputLimit, check_output_size
 from bpecompress._errors import UnsupportedFormatError
 from bpecompress._format import HASH_SIZE, hash32, u32, varint
@@ -28,12 +30,20 @@ from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.open_block import read_open_block
 from bpecompress.reference.pieces import NO_CHECK, Decoded
 from bpecompress.reference.streams import read_streams
+from bpecompress.reference.table_codes import read_table_codes
 from bpecompress.reference.textbook import LITERALS, expand
 
 
-def decompress(data: bytes, *, max_output_size: OutputLimit = ...) -> bytes:
-    """Return the content of all the frames in `data`."""
-    return read_file(Cursor(bytes(data)), max_output_size)
+class TrainedTable(Protocol):
+    def to_bytes(self) -> bytes: ...
+
+
+def decompress(
+    data: bytes, *, max_output_size: OutputLimit = ..., table: TrainedTable | None = None
+) -> bytes:
+    """Return the content of all the frames in `data`. Of `table`, only the stored form is used."""
+    stored = None if table is None else table.to_bytes()
+    return read_file(Cursor(bytes(data), trained_table=stored), max_output_size)
 
 
 def read_file(cursor: Cursor, max_output_size: OutputLimit) -> bytes:
@@ -154,8 +164,13 @@ def read_payload(cursor: Cursor, version: int, kind: int, raw_size: int) -> Deco
         return read_copies(cursor, version, raw_size, read_payload)
     if kind in (Kind.STREAMS, Kind.FIRST_STREAMS):
         return read_streams(cursor, raw_size, is_first_form=kind == Kind.FIRST_STREAMS)
-    readers = [read_stored, read_byte_codes, read_wide_codes]
-    raw = readers[kind](cursor, raw_size)
+    readers = {
+        Kind.STORED: read_stored,
+        Kind.BYTE_CODES: read_byte_codes,
+        Kind.WIDE_CODES: read_wide_codes,
+        Kind.TABLE_CODES: read_table_codes,
+    }
+    raw = readers[Kind(kind)](cursor, raw_size)
     return Decoded(raw, hash32(raw))
 
 

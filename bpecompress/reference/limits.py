@@ -10,16 +10,22 @@ from bpecompress.reference.textbook import LITERALS
 
 
 def broken_limit(rules: list[str], raw_size: int) -> str | None:
+    """For rules that serve `raw_size` bytes of a block."""
+    max_total = min(MAX_SPELLED_FACTOR * raw_size, MAX_SPELLED_SIZE)
+    return broken_table_limit(rules, MAX_SYMBOL_SIZE, max_total)
+
+
+def broken_table_limit(rules: list[str], max_size: int, max_total: int) -> str | None:
     """Say which limit the rules break, if any, without expanding them."""
     sizes, depths = [1] * LITERALS, [0] * LITERALS
     for pair in rules:
         left, right = map(ord, pair)
         sizes.append(sizes[left] + sizes[right])
         depths.append(1 + max(depths[left], depths[right]))
-        if sizes[-1] > MAX_SYMBOL_SIZE:
+        if sizes[-1] > max_size:
             return "a rule makes a symbol that is too long"
         if depths[-1] > MAX_DEPTH:
             return "rules are nested more than 255 deep"
-    if sum(sizes[LITERALS:]) > min(MAX_SPELLED_FACTOR * raw_size, MAX_SPELLED_SIZE):
+    if sum(sizes[LITERALS:]) > max_total:
         return "the rules spell out too much for the data that they serve"
     return None

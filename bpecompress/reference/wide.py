@@ -21,9 +21,12 @@ class Bits:
         self._data = cursor.peek(cursor.end) if size is None else cursor.take(name, size)
         self._position = 0
 
+    def require(self, holds: bool, otherwise: str) -> None:
+        self._cursor.require(holds, f"{self._name} {otherwise}")
+
     def take(self, count: int) -> int:
         start, self._position = self._position, self._position + count
-        self._cursor.require(self._position <= 8 * len(self._data), f"{self._name} runs out")
+        self.require(self._position <= 8 * len(self._data), "runs out")
         window = int.from_bytes(self._data[start // 8 : (self._position + 7) // 8], "little")
         return window >> start % 8 & (1 << count) - 1
 
@@ -31,40 +34,59 @@ class Bits:
         """Read up to the next one, or else `most` zeros."""
         return next((zeros for zeros in range(most) if self.take(1)), most)
 
+    def has_only_ones_to_fill(self) -> bool:
+        """Whether fewer than 8 bits are left, and all of them are ones."""
+        left = 8 * len(self._data) - self._position
+        return left == 0 or (left < 8 and self._data[-1] >> 8 - left == 2**left - 1)
+
     def finish(self) -> None:
         if self._size is None:
             self._data = self._cursor.take(self._name, (self._position + 7) // 8)
         left = 8 * len(self._data) - self._position
-        self._cursor.require(left < 8 and not self.take(left), f"{self._name} has bits left over")
+        self.require(left < 8 and not self.take(left), "has bits left over")
 
 
-class PrefixCode:
-    def __init__(self, cursor: Cursor, name: str, tags: int) -> None:
-        self._cursor, self._name, self._tags = cursor, name, tags
-        packed = cursor.take(f"{name} lengths", cursor.u8(f"{name} size"))
-        lengths = [length for byte in packed for length in (byte & 15, byte >> 4)]
-        cursor.require(len(lengths) <= BUCKETS * tags, f"{name} has too many tokens")
-        cursor.require(max(lengths, default=0) <= MAX_LENGTH, f"{name} has too long a pattern")
-        self._tokens = {}
+def read_lengths(cursor: Cursor, name: str, size: int) -> list[int]:
+    return [length for byte in cursor.take(name, size) for length in (byte & 15, byte >> 4)]
+
+
+class Patterns:
+    """The patterns that tokens of these lengths get."""
+
+    def __init__(self, lengths: list[int], max_length: int) -> None:
+        self._max_length, self._tokens = max_length, {}
         pattern = 0
-        for length in range(1, MAX_LENGTH + 1):
+        for length in range(1, max_length + 1):
             pattern *= 2
             for token in (token for token, own in enumerate(lengths) if own == length):
                 self._tokens[length, pattern] = token
                 pattern += 1
-        cursor.require(pattern <= 1 << MAX_LENGTH, f"{name} has more tokens than patterns")
+        self.spare = 2**max_length - pattern  # Patterns of `max_length` that no token takes.
+
+    def read(self, bits: Bits) -> int:
+        length = pattern = 0
+        while (length, pattern) not in self._tokens:
+            bits.require(length < self._max_length, "has a pattern that stands for nothing")
+            length, pattern = length + 1, 2 * pattern + bits.take(1)
+        return self._tokens[length, pattern]
+
+
+class PrefixCode:
+    def __init__(self, cursor: Cursor, name: str, tags: int) -> None:
+        lengths = read_lengths(cursor, f"{name} lengths", cursor.u8(f"{name} size"))
+        cursor.require(len(lengths) <= BUCKETS * tags, f"{name} has too many tokens")
+        cursor.require(max(lengths, default=0) <= MAX_LENGTH, f"{name} has too long a pattern")
+        self._tags, self._patterns = tags, Patterns(lengths, MAX_LENGTH)
+        cursor.require(self._patterns.spare >= 0, f"{name} has more tokens than patterns")
 
     def read(self, bits: Bits) -> tuple[int, int]:
         """Return a number and its tag."""
-        length = pattern = 0
-        while (length, pattern) not in self._tokens:
-            self._cursor.require(length < MAX_LENGTH, f"a pattern is not in {self._name}")
-            length, pattern = length + 1, 2 * pattern + bits.take(1)
-        bucket, tag = divmod(self._tokens[length, pattern], self._tags)
+        bucket, tag = divmod(self._patterns.read(bits), self._tags)
         return (1 << bucket - 1 | bits.take(bucket - 1) if bucket else 0), tag
 
 
 class Table(NamedTuple):
+    symbols: list[str]  # By number.
     rules: list[str]
     classes: list[list[str]]  # The symbols of each class, by offset.
 
@@ -79,7 +101,7 @@ def read_table(cursor: Cursor) -> Table:
     olders = Bits(cursor, "olders", cursor.varint("olders_size"))
 
     symbols: list[str] = []
-    table = Table([], [[] for _ in range(NO_CODE + 1)])
+    table = Table(symbols, [], [[] for _ in range(NO_CODE + 1)])
     value = 0
     for _ in range(literal_count):
         step, class_ = step_code.read(steps)
@@ -117,11 +139,12 @@ def read_members(
     cursor: Cursor, by_class: list[list[Member]], count: int, classes: Bits, offsets: Bits
 ) -> list[Member]:
     """Read `count` codes, which use up `classes`, and return what they stand for."""
-    found = []
-    for _ in range(count):
-        members = by_class[classes.take(2)]
-        offset = offsets.take(max(len(members) - 1, 0).bit_length())
-        cursor.require(offset < len(members), "a code is past the end of its class")
-        found.append(members[offset])
+    found = [read_member(cursor, by_class[classes.take(2)], offsets) for _ in range(count)]
     classes.finish()
     return found
+
+
+def read_member(cursor: Cursor, members: list[Member], offsets: Bits) -> Member:
+    offset = offsets.take(max(len(members) - 1, 0).bit_length())
+    cursor.require(offset < len(members), "a code is past the end of its class or group")
+    return members[offset]

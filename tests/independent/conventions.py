@@ -76,3 +76,12 @@ class Bits:
     def at_end(self, fill=0):
         left = self.left()
         return left < 8 and self.peek(left) == fill * (2**left - 1)
+
+
+def checked_body(data, magic, versions=(1,)):
+    """Return a reader of what lies between the version and the final checksum."""
+    source = Bytes(data)
+    source.signature(magic, versions)
+    body = source.take(source.left() - 4)
+    need(source.take(4) == hash32(source.data[:-4]), "wrong checksum")
+    return Bytes(body)

@@ -1,14 +1,15 @@
 """A second decoder, written from docs/format.md alone, sharing nothing with the package."""
 
-from tests.independent.conventions import Bits, Bytes, Corrupt, Unsupported, hash32, need, varint
+from tests.independent.conventions import Bits, Bytes, Corrupt, Unsupported, checked_body, hash32, need, varint
 from tests.independent.mixed import copy_back
 from tests.independent.streams import streams
 from tests.independent.symbols import Rules, byte_codes, member, symbol_table, wide_codes
+from tests.independent.table_codes import NeedsTable, SharedTable, table_codes
 
-__all__ = ["Corrupt", "Unsupported", "decode_file", "decode_record", "read_column", "read_table"]
+__all__ = ["Corrupt", "NeedsTable", "Unsupported", "decode_file", "decode_record", "read_column", "read_table"]
 
-_OLD_STREAMS, _OPEN, _COPIES, _STREAMS, _FIRST_SKIPPABLE = 3, 4, 5, 6, 128
-_LAST_KIND = {1: 2, 2: _COPIES, 3: _STREAMS}  # By version.
+_OLD_STREAMS, _OPEN, _COPIES, _STREAMS, _TABLE_CODES, _FIRST_SKIPPABLE = 3, 4, 5, 6, 7, 128
+_LAST_KIND = {1: 2, 2: _COPIES, 3: _TABLE_CODES}  # By version.
 
 
 def _open_block(source):
@@ -44,9 +45,8 @@ def _sections(source, version, size):
     rest = bytearray()
     while len(rest) < size:
         kind = source.u8()
-        need(
-            kind <= _LAST_KIND[version], "unknown section", Unsupported if version > 2 else Corrupt
-        )
+        is_known = kind <= min(_LAST_KIND[version], _STREAMS)
+        need(is_known, "unknown section", Unsupported if version > 2 else Corrupt)
         need(kind not in (_OPEN, _COPIES), "wrong kind of section")
         raw_size, payload_size = source.varint(1, size - len(rest)), source.varint()
         checksum = source.take(4)
@@ -68,10 +68,12 @@ def _copies(source, version, raw_size):
     return content + rest.take(rest.left())
 
 
-def _content(version, kind, payload, raw_size, checksum):
+def _content(version, kind, payload, raw_size, checksum, table=None):
     """Return the verified content of a block's or a section's payload."""
     if kind in (_OLD_STREAMS, _STREAMS):
         content, check = streams(payload, raw_size, kind)
+    elif kind == _TABLE_CODES:
+        check = hash32(content := table_codes(payload, raw_size, table))
     elif kind == _COPIES:
         check = hash32(content := _copies(payload, version, raw_size))
     else:
@@ -81,7 +83,7 @@ def _content(version, kind, payload, raw_size, checksum):
     return content
 
 
-def _block(source, version, frame_offset, raw_offset):
+def _block(source, version, frame_offset, raw_offset, table):
     """Return the content and the checksum of the block whose sync has just been read."""
     start, kind = source.at - 2, source.u8()
     offsets = source.varint(), source.varint()
@@ -100,26 +102,26 @@ def _block(source, version, frame_offset, raw_offset):
         need(not raw_size, "skippable block has content")
         return b"", checksum
     need(1 <= raw_size <= 2**24, "raw size is out of range")
-    return _content(version, kind, payload, raw_size, checksum), checksum
+    return _content(version, kind, payload, raw_size, checksum, table), checksum
 
 
-def _short_block(source):
+def _short_block(source, table):
     """Return the content, the checksum and the short end of the block after a magic."""
     word = int.from_bytes(source.take(4), "big")
     checksum = (int.from_bytes(source.take(4), "little") ^ word).to_bytes(4, "little")
-    kind, raw_size = (0, 1, _STREAMS, 7)[word >> 29 & 3], (word >> 13 & 0xFFFF) + 1
+    kind, raw_size = (0, 1, _STREAMS, _TABLE_CODES)[word >> 29 & 3], (word >> 13 & 0xFFFF) + 1
     less_one = (word ^ word >> 13 ^ word >> 26) & 0x1FFF
-    content = _content(3, kind, Bytes(source.take(less_one + 1)), raw_size, checksum)
+    content = _content(3, kind, Bytes(source.take(less_one + 1)), raw_size, checksum, table)
     return content, checksum, bytes([less_one % 256, 0x80 + less_one // 256])
 
 
-def _frame(source):
+def _frame(source, table):
     start, content, entries, checksums = source.at, bytearray(), [], []
     source.signature(b"\x89BPE", versions=[*_LAST_KIND, *range(128, 256)])
     version, any_open = source.data[source.at - 1], False
     if version >= 128:
         version, source.at = 3, source.at - 1
-        block, checksum, short_end = _short_block(source)
+        block, checksum, short_end = _short_block(source, table)
         if not source.data.startswith(b"\xb7\x1c", source.at):
             need(source.take(2) == short_end, "wrong short end")
             return block
@@ -128,7 +130,7 @@ def _frame(source):
         checksums.append(checksum)
     while (sync := source.take(2)) == b"\xb7\x1c":
         at = source.at - 2
-        block, checksum = _block(source, version, at - start, len(content))
+        block, checksum = _block(source, version, at - start, len(content), table)
         any_open |= source.data[at + 2] == _OPEN
         content += block
         entries.append(varint(len(block)) + varint(source.at - at))
@@ -142,27 +144,18 @@ def _frame(source):
     return content
 
 
-def decode_file(data: bytes) -> bytes:
-    """Return the content of a .bpe file."""
+def decode_file(data: bytes, table: tuple | None = None) -> bytes:
+    """Return the content of a .bpe file. `table` is a shared one, from read_table."""
     source, frames = Bytes(data), []
     while source.left() or not frames:
         start = source.at
-        frames.append(_frame(source))
+        frames.append(_frame(source, table and table[0]))
         end = source.at
         while source.left() and source.data[source.at] == 0:
             source.at += 1
         is_padding = source.at % 512 in (0, start % 512, end % 512)
         need(is_padding or source.data[start + 4] < 3, "zeros are not padding")
     return b"".join(frames)
-
-
-def _checked_body(data, magic, versions=(1,)):
-    """Return a reader of what lies between the version and the final checksum."""
-    source = Bytes(data)
-    source.signature(magic, versions)
-    body = source.take(source.left() - 4)
-    need(source.take(4) == hash32(source.data[:-4]), "wrong checksum")
-    return Bytes(body)
 
 
 def _record_table(source):
@@ -176,13 +169,17 @@ def _record_table(source):
 
 
 def read_table(data: bytes) -> tuple:
-    """Return a record table, for decode_record: its symbols, and its checksum in version 2."""
-    symbols = _record_table(_checked_body(data, b"\x89BPT", versions=(1, 2)))
-    return symbols, int.from_bytes(data[-4:], "little") if data[4] == 2 else None
+    """Return a record table, for decode_record: its symbols, and its checksum if it checks."""
+    checksum = int.from_bytes(data[-4:], "little")
+    if data[4:5] == b"\3":
+        table = SharedTable(data)
+        return table, checksum if table.is_checked else None
+    symbols = _record_table(checked_body(data, b"\x89BPT", versions=(1, 2)))
+    return symbols, checksum if data[4] == 2 else None
 
 
 def decode_record(table, packed: bytes) -> bytes:
-    """Return the content of a packed or checked record."""
+    """Return the content of a record, under a table of any version."""
     symbols, checksum = table
     if checksum is not None:
         need(len(packed) >= 2, "record has no check")
@@ -190,6 +187,8 @@ def decode_record(table, packed: bytes) -> bytes:
         number = int.from_bytes(packed + b"\x01", "little")
         scale, shift = 1 + checksum % 65266, checksum % 65267
         need(check == 256 + (scale * number + shift) % 65267, "wrong check")
+    if isinstance(symbols, SharedTable):
+        return packed[2:] if packed[:2] == b"\xff\xff" else symbols.decode(packed, 2**30)
     return _packed_record(symbols, packed)
 
 
@@ -203,7 +202,7 @@ def _packed_record(table, packed):
 
 def read_column(data: bytes) -> list:
     """Return a column's records, as bytes, str or None. The writer's layout is enforced."""
-    source = _checked_body(data, b"\x89BPC", (1, 2))
+    source = checked_body(data, b"\x89BPC", (1, 2))
     record_type = source.u8()
     need(record_type <= 1, "unknown record type", Unsupported)
     count = source.varint()

@@ -20,39 +20,49 @@ class Rules:
         return left[0] + right[0], depth
 
 
+def patterns(lengths, max_length):
+    """Return the token of each length and pattern, and what `pattern` is at the end."""
+    tokens, pattern = {}, 0
+    for length in range(1, max_length + 1):
+        pattern *= 2
+        for token, its_length in enumerate(lengths):
+            if its_length == length:
+                tokens[length, pattern] = token
+                pattern += 1
+    return tokens, pattern
+
+
+def read_token(tokens, bits, max_length):
+    pattern = 0
+    for length in range(1, max_length + 1):
+        pattern = 2 * pattern + bits.take(1)
+        if (length, pattern) in tokens:
+            return tokens[length, pattern]
+    raise Corrupt("pattern has no token")
+
+
 class _PrefixCode:
     def __init__(self, source, tags):
         size = source.u8()
         need(size <= 9 * tags, "prefix code is too large")
         lengths = [half for byte in source.take(size) for half in (byte & 15, byte >> 4)]
         need(max(lengths, default=0) <= 10, "pattern is too long")
-        self.tags, self.tokens, pattern = tags, {}, 0
-        for length in range(1, 11):
-            pattern *= 2
-            for token, its_length in enumerate(lengths):
-                if its_length == length:
-                    self.tokens[length, pattern] = token
-                    pattern += 1
-        need(pattern <= 1024, "too many patterns")
+        self.tags, (self.tokens, end) = tags, patterns(lengths, 10)
+        need(end <= 1024, "too many patterns")
 
     def read(self, bits):
         """Return a number and a tag."""
-        pattern = 0
-        for length in range(1, 11):
-            pattern = 2 * pattern + bits.take(1)
-            if (length, pattern) in self.tokens:
-                bucket, tag = divmod(self.tokens[length, pattern], self.tags)
-                return (2 ** (bucket - 1) + bits.take(bucket - 1) if bucket else 0), tag
-        raise Corrupt("pattern has no token")
+        bucket, tag = divmod(read_token(self.tokens, bits, 10), self.tags)
+        return (2 ** (bucket - 1) + bits.take(bucket - 1) if bucket else 0), tag
 
 
-def symbol_table(source, rules):
-    """Return the symbols' bytes, as one list for each of the five classes."""
+def symbol_list(source, rules):
+    """Return each symbol's bytes and class, in the order of their numbers."""
     literal_count, rule_count = source.varint(0, 256), source.varint(0, 65280)
     step_code, first_code, next_code = (_PrefixCode(source, tags) for tags in (5, 1, 1))
     steps = Bits(source.take(source.varint()))
     olders = Bits(source.take(source.varint()))
-    symbols, table = [], [[] for _ in range(5)]
+    symbols, table = [], []
     value = place = older = 0
     for number in range(literal_count + rule_count):
         step, tag = step_code.read(steps)
@@ -67,9 +77,15 @@ def symbol_table(source, rules):
             need(older <= newer < number, "rule names a wrong symbol")
             left, right = (older, newer) if place % 2 else (newer, older)
             symbols.append(rules.join(symbols[left], symbols[right]))
-        table[tag].append(symbols[-1][0])
+        table.append((symbols[-1][0], tag))
     need(steps.at_end() and olders.at_end(), "bits are left in the table")
     return table
+
+
+def symbol_table(source, rules):
+    """Return the symbols' bytes, as one list for each of the five classes."""
+    symbols = symbol_list(source, rules)
+    return [[symbol for symbol, tag in symbols if tag == class_] for class_ in range(5)]
 
 
 def member(members, bits):
