@@ -11,6 +11,7 @@ from tests.handmade import (
     MIXED_PART,
     OPEN,
     STREAMS,
+    TABLE_CODES,
     ans_codes,
     ans_fields,
     ans_number,
@@ -111,7 +112,12 @@ THIRDS = b"abc" * 341 + b"a"
 # After the first part, the first recent distance is 3 if it carries over, and otherwise 1.
 RECENT = (b"abc", b"abc", [(3, 1019, 5)]), (b"abc", b"", [(0, 1, 0)], b"")
 
+TOKENS_EXAMPLE = bytes.fromhex("01 9B6F417FE7FE")
+HELLO = b"hello, hello, hello"
+
 GOOD = {
+    "tokens-example": (frame3(block(HELLO, TOKENS_EXAMPLE, TABLE_CODES)), HELLO),
+    "tokens-in-a-short-frame": (short_frame(block(HELLO, TOKENS_EXAMPLE, TABLE_CODES)), HELLO),
     "version-3-empty": (frame3(), b""),
     "short-example": (SHORT_EXAMPLE, b"abc"),
     "short-least": (short_frame(block(b"a")), b"a"),
@@ -202,6 +208,8 @@ GOOD = {
 }
 
 BAD = {
+    "label-0": (frame3(block(HELLO, b"\0" + TOKENS_EXAMPLE[1:], TABLE_CODES)), "table"),
+    "label-alone": (frame3(block(b"a", b"\1", TABLE_CODES)), "codes"),
     "short-header-cut": (SHORT_EXAMPLE[:11], "cut short"),
     "short-no-end": (SHORT_EXAMPLE[:-2], "cut short"),
     "short-half-an-end": (SHORT_EXAMPLE[:-1], "cut short"),
@@ -290,6 +298,12 @@ BAD = {
 UNSUPPORTED = {
     "version-127": (frame(version=127), "version 127"),
     "streams-in-version-1": (frame(streams_block(b"a", stored_part(b"a"))), "kind 6"),
+    "table-codes-in-version-2": (
+        frame(block(HELLO, TOKENS_EXAMPLE, TABLE_CODES), version=2),
+        "kind 7",
+    ),
+    "shipped-table-2": (frame3(block(b"a", b"\2\0", TABLE_CODES)), "shipped table 2"),
+    "shipped-table-127": (frame3(block(b"a", b"\x7f\0", TABLE_CODES)), "shipped table 127"),
     "kind-8": (frame3(block(b"a", kind=8)), "kind 8"),
     "kind-127-in-version-3": (frame3(block(b"a", kind=127)), "kind 127"),
     "transform-127": (streams(b"a", stored_part(b"a"), filter_=b"\x7f"), "transform"),

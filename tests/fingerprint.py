@@ -8,7 +8,7 @@ import bpecompress as bpe
 from bpecompress import gage, records, tokenizers
 from bpecompress._core.parity.field import combine
 from bpecompress._core.transforms.filter import run_filter
-from tests import cases_v3, samples, tabular
+from tests import cases_v3, samples, tabular, texts
 
 
 def show(name, data):
@@ -29,6 +29,15 @@ for kind, make in samples.KINDS.items():
         table = records.Table.train(lines)
         show(f"{kind} {len(data)} checked", b"".join(checked := list(map(table.compress, lines))))
         assert list(map(table.decompress, checked)) == lines
+
+# Short text gets table codes, by each parser and under each kind of table.
+lines = samples.web_log(30_000).splitlines(keepends=True)
+trained = records.Table.train(lines)
+for data, table in ("\n".join(texts.SCRIPTS).encode(), None), (b"".join(lines[:20]), trained):
+    for level in range(4, 10):
+        show(f"table codes {len(data)} {level}", packed := bpe.compress(data, level, table=table))
+        assert packed[4] >> 5 == 0b111  # A short header of kind 7.
+        assert bpe.decompress(packed, table=table) == data
 
 for shape in "ragged rows", "indented json", "json pairs", "access log":
     data = tabular.SHAPES[shape](2000)

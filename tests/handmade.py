@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import xxhash
 
-STORED, BYTE_CODES, WIDE_CODES, FIRST_STREAMS, OPEN, COPIES, STREAMS = range(7)
+STORED, BYTE_CODES, WIDE_CODES, FIRST_STREAMS, OPEN, COPIES, STREAMS, TABLE_CODES = range(8)
 MIXED_PART, ANS_PART = 1, 2
 COLUMNS = 5  # A transform.
 
@@ -27,7 +27,9 @@ def block(raw, payload=None, kind=BYTE_CODES, **overrides):
 
 
 def short_header(kind, raw_size, payload_size, checksum, **_):
-    word = 1 << 31 | [STORED, BYTE_CODES, STREAMS, 7].index(kind) << 29 | raw_size - 1 << 13
+    word = (
+        1 << 31 | [STORED, BYTE_CODES, STREAMS, TABLE_CODES].index(kind) << 29 | raw_size - 1 << 13
+    )
     word |= (payload_size - 1 ^ word >> 13 ^ word >> 26) & 0x1FFF
     check = int.from_bytes(checksum, "little") ^ word
     return b"\x89BPE" + word.to_bytes(4, "big") + check.to_bytes(4, "little")

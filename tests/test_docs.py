@@ -71,8 +71,12 @@ def format_example(heading):
 
 @pytest.mark.parametrize(
     ("heading", "payload"),
-    [("ANS", cases_v3.ANS_EXAMPLE), ("Mixed codes", cases_v3.MIXED_EXAMPLE)],
-    ids=["ANS", "mixed codes"],
+    [
+        ("ANS", cases_v3.ANS_EXAMPLE),
+        ("Mixed codes", cases_v3.MIXED_EXAMPLE),
+        ("Table codes", cases_v3.TOKENS_EXAMPLE),
+    ],
+    ids=["ANS", "mixed codes", "table codes"],
 )
 def test_an_example_of_the_format_is_the_payload_that_the_decoders_read(heading, payload):
     assert format_example(heading) == payload

@@ -12,7 +12,9 @@ Observer = Callable[[str, int, bytes, int | None], None]
 
 
 class Cursor:
-    def __init__(self, data: bytes, observer: Observer | None = None, trained_table: bytes | None = None) -> None:
+    def __init__(
+        self, data: bytes, observer: Observer | None = None, trained_table: bytes | None = None
+    ) -> None:
         self.data = data
         self.trained_table = trained_table  # In its stored form, for the blocks that name it.
         self.position = 0

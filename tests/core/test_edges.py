@@ -9,7 +9,7 @@ from bpecompress import gage
 from bpecompress._core.block.decoding import decode_block
 from bpecompress._core.block.headers import FRAME_HEADER_SIZE, read_block_header
 from bpecompress.records import Table
-from tests import cases_v3, samples
+from tests import cases_tables, cases_v3, samples, texts
 
 INPUTS = [make(size) for make in samples.KINDS.values() for size in (0, 1, 33, 700, 20_001)]
 # These are large enough to be sampled and surveyed, and some end in part of a record.
@@ -48,6 +48,28 @@ def test_a_payload_is_read_within_its_own_bytes(guarded, level):
 def test_parts_in_ans_are_read_within_their_own_bytes(guarded):
     for name in (name for name in cases_v3.GOOD if name.startswith("ans-")):
         check_first_payload(guarded, *cases_v3.GOOD[name])
+
+
+@pytest.mark.parametrize("level", [4, 6, 9])
+def test_short_text_stays_within_its_buffers(guarded, level):
+    text = "\n".join(texts.SCRIPTS).encode()
+    for size in *range(1, 70), len(text):
+        check_round_trip(guarded, text[:size], level)
+        check_first_payload(guarded, bpe.compress(text[:size], level), text[:size])
+
+
+def test_table_codes_are_read_within_their_own_bytes(guarded):
+    for name, (shared, codes, data) in (cases_tables.GOOD | cases_tables.BAD).items():
+        table, packed = Table.from_bytes(guarded(shared.stored)), shared.frame(data or b"a", codes)
+        header = read_block_header(packed[FRAME_HEADER_SIZE:], FRAME_HEADER_SIZE, packed[4])
+        payload, out = guarded(shared.label + codes), guarded(b"", header.raw_size)
+        if data and name in cases_tables.GOOD:
+            decode_block(header, payload, out, table)
+            assert out == data
+            assert table.decompress(table.compress(guarded(data, in_bytes=True))) == data
+        else:
+            with pytest.raises(bpe.CorruptDataError):
+                decode_block(header, payload, out, table)
 
 
 def check_first_payload(guarded, packed, data):

@@ -19,6 +19,8 @@ INPUTS = {
     "long_encoders": 12,
     "column_decoders": 300,
     "column_encoders": 50,
+    "table_encoders": 200,
+    "tables": 300,
     "character_map": 200,
     "tokenizer_json": 250,
 }

@@ -2,7 +2,7 @@ import pytest
 
 import bpecompress as bpe
 from bpecompress.explain.dump import dump
-from tests import cases, handmade, tabular
+from tests import cases, cases_tables, handmade, tabular
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,8 @@ from tests import cases, handmade, tabular
         ("streams-mixed-example", ["6: streams", "0: none", "coder 1: mixed codes, coded_size 41"]),
         ("streams-smallest", ["-- part", "coder 0: stored"]),
         ("ans-example", ["2: ANS", "precision 2, state_bits 1", "frequencies", "states", "words"]),
+        ("tokens-example", ["7: table codes", "shipped table 1", "in set 11", "symbol  hello"]),
+        ("tokens-example", ["2 symbols for 7 bytes", "7  repeat  12 bytes from 7 back"]),
         ("padding-of-whole-records", ["padding", "1,024 bytes"]),
     ],
 )
@@ -23,6 +25,13 @@ def test_a_dump_explains_each_field(name, shown):
     lines = []
     dump(cases.GOOD[name][0], lines.append)
     assert [text for text in shown if text not in "\n".join(lines)] == []
+
+
+def test_a_dump_stops_at_the_name_of_a_trained_table():
+    (table, codes, raw), lines = cases_tables.GOOD["groups"], []
+    with pytest.raises(bpe.WrongTableError):
+        dump(table.frame(raw, codes), lines.append)
+    assert lines[-1].endswith(f"trained table {table.label[:3].hex()}")
 
 
 def dump_of_columns(raw, *streams):

@@ -1,12 +1,29 @@
 """A second decoder, written from docs/format.md alone, sharing nothing with the package."""
 
-from tests.independent.conventions import Bits, Bytes, Corrupt, Unsupported, checked_body, hash32, need, varint
+from tests.independent.conventions import (
+    Bits,
+    Bytes,
+    Corrupt,
+    Unsupported,
+    checked_body,
+    hash32,
+    need,
+    varint,
+)
 from tests.independent.mixed import copy_back
 from tests.independent.streams import streams
 from tests.independent.symbols import Rules, byte_codes, member, symbol_table, wide_codes
 from tests.independent.table_codes import NeedsTable, SharedTable, table_codes
 
-__all__ = ["Corrupt", "NeedsTable", "Unsupported", "decode_file", "decode_record", "read_column", "read_table"]
+__all__ = [
+    "Corrupt",
+    "NeedsTable",
+    "Unsupported",
+    "decode_file",
+    "decode_record",
+    "read_column",
+    "read_table",
+]
 
 _OLD_STREAMS, _OPEN, _COPIES, _STREAMS, _TABLE_CODES, _FIRST_SKIPPABLE = 3, 4, 5, 6, 7, 128
 _LAST_KIND = {1: 2, 2: _COPIES, 3: _TABLE_CODES}  # By version.

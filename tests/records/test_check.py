@@ -45,7 +45,7 @@ def test_it_follows_the_specification(record):
 
 
 def test_the_choice_is_stored_in_the_table():
-    assert (UNCHECKED.to_bytes()[4], TABLE.to_bytes()[4]) == (1, 2)
+    assert (UNCHECKED.to_bytes()[4:6], TABLE.to_bytes()[4:6]) == (b"\3\0", b"\3\1")
     for table in TABLE, UNCHECKED:
         assert Table.from_bytes(table.to_bytes()).compress(b"abc") == table.compress(b"abc")
 

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 import bpecompress as bpe
 from bpecompress.records import Table
 from tests import samples, strategies
-from tests.handmade import hash32, wide_table
+from tests.handmade import wide_table
+from tests.handmade_tables import stored_table
+from tests.independent import decoder as independent
 
 LINES = samples.prose(100_000).splitlines()
 TABLE = Table.train([*LINES, bytes(9000)])
@@ -16,7 +18,7 @@ UNCHECKED = Table.train([*LINES, bytes(9000)], check=False)
 
 
 def stored(table):
-    return b"\x89BPT\1" + table + hash32(b"\x89BPT\1" + table)
+    return stored_table(table, version=1)
 
 
 @given(strategies.any_data)
@@ -47,7 +49,9 @@ def test_rules_do_not_cross_records():
 
 
 def test_the_table_is_only_as_large_as_pays():
-    assert len(Table.train([samples.noise(20, seed) for seed in range(99)]).to_bytes()) < 200
+    stored = Table.train([samples.noise(20, seed) for seed in range(99)]).to_bytes()
+    table = independent.read_table(stored)[0]
+    assert len(table.symbols) == 256 and list(map(len, table.sets)) == [1] and len(stored) < 500
 
 
 @given(st.binary(max_size=40))

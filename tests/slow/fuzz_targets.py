@@ -22,12 +22,12 @@ from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
-from tests import cases, cases_columns, damage, handmade, samples, tabular, texts
+from tests import cases, cases_columns, cases_tables, damage, handmade, samples, tabular, texts
 from tests.frozen.origin import FOLDER as FROZEN
 from tests.handmade_columns import columns_block
 from tests.independent.columns import Columns
 from tests.independent.conventions import Bytes, Corrupt
-from tests.independent.decoder import decode_file
+from tests.independent.decoder import decode_file, decode_record, read_table
 from tests.independent.streams import column_shares
 
 LIMIT = 1 << 20
@@ -149,6 +149,8 @@ def compare_payload(data, kind):
     block = handmade.block(bytes(size), payload, kind)
     try:
         accepted = bool(bpe.decompress(handmade.frame3(block)))
+    except bpe.WrongTableError:
+        return
     except REFUSALS as error:
         accepted = "checksum" in error.reason
     if payload and (accepted or len(data) < 80) and sum(data) % 16 == 0:  # The reference is slow.
@@ -184,6 +186,11 @@ def first_streams(data):
 @target(payloads(handmade.STREAMS))
 def streams(data):
     compare_payload(data, handmade.STREAMS)
+
+
+@target(payloads(handmade.TABLE_CODES))
+def table_codes(data):
+    compare_payload(data, handmade.TABLE_CODES)
 
 
 NEXT_SHARE, NEXT_PIECE = b"\xfe\xed", b"\xfa\xce"
@@ -347,18 +354,55 @@ def sealed(data):
 LINES = [samples.prose(3000).splitlines(), [b"", bytes(900), b"ab" * 40] * 9, []]
 
 
-@target([Table.train(lines, check=on).to_bytes()[:-4] for lines in LINES for on in (True, False)])
+TABLES = [Table.train(lines, check=on).to_bytes() for lines in LINES for on in (True, False)]
+TABLES += [(FROZEN / name).read_bytes() for name in ("lines.table", "version2/checked.table")]
+TABLES += [table.stored for table in (cases_tables.PLAIN, cases_tables.LONG, cases_tables.FULL)]
+
+
+@target([stored[:-4] for stored in TABLES])
 def tables(data):
     if table := outcome(Table.from_bytes, sealed(data)):
         for record in data[-40:], data[-3:], bytes(3000):
             packed = table.compress(record)
             assert table.decompress(packed) == record
             outcome(table.decompress, record)
-            if data[4] == 2:  # Under this version, a changed byte and padding always show.
+            if data[4] == 3:
+                assert bpe.decompress(bpe.compress(record, 9, table=table), table=table) == record
+            if (
+                data[4] == 2 or data[4:6] == b"\3\1"
+            ):  # With checks, a changed byte and padding always show.
                 changed = bytearray(packed)
                 changed[sum(data) % len(packed)] ^= data[-1] or 1
                 assert outcome(table.decompress, changed) is None
                 assert outcome(table.decompress, packed + bytes(1 + len(data) % 9)) is None
+
+
+SHARED = [cases_tables.PLAIN, cases_tables.TERSE, cases_tables.LONG, cases_tables.FULL]
+READ_TWICE = [(Table.from_bytes(each.stored), read_table(each.stored)) for each in SHARED]
+
+
+@target(
+    [
+        bytes([SHARED.index(table)]) + codes
+        for table, codes, raw in cases_tables.GOOD.values()
+        if table in SHARED and len(raw) < 9999
+    ]
+)
+def tokens(data):
+    """The input is a byte that chooses a table, and then a record."""
+    table, oracle = READ_TWICE[sum(data[:1]) % len(SHARED)]
+    record, expected = outcome(table.decompress, data[1:]), None
+    if len(record or b"") < LIMIT:
+        with suppress(Corrupt):
+            expected = decode_record(oracle, data[1:])
+        assert record == expected
+
+
+@target([*RAW, *(text.encode() for text in texts.SCRIPTS)])
+def table_encoders(data):
+    table, level = READ_TWICE[len(data) % len(SHARED)][0], 4 + sum(data[:1]) % 6
+    assert bpe.decompress(bpe.compress(data, level, table=table), table=table) == data
+    assert table.decompress(packed := table.compress(data)) == data and len(packed) <= len(data) + 2
 
 
 CELLS = [*LINES, ["é" * 9, "a"] * 9, ["a", None, ""] * 7, [None] * 9]
