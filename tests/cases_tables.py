@@ -199,6 +199,7 @@ BAD_TABLES = {
     "three-literals": Shared(values=range(3)),
     "255-literals": Shared(values=range(255)),
     "255-literals-and-a-rule": Shared([(254, 254)], values=range(255)),
+    "no-literal-0-but-a-group-for-it": Shared(values=range(1, 256), groups=[1] * 256),
     "a-literal-twice": Shared(values=[0, *range(255)]),
     "a-literal-with-no-code": Shared(groups=[1] * 255 + [0]),
     "symbol-of-256-bytes": Shared(doublings(8)),

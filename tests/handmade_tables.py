@@ -64,7 +64,7 @@ class Shared:
         spelled = [bits(n, 4) for n in range(16)]
         self.stored = stored_table(
             bytes([is_checked])
-            + wide_table(values, rules, [4] * len(groups))
+            + wide_table(values, rules, [4] * (len(values) + len(rules)))
             + b"".join(map(varint, counts))
             + stream("".join(spelled[n] for each in self.lengths.values() for n in each))
             + stream(
