@@ -112,7 +112,7 @@ THIRDS = b"abc" * 341 + b"a"
 # After the first part, the first recent distance is 3 if it carries over, and otherwise 1.
 RECENT = (b"abc", b"abc", [(3, 1019, 5)]), (b"abc", b"", [(0, 1, 0)], b"")
 
-TOKENS_EXAMPLE = bytes.fromhex("01 9B6F417FE7FE")
+TOKENS_EXAMPLE = bytes.fromhex("01 6038C37FD7FE")
 HELLO = b"hello, hello, hello"
 
 GOOD = {

@@ -26,7 +26,7 @@ class Cursor:
             raise CorruptDataError(otherwise, self.position)
 
     def reveal(self, structure: object) -> None:
-        """Told of what was decoded from streams or bits, and so is in no field. A subclass may show it."""
+        """Told of what was decoded, and so is in no field. A subclass may show it."""
 
     def require_known(self, is_known: bool, what: str) -> None:
         """For a field whose other values a later release may give a meaning."""

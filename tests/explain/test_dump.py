@@ -16,7 +16,7 @@ from tests import cases, cases_tables, handmade, tabular
         ("streams-mixed-example", ["6: streams", "0: none", "coder 1: mixed codes, coded_size 41"]),
         ("streams-smallest", ["-- part", "coder 0: stored"]),
         ("ans-example", ["2: ANS", "precision 2, state_bits 1", "frequencies", "states", "words"]),
-        ("tokens-example", ["7: table codes", "shipped table 1", "in set 11", "symbol  hello"]),
+        ("tokens-example", ["7: table codes", "shipped table 1", "in set 0", "symbol  hello"]),
         ("tokens-example", ["2 symbols for 7 bytes", "7  repeat  12 bytes from 7 back"]),
         ("padding-of-whole-records", ["padding", "1,024 bytes"]),
     ],

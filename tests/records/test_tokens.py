@@ -1,7 +1,5 @@
 """Records under version 3 tables, and under the versions before."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -72,7 +70,7 @@ def test_records_are_packed_under_any_valid_table(name):
 
 @pytest.mark.parametrize("name", ["lines", "version2/checked"])
 def test_a_released_table_packs_to_the_same_bytes(name):
-    path = Path(origin.FOLDER, name)
+    path = origin.FOLDER / name
     table = Table.from_bytes(path.with_suffix(".table").read_bytes())
     packed = path.with_suffix(".packed").read_text().splitlines()
     assert [table.compress(line).hex() for line in origin.LINES] == packed
