@@ -66,6 +66,7 @@ SMALL = {
     "wide codes": cases.GOOD["wide-example"][0],
     "mixed codes": bpe.compress(bytes(300) + b"abracadabra" * 99 + samples.prose(700), 9),
     "first form of streams": cases.GOOD["mixed-example"][0],
+    "table codes": cases.GOOD["tokens-example"][0],
     "ANS": cases.GOOD["ans-least-precision"][0],
     "open block": cases.GOOD["open-example"][0],
     "skippable": cases.GOOD["skippable-first-and-last"][0],
@@ -105,4 +106,4 @@ def test_errors_survive_pickling():
 
 
 def test_the_small_frames_cover_every_kind():
-    assert {packed[7] for packed in SMALL.values() if packed[4] < 128} == {0, 1, 2, 3, 4, 6, 128}
+    assert {packed[7] for packed in SMALL.values() if packed[4] < 128} == {0, 1, 2, 3, 4, 6, 7, 128}
