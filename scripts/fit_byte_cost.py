@@ -1,8 +1,9 @@
 """Fits the constants of bpecompress/_core/select/byte_cost.pyx to folders of files.
 
 Every folder counts alike, and so does every file within one. The committed constants come from the
-tuning half of `python -m benchmarks system_files`, the everyday corpus, Silesia, and the arrays and
-shapes that `python -m benchmarks cliffs --save` writes. Never give it the reported half.
+tuning half of `python -m benchmarks system_files`, the everyday corpus, Silesia, Canterbury, the
+arrays and shapes that `python -m benchmarks cliffs --save` writes, and, twice, 5 MiB from each of
+some sixty tars of Debian's packages. Never give it the reported half, or the folders corpus.
 """
 
 import random
@@ -20,12 +21,13 @@ CHOICES = {
     "LEAST_EVENNESS": range(50, 100, 5),
     "LEAST_SEEN_FAR": range(5, 50, 5),
     "MOST_RECENT": range(5, 55, 5),
+    "MOST_UNLIKE": range(5, 55, 5),
     "BASE": range(20, 120, 5),
     "SEEN_FAR_WEIGHT": range(-150, 1, 10),
     "RECENT_WEIGHT": range(0, 160, 10),
     "CLOSE_WEIGHT": range(0, 100, 10),
     "UNMATCHED_WEIGHT": range(0, 100, 10),
-    "LEAST_SHARE": range(25, 70, 5),
+    "LEAST_SHARE": range(25, 80, 5),
 }
 STARTS, ROUNDS = 20, 5
 
@@ -57,7 +59,9 @@ def mean_loss(constants, found, losses):
     favours_rules = (
         100 * found["seen_far"]
         > np.maximum(constants["LEAST_EVENNESS"] * found["seen_near"], constants["LEAST_SEEN_FAR"])
-    ) & (100 * found["recent"] < constants["MOST_RECENT"])
+    )
+    favours_rules &= 100 * found["recent"] < constants["MOST_RECENT"]
+    favours_rules &= 100 * found["unlike"] < constants["MOST_UNLIKE"]
     nearest = np.abs(np.log(share[:, None] / SHARES)).argmin(axis=1)
     return losses[np.arange(len(losses)), np.where(favours_rules, 0, 1 + nearest)].sum()
 

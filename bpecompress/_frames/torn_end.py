@@ -5,18 +5,21 @@ from collections import deque
 from typing import NamedTuple
 
 from bpecompress._arguments import over_the_limit
-from bpecompress._core.block.headers import BlockHeader
-from bpecompress._core.coders.table_codes.table import SharedTable
+from bpecompress._core.block.headers import BYTE_CODES, STORED, TABLE_CODES, BlockHeader
+from bpecompress._core.coders.table_codes.table import SharedTable, is_label
 from bpecompress._core.frame.end_marker import FrameIndex
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, UnsupportedFormatError
+from bpecompress._format import varint
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
 from bpecompress._frames.sources import RecentBlocks
 from bpecompress._frames.landmarks import find_landmarks
 
 _LEAST_READ = 4096
+_TELLING_SIZE = 5  # The start of a payload that shows its kind.
+_PIECE_BITS, _TRANSFORMS = range(10, 21), range(6)
 
 
 class Mend(NamedTuple):
@@ -56,7 +59,7 @@ def plan_mend(
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
             if is_cut and header and header.is_short:  # Nor do a short header's.
-                is_cut = not _frame_goes_on(window, header)
+                is_cut = _suits_payload(window, header, written) and not _frame_goes_on(window, header)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
             if not is_cut or _has_end_marker(window, start, written):
                 raise
@@ -74,6 +77,20 @@ def plan_mend(
         # No reader would get past these zeros to a frame that was appended after them.
         return Mend(end, window.size - end, b"", drops_zeros=True)
     return Mend(keep, window.size - keep, index.ending() if index.block_count else b"", torn_block)
+
+
+def _suits_payload(window: Input, short: BlockHeader, written: int) -> bool:
+    """Half of all noise after a magic looks like a short header, but hardly any passes this."""
+    if short.kind == STORED or short.payload_size > short.raw_size:
+        return short.payload_size == short.raw_size
+    if written - short.payload_offset < _TELLING_SIZE:
+        return True
+    start = window.read_at(short.payload_offset, _TELLING_SIZE)
+    if short.kind == TABLE_CODES:
+        return is_label(start)
+    if short.kind == BYTE_CODES:
+        return start.startswith(varint(short.raw_size))  # So little content is one segment.
+    return start[0] in _PIECE_BITS and start[1] in _TRANSFORMS
 
 
 def end_of_frames(walker: FrameWalker) -> int:

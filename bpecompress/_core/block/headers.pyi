@@ -10,6 +10,8 @@ SHORT_HEADER_SIZE: int
 TABLE_CODES: int
 FAR_COPIES: int
 OPEN: int
+STORED: int
+BYTE_CODES: int
 SYNC: bytes
 END_SYNC: bytes
 

@@ -5,13 +5,13 @@ It takes one stream at a time through all the pieces, so that one table is in us
 
 from libc.string cimport memcpy
 
-from bpecompress._core.base.cursor cimport open_reader
+from bpecompress._core.base.cursor cimport fail, open_reader
 from bpecompress._core.base.limits cimport MAX_PART_SIZE
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.block.layout cimport read_part, share_start, whole_size
 from bpecompress._core.coders.ans.decoder cimport ANSDecoder, decode_ans_part
 from bpecompress._core.coders.mixed_codes.decoder cimport MixedDecoder, decode_mixed_part
-from bpecompress._core.coders.part cimport ANS_PART, MIXED_PART
+from bpecompress._core.coders.part cimport ANS_PART, MIXED_PART, RENEWED_PART
 from bpecompress._core.match.repeat cimport first_recent
 from bpecompress._core.transforms.columns.format cimport COLUMNS
 from bpecompress._core.transforms.columns.joining cimport join_piece, room_for
@@ -22,6 +22,8 @@ from bpecompress._core.transforms.filter cimport undo_filter
 cdef struct Decoders:
     MixedDecoder mixed  # Its output is that of all the coders.
     ANSDecoder ans
+    Mark before_tables
+    size_t renewals_left
 
 
 cdef int decode_part(
@@ -32,7 +34,12 @@ cdef int decode_part(
     cdef Reader part = read_part(layout, reader, size, &coder)
     if part.fault:
         return 0
-    if coder == MIXED_PART:
+    if coder == RENEWED_PART and decoders.renewals_left == 0:
+        fail(&part, "a stream renews its tables too often")
+    elif coder == MIXED_PART or coder == RENEWED_PART:
+        if coder == RENEWED_PART:
+            scratch.top, decoders.renewals_left = decoders.before_tables, decoders.renewals_left - 1
+            decoders.mixed.has_tables, decoders.mixed.table_basis = False, MAX_PART_SIZE
         if not layout.is_of_version_2:
             decoders.mixed.out.recent = first_recent()
         decode_mixed_part(&decoders.mixed, scratch, &part, size)
@@ -57,6 +64,8 @@ cdef int decode_stream(
     decoders.mixed.out.end = out + whole_size(layout, stream)
     decoders.mixed.out.recent = first_recent()
     decoders.mixed.has_tables, decoders.mixed.payload_end = False, reader.end
+    decoders.mixed.table_basis = whole_size(layout, stream)
+    decoders.before_tables, decoders.renewals_left = mark, whole_size(layout, stream) // MAX_PART_SIZE
     decoders.ans.precision = decoders.ans.state_count = 0
     for piece in range(layout.whole_count):
         parts = open_reader(reader.start, reader.end - reader.start)

@@ -7,6 +7,7 @@ cdef enum:
     STORED_PART
     MIXED_PART
     ANS_PART
+    RENEWED_PART  # It is in mixed codes, and starts with tables that replace the stream's.
     CODERS
 
 cdef enum:

@@ -38,17 +38,18 @@ cdef enum:
 
 # These are percentages, which scripts/fit_byte_cost.py prints.
 cdef enum:
-    # Rules do nearly all the work in a stream that is within all three.
+    # Rules do nearly all the work in a stream that is within all four.
     LEAST_EVENNESS = 85
     LEAST_SEEN_FAR = 25
-    MOST_RECENT = 25
+    MOST_RECENT = 20
+    MOST_UNLIKE = 20
     # Otherwise a byte costs a share of its entropy: a base, and a weight for each feature.
-    BASE = 30
+    BASE = 45
     SEEN_FAR_WEIGHT = -60
-    RECENT_WEIGHT = 120
-    CLOSE_WEIGHT = 20
-    UNMATCHED_WEIGHT = 70
-    LEAST_SHARE = 55
+    RECENT_WEIGHT = 90
+    CLOSE_WEIGHT = 50
+    UNMATCHED_WEIGHT = 30
+    LEAST_SHARE = 65
 
 
 # The sample is searched in the same way at every level, so that all start from the same figures.
@@ -166,6 +167,7 @@ cdef int propose_byte_costs(
     )) // 100
     cdef bint may_favour_rules = (
         100 * found.seen_far > LEAST_SEEN_FAR * BIT and 100 * found.recent < MOST_RECENT * BIT
+        and 100 * found.unlike < MOST_UNLIKE * BIT
     )
     cdef int64_t evenness = 100 * found.seen_far // (found.seen_near + 1) if may_favour_rules else 0
     costs.proposed[0], costs.count = cost_at_share(costs.entropy, share), 1

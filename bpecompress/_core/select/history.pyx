@@ -1,11 +1,10 @@
 """Finds what a block can copy from those before it. It sees a frame's blocks one by one, in order.
 
-The content chooses about one place in 32 as a mark, so a stretch has the same marks wherever it
+The content chooses about one place in 64 as a mark, so a stretch has the same marks wherever it
 lies. Only the marks of bytes that a block spells out are indexed, so no copy leads to another.
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
 
 from bpecompress._core.base.buffers cimport Arena, View
 from bpecompress._core.base.cursor cimport load64
@@ -22,29 +21,33 @@ from bpecompress._core.match.repeat cimport Range
 from bpecompress._core.simd.kernels cimport has_vectors
 from bpecompress._core.simd.targets cimport is_newer_cpu
 from bpecompress._core.transforms.far_copies cimport (
-    MAX_SOURCES, SOURCES_FACTOR, FarCopy, Source, first_hole_past, first_source_past, source_of
+    BYTES_FOR_COPY, MAX_SOURCES, SOURCES_FACTOR, FarCopy, Source, first_hole_past,
+    first_source_past, hole_of, source_of,
 )
 
 from collections import deque
-import os
 
 cdef extern from * nogil:
     """ALSO_FOR_NEWER_CPUS(list_marks)"""
     int list_marks_on_newer_cpu(void* search)
 
-cdef size_t SHORTEST_COPY = int(os.environ.get("SC", 16))
-cdef size_t LONGEST_EDIT = int(os.environ.get("LE", 128))
-cdef int64_t COPY_COST = int(os.environ.get("CC", 12))
-cdef int64_t LEAST_RUN = int(os.environ.get("LR", 200))
-cdef int64_t LEAST_FROM_SOURCE = int(os.environ.get("LS", 32768))
-cdef uint64_t SPARSE = int(os.environ.get("SP", 1))
-cdef size_t SOURCES = int(os.environ.get("MS", 8))
-
 cdef enum:
     KEY_SIZE = 32
-    LEAST_SPACING = 8
+    SPARSENESS = 3  # An anchor is a mark if its hash has all these bits. More are no better.
+    # A run is copies at one distance, with edits between them, as in two builds of a program. Each
+    # copy gains its length less the shortest, which is about what it costs.
+    SHORTEST_COPY = BYTES_FOR_COPY
+    LONGEST_EDIT = 48
+    # A run that gains less is better left in, for the block's own repeats to copy from. Lower suits
+    # programs, and higher suits text.
+    LEAST_RUN = 400
+    # A reader may have to decode a source again, so it must gain this much, and one byte in
+    # SOURCE_SHARE. That also keeps a payload below the size of its content.
+    LEAST_FROM_SOURCE = 32 << 10
+    SOURCE_SHARE = 256
     MOST_SLOT_BITS = 24
     TAG_BITS = 24  # A slot has a position in the frame, modulo 2**40, above these bits of its hash.
+    TAG_MASK = (1 << TAG_BITS) - 1
     LOOKAHEAD = 12  # Slots are fetched this many marks early.
 
 cdef AnchorTables anchor_tables
@@ -67,7 +70,13 @@ cdef struct Search:
     size_t mark_count
     FarCopy* copies
     size_t copy_count
+    size_t done  # Where the last copy ends.
+    size_t tried  # Where the last run ends, even if it did not pay.
     int64_t* gains  # By source, in bytes of content.
+
+
+cdef inline uint64_t slot_for(const Search* search, Mark mark) noexcept nogil:
+    return search.block.start + mark.at << TAG_BITS | mark.tag
 
 
 cdef int list_marks "list_marks"(void* pointer) noexcept nogil:
@@ -75,16 +84,17 @@ cdef int list_marks "list_marks"(void* pointer) noexcept nogil:
     cdef const uint8_t* data = search.block.data
     cdef uint16_t anchors[CHUNK_ROOM]
     cdef uint64_t key
-    cdef size_t i, at, size, count = 0, last = 0, chunk = MOST_BEFORE
+    cdef size_t i, at, size, count = 0, chunk = MOST_BEFORE
     cdef size_t end = search.block.size - KEY_SIZE, shift = 64 - search.slot_bits
     while chunk < end:
         size = min(end - chunk, <size_t>CHUNK)
         for i in range(list_anchors(&anchor_tables, data + chunk, size, WIDEST_SPACING, anchors)):
             at = chunk + anchors[i]
             key = (load64(data + at) + 3 * load64(data + at + 8)) * GOLDEN_64
-            key = ((key ^ key >> 32) + load64(data + at + 16) + 3 * load64(data + at + 24)) * GOLDEN_64
-            search.marks[count] = Mark(at, key >> 14 & (1 << TAG_BITS) - 1, key >> shift)
-            count += key >> 38 & SPARSE == SPARSE
+            key ^= key >> 32
+            key = (key + load64(data + at + 16) + 3 * load64(data + at + 24)) * GOLDEN_64
+            search.marks[count] = Mark(at, key >> 14 & TAG_MASK, key >> shift)
+            count += key >> 38 & SPARSENESS == SPARSENESS
         chunk += size
     search.mark_count = count
     return 0
@@ -93,7 +103,8 @@ cdef int list_marks "list_marks"(void* pointer) noexcept nogil:
 cdef inline const Source* source_at(const Search* search, uint64_t position) noexcept nogil:
     """The one that holds `position`, or NULL."""
     cdef const Source* source = first_source_past(search.sources, search.source_count, position)
-    return source if source < search.sources + search.source_count and source.start <= position else NULL
+    cdef bint holds_it = source < search.sources + search.source_count and source.start <= position
+    return source if holds_it else NULL
 
 
 cdef inline size_t start_of_run(
@@ -109,35 +120,41 @@ cdef inline size_t start_of_run(
     return alike
 
 
-cdef size_t follow_run(
-    Search* search, const Source* source, size_t at, size_t offset, size_t done
-) noexcept nogil:
-    """List the copies at one distance around `at`, if they pay. Returns where they end.
-
-    They lie after `done`, and between the two holes of the source that surround `offset`.
-    """
+cdef void follow_run(Search* search, size_t at, uint64_t distance) noexcept nogil:
+    """List the copies at this distance around `at`, if they pay. They pass no hole of the source."""
+    cdef const Source* source = source_at(search, search.block.start + at - distance)
+    if source == NULL:
+        return
+    cdef size_t offset = search.block.start + at - distance - source.start
     cdef size_t hole = first_hole_past(source, offset)
     cdef size_t low = source.holes[hole - 1].end if hole else 0
     cdef size_t high = source.holes[hole].start if hole < source.hole_count else source.size
     cdef const uint8_t* data = search.block.data
     if offset + KEY_SIZE > high or load64(data + at) != load64(source.data + offset):
-        return at
-    cdef uint64_t distance = search.block.start + at - source.start - offset
-    cdef size_t back = start_of_run(data + at, source.data + offset, min(at - done, offset - low))
+        return
+    # Going only a little way back into what was tried before keeps the time linear.
+    cdef size_t earliest = max(search.done + LEAST_RUN, search.tried) - LEAST_RUN
+    cdef size_t back = start_of_run(data + at, source.data + offset, min(at - earliest, offset - low))
     cdef size_t length, end = min(search.block.size, at + high - offset), count = search.copy_count
-    cdef size_t alike = at - back
     cdef int64_t gain = 0
+    cdef size_t alike = at
     at, offset = at - back, offset - back
-    while at < end and at - alike <= LONGEST_EDIT:
+    while at < end and at <= alike + LONGEST_EDIT:
         length = common_length(data + at, source.data + offset, data + end)
         if length >= SHORTEST_COPY:
             search.copies[count], count = FarCopy(at, length, distance), count + 1
-            alike, gain = at + length, gain + length - COPY_COST
+            alike, gain = max(alike, at + length), gain + length - SHORTEST_COPY
         at, offset = at + length + 1, offset + length + 1
+    search.tried = alike
     if gain >= LEAST_RUN:
-        search.copy_count = count
+        search.copy_count, search.done = count, alike
         search.gains[source - search.sources] += gain
-    return alike
+
+
+cdef inline uint64_t distance_of(const Search* search, Mark mark) noexcept nogil:
+    """To the last place with its hash that was indexed, or 0."""
+    cdef uint64_t difference = slot_for(search, mark) - search.slots[mark.slot]
+    return 0 if difference & TAG_MASK else difference >> TAG_BITS
 
 
 cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
@@ -145,27 +162,20 @@ cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
     cdef size_t own_bits = min(<size_t>bit_length(search.mark_count) + 1, search.slot_bits)
     cdef uint16_t* own_tags = <uint16_t*>take_zeroed(scratch, sizeof(uint16_t) << own_bits)
     cdef uint16_t* own_tag
-    cdef const Source* source
-    cdef const FarCopy* last
     cdef Mark mark
-    cdef uint64_t slot, position, here
-    cdef size_t i, done = 0, tried = 0
+    cdef size_t i
+    search.done = search.tried = 0
     for i in range(search.mark_count):
         mark = search.marks[i]
-        if mark.at < done:
+        if mark.at < search.done:
             continue
         prefetch(search.slots + search.marks[min(i + LOOKAHEAD, search.mark_count - 1)].slot)
-        own_tag, slot = own_tags + (mark.slot >> search.slot_bits - own_bits), search.slots[mark.slot]
-        if own_tag[0] != <uint16_t>mark.tag and (slot ^ mark.tag) << 64 - TAG_BITS == 0 and mark.at >= tried:
-            here = search.block.start + mark.at
-            position = here - ((here << TAG_BITS) - (slot - mark.tag) >> TAG_BITS)
-            source = source_at(search, position)
-            if source:
-                tried = follow_run(search, source, mark.at, position - source.start, done)
-                if search.copy_count:
-                    last = search.copies + search.copy_count - 1
-                    done = last.start + last.length
-        if mark.at >= done:
+        own_tag = own_tags + (mark.slot >> search.slot_bits - own_bits)
+        if distance_of(search, mark) and own_tag[0] != <uint16_t>mark.tag and (
+            mark.at >= search.tried
+        ):
+            follow_run(search, mark.at, distance_of(search, mark))
+        if mark.at >= search.done:
             own_tag[0] = mark.tag
     return 0
 
@@ -173,13 +183,14 @@ cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
 cdef void keep_best_sources(Search* search) noexcept nogil:
     """Those that are kept get the gain -1, and the copies from the others are dropped."""
     cdef size_t _, i, best, kept = 0, room = SOURCES_FACTOR * search.block.size
+    cdef int64_t least = max(search.block.size // SOURCE_SHARE, <size_t>LEAST_FROM_SOURCE)
     cdef const Source* source
     cdef FarCopy copy
-    for _ in range(SOURCES):
+    for _ in range(<size_t>MAX_SOURCES):
         best = 0
         for i in range(search.source_count):
             best = i if search.gains[i] > search.gains[best] else best
-        if search.gains[best] < LEAST_FROM_SOURCE or search.sources[best].size > room:
+        if search.gains[best] < least or search.sources[best].size > room:
             break
         search.gains[best], room = -1, room - search.sources[best].size
     for copy in search.copies[:search.copy_count]:
@@ -197,7 +208,7 @@ cdef void index_marks(const Search* search) noexcept nogil:
         while copy < last and copy.start + copy.length <= mark.at:
             copy += 1
         if copy == last or mark.at + KEY_SIZE <= copy.start:
-            search.slots[mark.slot] = search.block.start + mark.at << TAG_BITS | mark.tag
+            search.slots[mark.slot] = slot_for(search, mark)
 
 
 cdef class FarPlan:
@@ -217,7 +228,7 @@ cdef class History:
 
     def __cinit__(self, uint64_t window):
         self.window, self.sources, self.held = window, bytearray(), deque()
-        self.slot_bits = min(max(bit_length(window >> 6), 8), MOST_SLOT_BITS)
+        self.slot_bits = min(max(bit_length(window >> 7), 8), MOST_SLOT_BITS)
 
     def pass_over(self, size_t size):
         self.position += size
@@ -265,14 +276,13 @@ cdef class History:
         return 0
 
     cdef int keep(self, const Search* search, Scratch* scratch, View view) except -1:
-        cdef Source source = search.block
-        cdef Range* holes = <Range*>take(scratch, search.copy_count * sizeof(Range))
+        cdef Range* ranges = <Range*>take(scratch, search.copy_count * sizeof(Range))
         cdef size_t i
         for i in range(search.copy_count):
-            holes[i] = Range(search.copies[i].start, search.copies[i].start + search.copies[i].length)
-        cdef bytes stored = (<char*>holes)[:search.copy_count * sizeof(Range)]
-        source.holes, source.hole_count = <const Range*><const char*>stored, search.copy_count
-        self.held.append((view, stored))
+            ranges[i] = hole_of(search.copies[i])
+        cdef bytes holes = (<char*>ranges)[:search.copy_count * sizeof(Range)]
+        cdef Source source = source_of(search.block.start, view.data, view.size, holes)
+        self.held.append((view, holes))
         self.sources += (<char*>&source)[:sizeof(Source)]
         return 0
 

@@ -6,23 +6,26 @@ that it neither costs time nor distorts the table.
 """
 
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memmove, memset
+from libc.string cimport memcpy, memmove, memset
 
 from bpecompress._core.base.cursor cimport write_bytes
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.coders.ans.encoder cimport encode_ans_parts, price_in_ans
 from bpecompress._core.coders.mixed_codes.encoder cimport Written, write_parse
-from bpecompress._core.coders.mixed_codes.parse cimport Parse
+from bpecompress._core.coders.mixed_codes.parse cimport Parse, take_stretch
 from bpecompress._core.coders.mixed_codes.parsing cimport (
-    Parser, learn_rules, refine, take_literals, take_repeats
+    Parser, list_candidates, learn_rules, refine, take_literals, take_repeats
 )
-from bpecompress._core.coders.part cimport ANS_PART, MIXED_PART, Part, size_of_part, stored_part
+from bpecompress._core.coders.part cimport (
+    ANS_PART, MIXED_PART, RENEWED_PART, STORED_PART, Part, size_of_part, stored_part
+)
 from bpecompress._core.cost.estimator cimport byte_entropy, suits_rules
 from bpecompress._core.entropy.class_codes cimport Code, assign_classes
 from bpecompress._core.entropy.histogram cimport Histogram, add_counts, count_bytes
 from bpecompress._core.match.repeat cimport Range, Repeat, repeat_cost
 from bpecompress._core.select.byte_cost cimport propose_byte_costs
+from bpecompress._core.select.stretches cimport find_stretches
 
 
 cdef enum:
@@ -37,13 +40,12 @@ cdef struct Alone:
     size_t counted  # Its size in bytes once the whole part is counted, and until then 0.
 
 
+# The best codings so far for the parts of one stretch.
 cdef struct Selection:
-    Stream* stream
+    Stream* stream  # It has only those parts, and their size, but the data of the whole.
     Alone* alone  # This and the next are by part.
     Histogram* histograms
     uint8_t* best  # The parts in mixed codes lie here.
-    int64_t entropy  # Of one byte of the stream.
-    bint has_chains
     int64_t ans_penalty
     size_t best_size  # With that of the other parts.
 
@@ -63,7 +65,7 @@ cdef size_t size_alone(Selection* selection, size_t number) noexcept nogil:
 
 
 cdef int set_noise_aside(
-    Parse* parse, Scratch* scratch, const Selection* selection
+    Parse* parse, Scratch* scratch, const Alone* alone
 ) except -1 nogil:
     """Take the parts that are noise out of a parse that has them all, with gaps in bytes."""
     cdef Repeat* repeats = parse.repeats
@@ -71,12 +73,12 @@ cdef int set_noise_aside(
     cdef int64_t saved, byte_price
     parse.repeat_count = parse.part_count = 0
     for number in range(count):
-        size = size_of_part(selection.stream.parts + number)
-        last, saved, byte_price = first, 0, selection.alone[number].sampled // size
+        size = parse.parts[number].end - parse.parts[number].start
+        last, saved, byte_price = first, 0, alone[number].sampled // size
         while repeats[last].length:
             saved += repeats[last].length * byte_price - repeat_cost(repeats[last].distance, False)
             last += 1
-        if saved > selection.alone[number].sampled // MARGIN or suits_rules(
+        if saved > alone[number].sampled // MARGIN or suits_rules(
             scratch, parse.data + parse.parts[number].start, size, byte_price
         ):
             memmove(
@@ -127,6 +129,8 @@ cdef int keep_if_smaller(
         for i in range(stream.part_count):
             stream.parts[i] = parts[i]
             if parts[i].coder == MIXED_PART:  # The tables go into the first.
+                if tables_size and stream.parts.start:
+                    stream.parts[i].coder = RENEWED_PART
                 stream.parts[i].coded = out
                 stream.parts[i].coded_size += tables_size
                 out, tables_size = write_bytes(out, written.data, tables_size), 0
@@ -157,30 +161,60 @@ cdef int try_literals(Selection* selection, Scratch* scratch, Parse* parse) exce
     return 0
 
 
-cdef int try_mixed_codes(
-    Selection* selection, Scratch* scratch, const Effort* level, int64_t byte_cost
+cdef Py_ssize_t try_mixed_codes(
+    Selection* stretches, size_t count, Scratch* scratch, const Effort* level, Parser whole
 ) except -1 nogil:
-    cdef Mark mark = scratch.top
-    cdef const Stream* stream = selection.stream
+    """`whole` has all the stream's parts, and no repeats yet. Returns the best size so far."""
+    cdef Mark stretch_mark, mark = scratch.top
+    cdef Selection* selection
     cdef Parser parser
-    cdef size_t i
-    parser.byte_cost, parser.parse.data, parser.parse.size = byte_cost, stream.data, stream.size
-    parser.parse.parts = <Range*>take(scratch, stream.part_count * sizeof(Range))
-    parser.parse.part_count, parser.entropy = stream.part_count, selection.entropy
-    parser.has_chains = selection.has_chains
-    for i in range(stream.part_count):
-        parser.parse.parts[i] = Range(stream.parts[i].start, stream.parts[i].end)
-    take_repeats(&parser, scratch, level)
-    set_noise_aside(&parser.parse, scratch, selection)
-    if parser.parse.part_count == 0:
-        try_literals(selection, scratch, &parser.parse)
-    else:
-        learn_rules(&parser, scratch, level)
-        keep_if_smaller(selection, scratch, &parser.parse)
-        while refine(&parser, scratch):
+    cdef size_t size = 0, parts_size = whole.parse.part_count * sizeof(Range)
+    whole.parse.parts = <Range*>memcpy(take(scratch, parts_size), whole.parse.parts, parts_size)
+    take_repeats(&whole, scratch, level)
+    set_noise_aside(&whole.parse, scratch, stretches.alone)
+    list_candidates(&whole, scratch, level)
+    stretch_mark = scratch.top
+    for selection in stretches[:count]:
+        parser = whole
+        take_stretch(&parser.parse, &whole.parse, scratch, selection.stream)
+        if parser.parse.part_count == 0:
+            try_literals(selection, scratch, &parser.parse)
+        else:
+            learn_rules(&parser, scratch, level)
             keep_if_smaller(selection, scratch, &parser.parse)
+            while refine(&parser, scratch):
+                keep_if_smaller(selection, scratch, &parser.parse)
+        size, scratch.top = size + selection.best_size, stretch_mark
     scratch.top = mark
-    return 0
+    return size
+
+
+cdef Selection* start_selections(
+    size_t* count, Stream* stream, Scratch* scratch, int64_t entropy, int64_t ans_penalty
+) except NULL nogil:
+    """One for each stretch. Their arrays by part lie end to end."""
+    cdef size_t* ends = <size_t*>take(scratch, stream.part_count * sizeof(size_t))
+    count[0] = find_stretches(ends, scratch, stream)
+    cdef Selection* selections = <Selection*>take(scratch, count[0] * sizeof(Selection))
+    cdef Stream* stretches = <Stream*>take(scratch, count[0] * sizeof(Stream))
+    cdef Alone* alone = <Alone*>take(scratch, stream.part_count * sizeof(Alone))
+    cdef Histogram* histograms = <Histogram*>take(scratch, stream.part_count * sizeof(Histogram))
+    cdef uint8_t* best = <uint8_t*>take(scratch, stream.size)
+    cdef size_t i, size, start, first = 0
+    for i in range(stream.part_count):
+        size = size_of_part(stream.parts + i)
+        if stream.part_count > 1:
+            entropy = byte_entropy(stream.parts[i].coded, size)
+        alone[i] = Alone(size * entropy, 0)
+    for i in range(count[0]):
+        start = stream.parts[first].start
+        size = stream.parts[ends[i] - 1].end - start
+        stretches[i] = Stream(stream.data, size, stream.parts + first, ends[i] - first)
+        selections[i] = Selection(
+            stretches + i, alone + first, histograms + first, best + start, ans_penalty, size
+        )
+        first = ends[i]
+    return selections
 
 
 cdef int encode_at_costs(
@@ -188,30 +222,30 @@ cdef int encode_at_costs(
     int64_t ans_penalty,
 ) except -1 nogil:
     """Its parts are all stored to begin with. Their new coded bytes live in `scratch`."""
-    cdef Selection selection
-    cdef size_t i, size, count = stream.part_count
+    cdef size_t i, count, size, least = stream.size
+    cdef Selection* stretches = start_selections(&count, stream, scratch, costs.entropy, ans_penalty)
+    cdef Selection* selection
     cdef Part* part
-    selection.stream, selection.best = stream, <uint8_t*>take(scratch, stream.size)
-    selection.best_size, selection.entropy = stream.size, costs.entropy
-    selection.ans_penalty, selection.has_chains = ans_penalty, costs.has_chains
-    selection.alone = <Alone*>take(scratch, count * sizeof(Alone))
-    selection.histograms = <Histogram*>take(scratch, count * sizeof(Histogram))
-    for i in range(count):
-        part, size = stream.parts + i, size_of_part(stream.parts + i)
-        selection.alone[i] = Alone(
-            size * (byte_entropy(part.coded, size) if count > 1 else costs.entropy), 0
-        )
+    cdef Parser parser
+    parser.entropy, parser.has_chains = costs.entropy, costs.has_chains
+    parser.parse.data, parser.parse.size = stream.data, stream.size
+    parser.parse.parts = <Range*>take(scratch, stream.part_count * sizeof(Range))
+    parser.parse.part_count = stream.part_count
+    for i in range(stream.part_count):
+        parser.parse.parts[i] = Range(stream.parts[i].start, stream.parts[i].end)
     cdef int64_t best_cost = costs.proposed[0]
     for i in range(costs.count if level.trial and costs.count > 1 else 0):
-        size = selection.best_size
-        try_mixed_codes(&selection, scratch, level.trial, costs.proposed[i])
-        best_cost = costs.proposed[i] if selection.best_size < size else best_cost
-    try_mixed_codes(&selection, scratch, level, best_cost)
-    for i in range(count):
-        part = stream.parts + i
-        if part.coder != MIXED_PART and size_alone(&selection, i) < size_of_part(part):
-            part.coder = ANS_PART
-    return encode_ans_parts(stream, scratch, selection.histograms)
+        parser.byte_cost = costs.proposed[i]
+        size = try_mixed_codes(stretches, count, scratch, level.trial, parser)
+        best_cost, least = costs.proposed[i] if size < least else best_cost, size
+    parser.byte_cost = best_cost
+    try_mixed_codes(stretches, count, scratch, level, parser)
+    for selection in stretches[:count]:
+        for i in range(selection.stream.part_count):
+            part = selection.stream.parts + i
+            if part.coder == STORED_PART and size_alone(selection, i) < size_of_part(part):
+                part.coder = ANS_PART
+    return encode_ans_parts(stream, scratch, stretches.histograms)
 
 
 cdef int64_t ans_penalty_for(const Stream* streams, ByteCosts* costs, size_t count) noexcept nogil:

@@ -37,6 +37,10 @@ cdef struct Source:
     size_t hole_count
 
 
+cdef inline Range hole_of(FarCopy copy) noexcept nogil:
+    return Range(copy.start, copy.start + copy.length)
+
+
 cdef inline Source source_of(uint64_t start, const uint8_t* data, size_t size, bytes holes):
     """`holes` is an array of Range, which must outlive the result."""
     return Source(start, size, data, <const Range*><const char*>holes, len(holes) // sizeof(Range))
@@ -112,7 +116,7 @@ cdef inline bint read_far_copies(
         )
         if copies[i].length == 0:
             return fail(reader, "a far copy has no length")
-        holes[i] = Range(copies[i].start, copies[i].start + copies[i].length)
+        holes[i] = hole_of(copies[i])
         copied += copies[i].length
     for i in range(count):
         move = read_varint(reader, UINT64_MAX, "")

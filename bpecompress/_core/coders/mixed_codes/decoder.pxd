@@ -11,6 +11,7 @@ from bpecompress._core.match.shape_reader cimport ShapeTable
 cdef struct MixedDecoder:
     Output out
     bint has_tables
+    size_t table_basis  # The size that limits the symbols of the next table.
     Codebook book
     ShapeTable shapes
     const uint8_t* payload_end  # Loads may reach past a part, as far as this.

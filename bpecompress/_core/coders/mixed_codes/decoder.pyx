@@ -85,7 +85,7 @@ cdef bint decode_mixed_part(
     cdef size_t whole_size = decoder.out.end - decoder.out.start
     if not decoder.has_tables:
         decoder.has_tables = (
-            read_codebook(&decoder.book, scratch, part, whole_size)
+            read_codebook(&decoder.book, scratch, part, decoder.table_basis)
             and read_shapes(&decoder.shapes, scratch, part, whole_size)
         )
         if not decoder.has_tables:

@@ -25,6 +25,7 @@ cdef struct Parser:
 
 
 cdef int take_repeats(Parser* parser, Scratch* scratch, const Effort* level) except -1 nogil
+cdef int list_candidates(Parser* parser, Scratch* scratch, const Effort* level) except -1 nogil
 cdef int learn_rules(Parser* parser, Scratch* scratch, const Effort* level) except -1 nogil
 cdef int take_literals(Parse* parse, Scratch* scratch, const Histogram* uses) except -1 nogil
 cdef bint refine(Parser* parser, Scratch* scratch) except -1 nogil

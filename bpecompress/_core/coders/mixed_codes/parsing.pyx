@@ -7,7 +7,7 @@ from the parse before. So it is usually smaller, but not always.
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy
 
-from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE
+from bpecompress._core.base.limits cimport LITERALS, MAX_PART_SIZE, MAX_SYMBOL_SIZE
 from bpecompress._core.base.logarithms cimport BIT
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.coders.mixed_codes.gaps cimport (
@@ -97,6 +97,22 @@ cdef int take_repeats(Parser* parser, Scratch* scratch, const Effort* level) exc
     return 0
 
 
+cdef int list_candidates(Parser* parser, Scratch* scratch, const Effort* level) except -1 nogil:
+    """For the levels that take shortest paths. The gaps must be in bytes."""
+    cdef Parse* parse = &parser.parse
+    if not (level.wide_codes.parses and parse.part_count):
+        return 0
+    parser.candidates = list_as_candidates(scratch, parse.repeats, parse.repeat_count, parse.parts)
+    # Where rules do nearly everything, a search would triple the time for a percent or two.
+    # In chains, its longer repeats would lure the path away from the distance that lasts.
+    if level.repeats.depth and parser.byte_cost > RULES_BYTE_COST and not parser.has_chains:
+        parser.candidates = search_candidates(
+            scratch, parse.data, parse.size, parse.parts, parse.part_count, level.repeats.depth,
+            parser.candidates, parse.repeat_count,
+        )
+    return 0
+
+
 cdef int learn_rules(Parser* parser, Scratch* scratch, const Effort* level) except -1 nogil:
     """Spell the gaps in rules. They are then counted in codes."""
     cdef Parse* parse = &parser.parse
@@ -108,8 +124,8 @@ cdef int learn_rules(Parser* parser, Scratch* scratch, const Effort* level) exce
     cdef bint is_like_prose = parser.byte_cost < MANY_REPEATS_COST
     cdef bint keeps_to_slots = not effort.parses and parser.byte_cost > RULES_BYTE_COST
     start_grammar(
-        grammar, scratch, parse.size, parse.size + parse.part_count,
-        <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
+        grammar, scratch, <size_t>MAX_PART_SIZE if parse.renews else parse.size,
+        parse.size + parse.part_count, <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
     )
     cdef Mark mark = scratch.top
     cdef Text text
@@ -125,17 +141,6 @@ cdef int learn_rules(Parser* parser, Scratch* scratch, const Effort* level) exce
     else:
         count_uses(grammar)
     parser.paths_taken = 0
-    if effort.parses:
-        parser.candidates = list_as_candidates(
-            scratch, parse.repeats, parse.repeat_count, parse.parts
-        )
-        # Where rules do nearly everything, a search would triple the time for a percent or two.
-        # In chains, its longer repeats would lure the path away from the distance that lasts.
-        if level.repeats.depth and parser.byte_cost > RULES_BYTE_COST and not parser.has_chains:
-            parser.candidates = search_candidates(
-                scratch, parse.data, parse.size, parse.parts, parse.part_count,
-                level.repeats.depth, parser.candidates, parse.repeat_count,
-            )
     count_gaps_in_codes(parse)
     return 0
 

@@ -85,8 +85,11 @@ cdef inline const char* read_lengths(Model* model, const uint8_t* field) noexcep
 cdef inline bint read_model(Model* model, Scratch* scratch, Reader* reader) except -1 nogil:
     """Returns whether it is valid. It lives in `scratch`."""
     cdef WideTable table
+    cdef Reader first_field = reader[0]
     if not read_table(&table, scratch, reader, MAX_SHARED_SYMBOL, MAX_SHARED_SPELLED):
         return False
+    if read_varint(&first_field, LITERALS, "") < LITERALS:
+        return fail(reader, "a table lacks a code for some byte")
     model.spellings, model.symbol_count = table.spellings, table.symbol_count
     model.set_count = read_varint(reader, MAX_SETS, "a table has over 15 sets")
     model.context_count = read_varint(reader, MAX_CONTEXTS, "a table has over 32 contexts")

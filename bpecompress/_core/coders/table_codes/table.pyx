@@ -59,6 +59,11 @@ cdef bytes label_for(const uint8_t* name):
     return marked + hash32(marked)[:LABEL_SIZE - NAME_SIZE]
 
 
+def is_label(bytes start not None):
+    """Whether a payload that starts with these 5 bytes names a table."""
+    return len(start) == LABEL_SIZE and (start[0] == SHIPPED_NUMBER or start == label_for(start))
+
+
 def usable_table(table, Level level=None):
     """Return `table` if frames can be read with it, and written at `level` if that is given."""
     if table is None:
