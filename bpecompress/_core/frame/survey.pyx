@@ -94,7 +94,7 @@ cdef class Survey:
         cdef Placed* blocks = self.blocks
         if count and count & (count - 1) == 0:  # The room doubles whenever it is full.
             blocks = <Placed*>grown(blocks, &self.first_block, sizeof(Placed), 2 * count)
-        blocks[count] = Placed(header[0], self.size, reach)
+        blocks[count].header, blocks[count].start, blocks[count].reach = header[0], self.size, reach
         self.blocks, self.block_count, self.size = blocks, count + 1, self.size + header.raw_size
         if header.kind == FAR_COPIES:
             self.far_blocks = self.far_blocks or {}
@@ -145,9 +145,8 @@ cdef class Survey:
                 decode_open_block(&block.header, payload, out + block.start)
             elif block.header.kind == FAR_COPIES:
                 far = self.far_blocks[number] = FarBlock.__new__(FarBlock)
-                far.read_head(&block.header, PyMemoryView_FromMemory(
-                    <char*>payload, block.header.payload_size, PyBUF_READ
-                ))
+                view = PyMemoryView_FromMemory(<char*>payload, block.header.payload_size, PyBUF_READ)
+                far.read_head(&block.header, view)
                 far.decode_own_bytes(out + block.start)
             else:
                 decode_payload(&block.header, payload, out + block.start, self.table)

@@ -20,6 +20,7 @@ from bpecompress._core.match.lengths cimport common_length, common_length_before
 from bpecompress._core.match.repeat cimport Range
 from bpecompress._core.simd.kernels cimport has_vectors
 from bpecompress._core.simd.targets cimport is_newer_cpu
+from bpecompress._core.transforms.copies cimport SHIFT_UNIT
 from bpecompress._core.transforms.far_copies cimport (
     BYTES_FOR_COPY, MAX_SOURCES, SOURCES_FACTOR, FarCopy, Source, first_hole_past,
     first_source_past, hole_of, source_of,
@@ -40,11 +41,13 @@ cdef enum:
     LONGEST_EDIT = 48
     # A run that gains less is better left in, for the block's own repeats to copy from. Lower suits
     # programs, and higher suits text.
-    LEAST_RUN = 400
-    # A reader may have to decode a source again, so it must gain this much, and one byte in
-    # SOURCE_SHARE. That also keeps a payload below the size of its content.
-    LEAST_FROM_SOURCE = 32 << 10
-    SOURCE_SHARE = 256
+    LEAST_RUN = 320
+    LEAST_FROM_SOURCE = 32 << 10  # A reader may have to decode a source again.
+    # Holes disturb the filters and the tables of the rest, so all the copies together must gain one
+    # byte in this many. That also keeps a payload below the size of its content.
+    LEAST_SHARE = 32
+    # Content of at least this size between two copies keeps its records in step.
+    LONG_GAP = 2048
     MOST_SLOT_BITS = 24
     TAG_BITS = 24  # A slot has a position in the frame, modulo 2**40, above these bits of its hash.
     TAG_MASK = (1 << TAG_BITS) - 1
@@ -183,20 +186,35 @@ cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
 cdef void keep_best_sources(Search* search) noexcept nogil:
     """Those that are kept get the gain -1, and the copies from the others are dropped."""
     cdef size_t _, i, best, kept = 0, room = SOURCES_FACTOR * search.block.size
-    cdef int64_t least = max(search.block.size // SOURCE_SHARE, <size_t>LEAST_FROM_SOURCE)
+    cdef size_t gain = 0
     cdef const Source* source
     cdef FarCopy copy
     for _ in range(<size_t>MAX_SOURCES):
         best = 0
         for i in range(search.source_count):
             best = i if search.gains[i] > search.gains[best] else best
-        if search.gains[best] < least or search.sources[best].size > room:
+        if search.gains[best] < LEAST_FROM_SOURCE or search.sources[best].size > room:
             break
+        gain += search.gains[best]
         search.gains[best], room = -1, room - search.sources[best].size
     for copy in search.copies[:search.copy_count]:
         source = source_at(search, search.block.start + copy.start - copy.distance)
         search.copies[kept] = copy
         kept += search.gains[source - search.sources] < 0
+    search.copy_count = kept if LEAST_SHARE * gain >= search.block.size else 0
+
+
+cdef void keep_records_in_step(Search* search) noexcept nogil:
+    """Before each long gap, shorten the copies so that they take out a multiple of SHIFT_UNIT."""
+    cdef FarCopy* copies = search.copies
+    cdef size_t i, end, cut, kept = 0, excess = 0
+    for i in range(search.copy_count):
+        end = copies[i + 1].start if i + 1 < search.copy_count else search.block.size
+        copies[kept], kept, excess = copies[i], kept + 1, (excess + copies[i].length) % SHIFT_UNIT
+        while excess and end - hole_of(copies[kept - 1]).end >= LONG_GAP:
+            cut = min(excess, <size_t>copies[kept - 1].length)
+            copies[kept - 1].length -= cut
+            kept, excess = kept - (copies[kept - 1].length == 0), excess - cut
     search.copy_count = kept
 
 
@@ -261,6 +279,7 @@ cdef class History:
             if search.source_count:
                 find_runs(&search, scratch)
                 keep_best_sources(&search)
+                keep_records_in_step(&search)
             if keeps:
                 index_marks(&search)
         plan = plan_of(&search) if search.copy_count else None

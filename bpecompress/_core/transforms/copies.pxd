@@ -5,6 +5,9 @@ from bpecompress._core.base.scratch cimport Scratch
 
 cdef enum:
     MAX_COPIES = 65535
+    # Content that is at least this long moves by a multiple of it when copies are taken out. So
+    # records whose size divides it stay in step.
+    SHIFT_UNIT = 48
 
 
 cdef struct Copy:

@@ -28,9 +28,6 @@ cdef enum:
     FOLLOWING_PROBE = 16 * STEP
     SHORTEST_COPY = 288
     MOST_COMPARED = 2 * LONG  # A probe ends after matching this many bytes, which bounds its time.
-    # Content that is at least this long moves by a multiple of it when copies are taken out. So
-    # records whose size divides it stay in step.
-    SHIFT_UNIT = 48
 
 
 cdef struct Index:
@@ -103,7 +100,7 @@ cdef size_t start_of_edited_copy(
 cdef void keep_records_in_step(Copies* copies, size_t tail_size) noexcept nogil:
     """Shorten the copies that have more than an edit after them, and set the size of the rest."""
     cdef size_t i, excess, gap_after, copied = 0
-    assert_at_compile_time(SHIFT_UNIT <= SHORTEST_COPY)
+    assert_at_compile_time(SHIFT_UNIT <= <int>SHORTEST_COPY)
     for i in range(copies.count):
         gap_after = copies.items[i + 1].gap if i + 1 < copies.count else tail_size
         excess = (copied + copies.items[i].length) % SHIFT_UNIT if gap_after >= SHIFT_UNIT else 0
