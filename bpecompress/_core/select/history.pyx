@@ -124,7 +124,7 @@ cdef inline size_t start_of_run(
 
 
 cdef void follow_run(Search* search, size_t at, uint64_t distance) noexcept nogil:
-    """List the copies at this distance around `at`, if they pay. They pass no hole of the source."""
+    """List the copies at this distance around `at`, if they pay. They pass none of the holes."""
     cdef const Source* source = source_at(search, search.block.start + at - distance)
     if source == NULL:
         return
@@ -137,7 +137,8 @@ cdef void follow_run(Search* search, size_t at, uint64_t distance) noexcept nogi
         return
     # Going only a little way back into what was tried before keeps the time linear.
     cdef size_t earliest = max(search.done + LEAST_RUN, search.tried) - LEAST_RUN
-    cdef size_t back = start_of_run(data + at, source.data + offset, min(at - earliest, offset - low))
+    cdef size_t most_back = min(at - earliest, offset - low)
+    cdef size_t back = start_of_run(data + at, source.data + offset, most_back)
     cdef size_t length, end = min(search.block.size, at + high - offset), count = search.copy_count
     cdef int64_t gain = 0
     cdef size_t alike = at
@@ -185,8 +186,7 @@ cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
 
 cdef void keep_best_sources(Search* search) noexcept nogil:
     """Those that are kept get the gain -1, and the copies from the others are dropped."""
-    cdef size_t _, i, best, kept = 0, room = SOURCES_FACTOR * search.block.size
-    cdef size_t gain = 0
+    cdef size_t _, i, best, kept = 0, gain = 0, room = SOURCES_FACTOR * search.block.size
     cdef const Source* source
     cdef FarCopy copy
     for _ in range(<size_t>MAX_SOURCES):
@@ -249,6 +249,7 @@ cdef class History:
         self.slot_bits = min(max(bit_length(window >> 7), 8), MOST_SLOT_BITS)
 
     def pass_over(self, size_t size):
+        """For content that goes into an open block."""
         self.position += size
 
     def plan(self, raw, bint keeps):

@@ -223,7 +223,9 @@ cdef int encode_at_costs(
 ) except -1 nogil:
     """Its parts are all stored to begin with. Their new coded bytes live in `scratch`."""
     cdef size_t i, count, size, least = stream.size
-    cdef Selection* stretches = start_selections(&count, stream, scratch, costs.entropy, ans_penalty)
+    cdef Selection* stretches = start_selections(
+        &count, stream, scratch, costs.entropy, ans_penalty
+    )
     cdef Selection* selection
     cdef Part* part
     cdef Parser parser

@@ -82,6 +82,7 @@ cdef tuple in_table_codes(
     Scratch* scratch, const Effort* level, SharedTable table, const uint8_t* raw, size_t size,
     int64_t entropy,
 ):
+    """Returns the block, or None if it would not be smaller, and whether it is in doubt."""
     cdef Mark mark = scratch.top
     cdef const Encoder* encoder = table.encoder()
     cdef uint8_t* payload = <uint8_t*>take(scratch, size + 2 * WRITER_SLACK)
