@@ -38,17 +38,18 @@ cdef enum:
 
 # These are percentages, which scripts/fit_byte_cost.py prints.
 cdef enum:
-    # Rules do nearly all the work in a stream that is within all three.
+    # Rules do nearly all the work in a stream that is within all four.
     LEAST_EVENNESS = 85
     LEAST_SEEN_FAR = 25
-    MOST_RECENT = 25
+    MOST_RECENT = 20
+    MOST_UNLIKE = 20
     # Otherwise a byte costs a share of its entropy: a base, and a weight for each feature.
-    BASE = 30
+    BASE = 45
     SEEN_FAR_WEIGHT = -60
-    RECENT_WEIGHT = 120
-    CLOSE_WEIGHT = 20
-    UNMATCHED_WEIGHT = 70
-    LEAST_SHARE = 55
+    RECENT_WEIGHT = 90
+    CLOSE_WEIGHT = 50
+    UNMATCHED_WEIGHT = 30
+    LEAST_SHARE = 65
 
 
 # The sample is searched in the same way at every level, so that all start from the same figures.
@@ -57,19 +58,20 @@ cdef RepeatEffort sample_search = RepeatEffort(
 )
 
 
-cdef void gather_typical_slices(
+cdef int64_t gather_typical_slices(
     uint8_t* sample, const uint8_t* data, size_t size, size_t slice_size
 ) noexcept nogil:
     """Of each two candidates, take the one whose counts of bytes are closer to those of them all.
 
     One cost serves the whole stream, so it should suit most of it. A single slice from a table
-    would make even prose look as if its strings came in bursts.
+    would make even prose look as if its strings came in bursts. Returns the share of their bytes
+    by which all the candidates differ from their mean.
     """
     cdef const uint8_t* slices[CANDIDATES]
     cdef Histogram histograms[CANDIDATES]
     cdef Histogram total
     cdef int64_t distances[CANDIDATES]
-    cdef int64_t count
+    cdef int64_t count, unlike = 0
     cdef size_t i, value, chosen
     memset(&total, 0, sizeof(total))
     for i in range(<size_t>CANDIDATES):
@@ -81,9 +83,11 @@ cdef void gather_typical_slices(
         for value in range(256):
             count = histograms[i].counts[value]
             distances[i] += llabs(count * CANDIDATES - total.counts[value])
+        unlike += distances[i]
     for i in range(<size_t>SLICES):
         chosen = 2 * i + (distances[2 * i + 1] < distances[2 * i])
         memcpy(sample + i * slice_size, slices[chosen], slice_size)
+    return unlike * BIT // (2 * CANDIDATES * CANDIDATES * slice_size)
 
 
 cdef int count_recurrences(
@@ -137,7 +141,7 @@ cdef bint measure_features(
         max(size // SAMPLED_SHARE, <size_t>LEAST_SAMPLE), <size_t>MOST_SAMPLE
     ) // SLICES
     cdef uint8_t* sample = <uint8_t*>take(scratch, SLICES * slice_size)
-    gather_typical_slices(sample, data, size, slice_size)
+    features.unlike = gather_typical_slices(sample, data, size, slice_size)
     count_recurrences(features, scratch, sample, slice_size)
     count_repeats(features, scratch, sample, SLICES * slice_size)
     scratch.top = mark
@@ -163,6 +167,7 @@ cdef int propose_byte_costs(
     )) // 100
     cdef bint may_favour_rules = (
         100 * found.seen_far > LEAST_SEEN_FAR * BIT and 100 * found.recent < MOST_RECENT * BIT
+        and 100 * found.unlike < MOST_UNLIKE * BIT
     )
     cdef int64_t evenness = 100 * found.seen_far // (found.seen_near + 1) if may_favour_rules else 0
     costs.proposed[0], costs.count = cost_at_share(costs.entropy, share), 1
