@@ -8,7 +8,7 @@ from bpecompress._core.block.writing cimport (
 from bpecompress._core.coders.byte_codes.encoder cimport encode_byte_codes
 from bpecompress._core.coders.part cimport Stream
 from bpecompress._core.select.columns cimport NO_CUTTER, gather_lines, win_beyond_doubt
-from bpecompress._core.select.segments cimport Segment, Segments, find_segments
+from bpecompress._core.select.segments cimport Segments, find_segments
 from bpecompress._core.select.streams cimport encode_streams
 from bpecompress._core.settings cimport ColumnEffort
 from bpecompress._core.transforms.columns.model cimport Model, make_model

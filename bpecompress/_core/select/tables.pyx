@@ -15,6 +15,7 @@ from bpecompress._core.coders.table_codes.format cimport REPEAT_HEADS, WINDOW, M
 from bpecompress._core.coders.table_codes.table cimport shipped_table
 from bpecompress._core.coders.table_codes.tokens cimport Encoder, Token
 from bpecompress._core.cost.estimator cimport byte_entropy
+from bpecompress._core.select.blocks cimport in_columns, is_within
 from bpecompress._core.select.columns cimport NO_CUTTER
 from bpecompress._core.select.segments cimport Segment, Segments, find_segments
 from bpecompress._core.transforms.columns.numerals cimport is_digit
@@ -33,19 +34,21 @@ cdef enum:
 cdef struct Tally:
     size_t spelled  # The bytes in symbols.
     size_t extra_bits  # Of the repeats.
-    size_t in_numbers  # The tokens that start or end with a digit.
+    int64_t percent_in_numbers  # Of the tokens: those that start or end with a digit.
 
 
 cdef Tally tally_tokens(const Model* model, const Parse* parse, const uint8_t* raw) noexcept nogil:
     cdef Tally tally = Tally(0, 0, 0)
     cdef Token token
+    cdef size_t in_numbers = 0
     cdef size_t is_repeat  # All its bits are set, or none.
     for token in parse.tokens[:parse.count]:
         is_repeat = -<size_t>(token.head < REPEAT_HEADS)
         tally.spelled += token.size & ~is_repeat
         tally.extra_bits += model.heads[token.head].extra_bits & is_repeat
-        tally.in_numbers += is_digit(raw[0]) | is_digit(raw[token.size - 1])
+        in_numbers += is_digit(raw[0]) | is_digit(raw[token.size - 1])
         raw += token.size
+    tally.percent_in_numbers = 100 * in_numbers // parse.count
     return tally
 
 
@@ -63,24 +66,34 @@ cdef int64_t price_own_heads(const Parse* parse) noexcept nogil:
     return price
 
 
-cdef bint has_transform(
-    Scratch* scratch, Effort effort, const uint8_t* raw, size_t size, int64_t percent_in_numbers
-) except -1 nogil:
-    """Whether one is proposed. In so few rows, columns save hardly anything but on numbers."""
+cdef tuple weigh_transforms(
+    Scratch* scratch, Effort effort, EncodedBlock plain, const uint8_t* raw, Tally tally
+):
+    """Returns the better of `plain` and columns, and whether another transform is proposed.
+
+    In so few rows, columns save hardly anything but on numbers.
+    """
     cdef Segments segments
     cdef Segment segment
-    if effort.columns and percent_in_numbers < effort.columns.least_saving_percent:
+    cdef EncodedBlock columns = None
+    if effort.columns and tally.percent_in_numbers < effort.columns.least_saving_percent:
         effort.columns = NULL
-    find_segments(&segments, scratch, &effort, raw, size)
+    with nogil:
+        find_segments(&segments, scratch, &effort, raw, plain.raw_size)
     for segment in segments.items[:segments.count]:
-        if segment.best.filter.kind != NO_FILTER or segment.best.columns.cutter != NO_CUTTER:
-            return True
-    return False
+        if segment.best.filter.kind != NO_FILTER:
+            return plain, True
+        if segment.best.columns.cutter != NO_CUTTER:
+            if segments.count > 1:
+                return plain, True
+            columns = in_columns(scratch, &effort, raw, &segment)
+    wins = columns and is_within(columns, 100 - effort.columns.least_saving_percent, [plain])
+    return columns if wins else plain, False
 
 
 cdef tuple in_table_codes(
     Scratch* scratch, const Effort* level, SharedTable table, const uint8_t* raw, size_t size,
-    int64_t entropy,
+    int64_t entropy, Tally* tally,
 ):
     """Returns the block, or None if it would not be smaller, and whether it is in doubt."""
     cdef Mark mark = scratch.top
@@ -90,20 +103,17 @@ cdef tuple in_table_codes(
     cdef size_t written, room = size - min(size, table.label_size + 1)
     cdef bint is_in_doubt = True
     cdef Parse parse
-    cdef Tally tally
     cdef int64_t saving
     with nogil:
         written = encode_table_codes(
             scratch, encoder, level.table_codes, raw, size, codes, room, &parse
         )
         if written and not level.trial:
-            tally = tally_tokens(table.model, &parse, raw)
+            tally[0] = tally_tokens(table.model, &parse, raw)
             # Codes of its own would keep the repeats, and code the other bytes by their frequency.
             saving = (<int64_t>written - OWN_TABLES) * BYTE - tally.extra_bits * BIT
             saving -= tally.spelled * entropy
-            is_in_doubt = saving > 0 and saving > price_own_heads(&parse) or has_transform(
-                scratch, level[0], raw, size, 100 * tally.in_numbers // parse.count
-            )
+            is_in_doubt = saving > 0 and saving > price_own_heads(&parse)
     block = None
     if written:
         block = block_of(TABLE_CODES, payload[:table.label_size + written], raw, size)
@@ -114,7 +124,7 @@ cdef tuple in_table_codes(
 cdef tuple try_tables(
     Scratch* scratch, const Effort* level, SharedTable given, const uint8_t* raw, size_t size
 ):
-    """Returns the smallest block under a table, if any, and whether other codes should be tried.
+    """Returns the best block that it has found, if any, and whether other codes should be tried.
 
     The levels with a trial always try them. The shipped table is not even loaded for noise, nor for
     more than a cut may lose.
@@ -124,10 +134,15 @@ cdef tuple try_tables(
     if size > WINDOW:
         return block, is_in_doubt
     cdef int64_t entropy = byte_entropy(raw, size)
+    cdef Tally tally
     if given is not None:
-        block, is_in_doubt = in_table_codes(scratch, level, given, raw, size, entropy)
+        block, is_in_doubt = in_table_codes(scratch, level, given, raw, size, entropy, &tally)
     if is_in_doubt and size <= MAX_PART_SIZE and entropy < NOISE:
-        other, is_in_doubt = in_table_codes(scratch, level, shipped_table(), raw, size, entropy)
+        other, is_in_doubt = in_table_codes(
+            scratch, level, shipped_table(), raw, size, entropy, &tally
+        )
+        if not is_in_doubt:
+            other, is_in_doubt = weigh_transforms(scratch, level[0], other, raw, tally)
         if block is None or other is not None and len(other.payload) < len(block.payload):
             block = other
     return block, is_in_doubt
