@@ -10,6 +10,7 @@ from tests.independent.conventions import (
     need,
     varint,
 )
+from tests.independent.far import History, copy_list
 from tests.independent.mixed import copy_back
 from tests.independent.streams import streams
 from tests.independent.symbols import Rules, byte_codes, member, symbol_table, wide_codes
@@ -26,7 +27,8 @@ __all__ = [
 ]
 
 _OLD_STREAMS, _OPEN, _COPIES, _STREAMS, _TABLE_CODES, _FIRST_SKIPPABLE = 3, 4, 5, 6, 7, 128
-_LAST_KIND = {1: 2, 2: _COPIES, 3: _TABLE_CODES}  # By version.
+_FAR, _ANNOUNCEMENTS = 8, range(160, 192)
+_LAST_KIND = {1: 2, 2: _COPIES, 3: _FAR}  # By version.
 
 
 def _open_block(source):
@@ -57,17 +59,24 @@ def _sequence(source, content, end):
     copy_back(content, source.varint(), length)
 
 
+def _section_header(source, version, most_size, barred=(_OPEN, _COPIES)):
+    kind = source.u8()
+    is_known = kind <= min(_LAST_KIND[version], _STREAMS)
+    need(is_known, "unknown section", Unsupported if version > 2 else Corrupt)
+    need(kind not in barred, "wrong kind of section")
+    return kind, source.varint(1, most_size), source.varint(), source.take(4)
+
+
+def _section(source, version, header):
+    kind, raw_size, payload_size, checksum = header
+    return _content(version, kind, Bytes(source.take(payload_size)), raw_size, checksum)
+
+
 def _sections(source, version, size):
     """Return the rest, which has `size` bytes."""
     rest = bytearray()
     while len(rest) < size:
-        kind = source.u8()
-        is_known = kind <= min(_LAST_KIND[version], _STREAMS)
-        need(is_known, "unknown section", Unsupported if version > 2 else Corrupt)
-        need(kind not in (_OPEN, _COPIES), "wrong kind of section")
-        raw_size, payload_size = source.varint(1, size - len(rest)), source.varint()
-        checksum = source.take(4)
-        rest += _content(version, kind, Bytes(source.take(payload_size)), raw_size, checksum)
+        rest += _section(source, version, _section_header(source, version, size - len(rest)))
     return rest
 
 
@@ -85,12 +94,30 @@ def _copies(source, version, raw_size):
     return content + rest.take(rest.left())
 
 
-def _content(version, kind, payload, raw_size, checksum, table=None):
+def _far_headers(source, raw_size):
+    count = source.varint(0, 4096)
+    headers = [_section_header(source, 3, raw_size, barred=[_OPEN]) for _ in range(count)]
+    need(sum(header[1] for header in headers) <= raw_size, "sections are too large")
+    return headers
+
+
+def _far_copies(source, raw_size, history):
+    sources, count = history.sources(source, raw_size), source.varint(0, raw_size // 8)
+    groups = _far_headers(source, raw_size), _far_headers(source, raw_size)
+    fields = source.data[: source.at]
+    need(source.take(4) == hash32(fields), "wrong head check")
+    listed, rest = (b"".join(_section(source, 3, header) for header in group) for group in groups)
+    return history.join(sources, copy_list(listed, count), rest, raw_size)
+
+
+def _content(version, kind, payload, raw_size, checksum, table=None, history=None):
     """Return the verified content of a block's or a section's payload."""
     if kind in (_OLD_STREAMS, _STREAMS):
         content, check = streams(payload, raw_size, kind)
     elif kind == _TABLE_CODES:
         check = hash32(content := table_codes(payload, raw_size, table))
+    elif kind == _FAR:
+        check = hash32(content := _far_copies(payload, raw_size, history))
     elif kind == _COPIES:
         check = hash32(content := _copies(payload, version, raw_size))
     else:
@@ -100,7 +127,7 @@ def _content(version, kind, payload, raw_size, checksum, table=None):
     return content
 
 
-def _block(source, version, frame_offset, raw_offset, table):
+def _block(source, version, frame_offset, history, table):
     """Return the content and the checksum of the block whose sync has just been read."""
     start, kind = source.at - 2, source.u8()
     offsets = source.varint(), source.varint()
@@ -109,7 +136,7 @@ def _block(source, version, frame_offset, raw_offset, table):
     need(source.take(4) == hash32(header), "wrong header check")
     known = kind <= _LAST_KIND[version] or (version > 1 and kind >= _FIRST_SKIPPABLE)
     need(known, "unknown kind of block", Unsupported)
-    need(offsets == (frame_offset, raw_offset), "block is out of place")
+    need(offsets == (frame_offset, len(history.content)), "block is out of place")
     if kind == _OPEN:
         need(not (raw_size or payload_size or any(checksum)), "open block's header is not zero")
         return _open_block(source)
@@ -117,9 +144,11 @@ def _block(source, version, frame_offset, raw_offset, table):
     payload = Bytes(source.take(payload_size))
     if kind >= _FIRST_SKIPPABLE:
         need(not raw_size, "skippable block has content")
+        if kind in _ANNOUNCEMENTS:
+            history.announce(2 ** _ANNOUNCEMENTS.index(kind))
         return b"", checksum
     need(1 <= raw_size <= 2**24, "raw size is out of range")
-    return _content(version, kind, payload, raw_size, checksum, table), checksum
+    return _content(version, kind, payload, raw_size, checksum, table, history), checksum
 
 
 def _short_block(source, table):
@@ -133,7 +162,7 @@ def _short_block(source, table):
 
 
 def _frame(source, table):
-    start, content, entries, checksums = source.at, bytearray(), [], []
+    start, history, entries, checksums = source.at, History(), [], []
     source.signature(b"\x89BPE", versions=[*_LAST_KIND, *range(128, 256)])
     version, any_open = source.data[source.at - 1], False
     if version >= 128:
@@ -142,14 +171,14 @@ def _frame(source, table):
         if not source.data.startswith(b"\xb7\x1c", source.at):
             need(source.take(2) == short_end, "wrong short end")
             return block
-        content += block
+        history.add(block)
         entries.append(varint(len(block)) + varint(source.at - start - 5))
         checksums.append(checksum)
     while (sync := source.take(2)) == b"\xb7\x1c":
         at = source.at - 2
-        block, checksum = _block(source, version, at - start, len(content), table)
-        any_open |= source.data[at + 2] == _OPEN
-        content += block
+        block, checksum = _block(source, version, at - start, history, table)
+        any_open |= (is_open := source.data[at + 2] == _OPEN)
+        history.add(block, is_open)
         entries.append(varint(len(block)) + varint(source.at - at))
         checksums.append(checksum)
     need(sync == b"\xb7\x1e", "neither a block nor an end marker")
@@ -158,7 +187,7 @@ def _frame(source, table):
     marker = index + hash32(b"".join(checksums)) + varint(len(index))[::-1]
     marker += varint(source.at - start + len(marker))[::-1] + b"\xe5"
     need(source.take(len(marker)) == marker, "wrong end marker")
-    return content
+    return history.content
 
 
 def decode_file(data: bytes, table: tuple | None = None) -> bytes:

@@ -56,7 +56,12 @@ class Mixed:
     def __init__(self, content, size):
         self.content, self.size = content, size
         self.symbols = self.shapes = None
+        self.renewals_left = size // 2**17
         self.forget_distances()
+
+    def forget_tables(self):
+        need(self.renewals_left, "too many new tables")
+        self.symbols, self.size, self.renewals_left = None, 2**17, self.renewals_left - 1
 
     def forget_distances(self):
         self.recent = [1, 2, 4]

@@ -30,9 +30,11 @@ class _Stream:
             header = source.varint(0, 2**27)
             coder, coded_size = header & 7, header >> 3
             self.mixed.forget_distances()
-        need(coder <= 2, "unknown coder", Unsupported)
+        need(coder <= 3, "unknown coder", Unsupported)
+        if coder == 3:
+            self.mixed.forget_tables()
         if coder:
-            (self.mixed if coder == 1 else self.ans).part(Bytes(source.take(coded_size)), size)
+            (self.ans if coder == 2 else self.mixed).part(Bytes(source.take(coded_size)), size)
         else:
             need(not coded_size, "stored part has a coded size")
             self.content += source.take(size)
