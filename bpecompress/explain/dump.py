@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from bpecompress.explain import columns, notation, tokens
 from bpecompress.reference.ans import split_head
-from bpecompress.reference.constants import NAME_SIZE, SKIPPABLE, Coder, Kind
+from bpecompress.reference.constants import ANNOUNCEMENTS, NAME_SIZE, SKIPPABLE, Coder, Kind
 from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.decoder import read_file, split_short_word
+from bpecompress.reference.far_copies import FarCopies, announced_window
 from bpecompress.reference.open_block import split_sizes
 from bpecompress.reference.streams import JoinedColumns, split_part_header
 from bpecompress.reference.table_codes import Tokens
@@ -15,6 +16,7 @@ MAX_FILE_SIZE = 1 << 20
 _MOST_CONTENT = 16 << 20
 _BYTES_SHOWN = 8
 _TEXT_SHOWN = 32
+_COPIES_SHOWN = 20
 _TRANSFORMS = [
     "none",
     "numbers",
@@ -27,6 +29,7 @@ _CODERS: dict[int, str] = {
     Coder.STORED: "stored",
     Coder.MIXED_CODES: "mixed codes",
     Coder.ANS: "ANS",
+    Coder.NEW_TABLES: "mixed codes with new tables",
 }
 _HEADINGS = {
     "magic": "frame",
@@ -37,6 +40,10 @@ _HEADINGS = {
     "part_size": "part",
     "shape_count": "repeat table",
     "section kind": "section",
+    "source_count": "sources",
+    "list_count": "headers of the list",
+    "rest_count": "headers of the rest",
+    "head_check": "end of the head",
     "sizes": "piece",
     "piece_size": "piece",
     "end_sync": "end marker",
@@ -64,6 +71,12 @@ def dump(data: bytes, emit: Callable[[str], object]) -> None:
             elif isinstance(structure, Tokens):
                 for line in tokens.describe(structure):
                     emit(line)
+            elif isinstance(structure, FarCopies):
+                emit(f"-- far copies: {len(structure.copies):,}")
+                for gap, length, distance in structure.copies[:_COPIES_SHOWN]:
+                    emit(f"{'':9}after {gap:,} bytes, {length:,} bytes from {distance:,} back")
+                if left := len(structure.copies[_COPIES_SHOWN:]):
+                    emit(f"{'':9}and {left:,} more")
 
     emit(f"{'offset':>7}  {'bytes':26}  {'field':18}  value")
     read_file(Describing(data, observe), _MOST_CONTENT)
@@ -79,6 +92,8 @@ def _meaning(name: str, field: bytes, value: int | None) -> str:
         return f"{value}: streams, in their first form"
     if name == "kind" and value in list(Kind):
         return f"{value}: {Kind(field[0]).name.lower().replace('_', ' ')}"
+    if name == "kind" and value in ANNOUNCEMENTS:
+        return f"{value}: skippable, announces a window of {announced_window(field[0]):,} bytes"
     if name == "kind" and value in SKIPPABLE:
         return f"{value}: skippable"
     if name == "transform" and field[0] < len(_TRANSFORMS):

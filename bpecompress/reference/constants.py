@@ -71,6 +71,11 @@ REPEAT_HEADS = len(SIZE_STARTS) * DISTANCE_BUCKETS
 
 MAX_COPIES = 65535
 
+MAX_SOURCES = 8
+SOURCES_FACTOR = 16
+BYTES_FOR_COPY = 8
+MAX_SECTIONS = 4096
+
 MAX_OPEN_SIZE = 1 << 20
 END_OF_PIECES = bytes(3)
 
@@ -84,12 +89,14 @@ class Kind(IntEnum):
     COPIES = 5
     STREAMS = 6
     TABLE_CODES = 7
+    FAR_COPIES = 8
 
 
 class Coder(IntEnum):
     STORED = 0
     MIXED_CODES = 1
     ANS = 2
+    NEW_TABLES = 3
 
 
 class Form(IntEnum):
@@ -106,8 +113,9 @@ class Role(IntEnum):
 
 
 SKIPPABLE = range(128, 256)
+ANNOUNCEMENTS = range(160, 192)
 KINDS_BY_VERSION = {
     1: {Kind.STORED, Kind.BYTE_CODES, Kind.WIDE_CODES},
-    2: {*Kind, *SKIPPABLE} - {Kind.STREAMS, Kind.TABLE_CODES},
+    2: {*Kind, *SKIPPABLE} - {Kind.STREAMS, Kind.TABLE_CODES, Kind.FAR_COPIES},
     3: {*Kind, *SKIPPABLE},
 }

@@ -1,6 +1,7 @@
 """Reads a block with copies: long stretches of earlier content, between sections with the rest."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bpecompress._format import HASH_SIZE, hash32
 from bpecompress.reference.constants import MAX_COPIES, Kind
@@ -8,6 +9,13 @@ from bpecompress.reference.cursor import Cursor
 from bpecompress.reference.pieces import Decoded, copy_repeat
 
 ReadPayload = Callable[[Cursor, int, int, int], Decoded]  # It takes a version, kind and raw size.
+
+
+class Section(NamedTuple):
+    kind: int
+    raw_size: int
+    payload_size: int
+    checksum: bytes
 
 
 def read_copies(cursor: Cursor, version: int, raw_size: int, read_payload: ReadPayload) -> Decoded:
@@ -22,7 +30,8 @@ def read_copies(cursor: Cursor, version: int, raw_size: int, read_payload: ReadP
     rest_size = raw_size - sum(length for _, length, _ in copies)
     rest = bytearray()
     while len(rest) < rest_size:
-        rest += read_section(cursor, version, rest_size - len(rest), read_payload)
+        section = read_section_header(cursor, version, rest_size - len(rest))
+        rest += read_section_payload(cursor, version, section, read_payload)
 
     raw, used = bytearray(), 0
     for gap, length, distance in copies:
@@ -33,14 +42,23 @@ def read_copies(cursor: Cursor, version: int, raw_size: int, read_payload: ReadP
     return Decoded(bytes(raw), hash32(raw))
 
 
-def read_section(cursor: Cursor, version: int, room: int, read_payload: ReadPayload) -> bytes:
+def read_section_header(
+    cursor: Cursor, version: int, room: int, may_have_copies: bool = False
+) -> Section:
     kind = cursor.u8("section kind")
     cursor.require_known(kind <= Kind.STREAMS or version < 3, f"section kind {kind}")
     is_allowed = kind <= Kind.FIRST_STREAMS or (kind == Kind.STREAMS and version >= 3)
+    is_allowed |= may_have_copies and kind == Kind.COPIES
     cursor.require(is_allowed, "a section cannot be of this kind")
     raw_size, payload_size = cursor.varint("raw_size"), cursor.varint("payload_size")
     cursor.require(0 < raw_size <= room, "a section's raw_size is out of range")
-    checksum = cursor.take("checksum", HASH_SIZE)
+    return Section(kind, raw_size, payload_size, cursor.take("checksum", HASH_SIZE))
+
+
+def read_section_payload(
+    cursor: Cursor, version: int, section: Section, read_payload: ReadPayload
+) -> bytes:
+    kind, raw_size, payload_size, checksum = section
     with cursor.using_up("payload", payload_size):
         decoded = read_payload(cursor, version, kind, raw_size)
     cursor.require(decoded.checksum == checksum, "a section does not match its checksum")

@@ -24,8 +24,9 @@ from bpecompress.reference.constants import (
     SYNC,
     Kind,
 )
-from bpecompress.reference.copies import read_copies
+from bpecompress.reference.copies import Section, read_copies
 from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.far_copies import Earlier, read_far_copies
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.open_block import read_open_block
 from bpecompress.reference.pieces import NO_CHECK, Decoded
@@ -68,13 +69,14 @@ def read_zeros(cursor: Cursor, version: int, frame_start: int) -> None:
 
 def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit) -> int:
     """Add the frame's content to `content`, and return its version."""
-    frame_start, content_start = cursor.position, len(content)
+    frame_start, earlier = cursor.position, Earlier()
     cursor.expect("magic", MAGIC)
     entries, checksums, kinds = bytearray(), bytearray(), []
     if cursor.peek(1) >= bytes([FIRST_SHORT]):
         version, block_start = SHORT_VERSION, cursor.position + 1
         kind, payload_size, (raw, checksum) = read_short_block(cursor)
         content += raw
+        earlier.add(kind, raw)
         check_output_size(len(content), max_output_size, len(cursor.data))
         if cursor.peek(len(SYNC)) != SYNC:
             cursor.expect("short_end", (SHORT_END_FLAG + payload_size - 1).to_bytes(2, "little"))
@@ -87,9 +89,9 @@ def read_frame(cursor: Cursor, content: bytearray, max_output_size: OutputLimit)
 
     while cursor.peek(len(END_SYNC)) != END_SYNC:
         block_start = cursor.position
-        offsets = block_start - frame_start, len(content) - content_start
-        kind, (raw, checksum) = read_block(cursor, version, *offsets)
+        kind, (raw, checksum) = read_block(cursor, version, block_start - frame_start, earlier)
         content += raw
+        earlier.add(kind, raw)
         check_output_size(len(content), max_output_size, len(cursor.data))
         entries += varint(len(raw)) + varint(cursor.position - block_start)
         checksums += checksum
@@ -119,18 +121,20 @@ def read_short_block(cursor: Cursor) -> tuple[int, int, Decoded]:
     word = int.from_bytes(cursor.take("short_word", 4), "big")
     checksum = u32(int.from_bytes(cursor.take("short_check", HASH_SIZE), "little") ^ word)
     kind, raw_size, payload_size = split_short_word(word)
-    decoded = read_verified(cursor, SHORT_VERSION, kind, raw_size, payload_size, checksum)
+    decoded = read_verified(
+        cursor, SHORT_VERSION, Section(kind, raw_size, payload_size, checksum), Earlier()
+    )
     return kind, payload_size, decoded
 
 
 def read_block(
-    cursor: Cursor, version: int, frame_offset: int, raw_offset: int
+    cursor: Cursor, version: int, frame_offset: int, earlier: Earlier
 ) -> tuple[int, Decoded]:
     start = cursor.position
     cursor.expect("sync", SYNC)
     kind = cursor.u8("kind")
     cursor.expect("frame_offset", varint(frame_offset), frame_offset)
-    cursor.expect("raw_offset", varint(raw_offset), raw_offset)
+    cursor.expect("raw_offset", varint(earlier.size), earlier.size)
     raw_size = cursor.varint("raw_size")
     payload_size = cursor.varint("payload_size")
     checksum = cursor.take("checksum", HASH_SIZE)
@@ -147,14 +151,18 @@ def read_block(
         cursor.take("skipped", payload_size)
         return kind, Decoded(b"", checksum)
     cursor.require(0 < raw_size <= MAX_BLOCK_SIZE, "raw_size is out of range")
-    return kind, read_verified(cursor, version, kind, raw_size, payload_size, checksum)
+    return kind, read_verified(
+        cursor, version, Section(kind, raw_size, payload_size, checksum), earlier
+    )
 
 
-def read_verified(
-    cursor: Cursor, version: int, kind: int, raw_size: int, payload_size: int, checksum: bytes
-) -> Decoded:
+def read_verified(cursor: Cursor, version: int, header: Section, earlier: Earlier) -> Decoded:
+    kind, raw_size, payload_size, checksum = header
     with cursor.using_up("payload", payload_size):
-        decoded = read_payload(cursor, version, kind, raw_size)
+        if kind == Kind.FAR_COPIES:
+            decoded = read_far_copies(cursor, version, raw_size, earlier, read_payload)
+        else:
+            decoded = read_payload(cursor, version, kind, raw_size)
     cursor.require(decoded.checksum == checksum, "the content does not match its checksum")
     return decoded
 

@@ -77,6 +77,7 @@ class Stream:
         self.stored_size = 0  # Of its parts so far.
         self._is_first_form = is_first_form
         self._content = bytearray()
+        self._renewals_left = size // MAX_PART_SIZE
         self._coders: dict[int, MixedCoder | ANSCoder] = {
             Coder.MIXED_CODES: MixedCoder(size, keeps_recent=is_first_form),
             Coder.ANS: ANSCoder(),
@@ -105,6 +106,10 @@ class Stream:
             cursor.require(coded_size == 0, "a stored part has a coded_size")
             self._content += cursor.take("stored", size)
             return
+        if coder == Coder.NEW_TABLES:
+            cursor.require(self._renewals_left > 0, "a stream has new tables too often")
+            self._renewals_left, coder = self._renewals_left - 1, Coder.MIXED_CODES
+            self._coders[coder] = MixedCoder(MAX_PART_SIZE, keeps_recent=False)
         cursor.require_known(coder in self._coders, f"coder {coder}")
         with cursor.using_up("part", coded_size):
             self._coders[coder].read_part(cursor, self._content, size)
