@@ -1,6 +1,6 @@
 """Gets what it can out of a block with far copies, where it or its sources are damaged.
 
-Beside each buffer of content goes a mask of the same size. Both are put together by the same copies,
+Beside each buffer of content goes a mask of the same size. The same copies put both together,
 so the mask ends up showing exactly which bytes are known.
 """
 
@@ -35,21 +35,28 @@ class FarRecovery:
 
     def __init__(self, window: Input, table: SharedTable | None) -> None:
         self._window, self._table = window, table
-        self._earlier: list[BlockHeader] = []
+        self._earlier: list[BlockHeader] = []  # In the order of their content.
+        self._last_break = 0
         self._own_bytes = lru_cache(_KEPT_BLOCKS)(lambda header: self._salvage(header, []))
 
     def note(self, header: BlockHeader) -> None:
         """Each block that may be a source, in order."""
+        while self._earlier and self._earlier[-1].raw_offset >= header.raw_offset:
+            self._earlier.pop()
         self._earlier.append(header)
 
+    def note_break(self, offset: int) -> None:
+        """The input has lost or gained bytes before here, so what follows may be another frame."""
+        self._last_break = offset
+
     def recover(self, header: BlockHeader) -> Iterator[bytes | Damage]:
-        """Where the input has lost or gained bytes, only the checksum can vouch for a source."""
+        """Only the block's checksum can vouch for a source that lies before a break."""
         try:
             named = FarBlock(header, self._payload(header)).sources
         except (CorruptDataError, UnsupportedFormatError):
             named = []
         sources = [each for source in named for each in blocks_within(self._earlier, source)]
-        certain = [each for each in sources if each.frame_start == header.frame_start]
+        certain = [each for each in sources if each.offset >= self._last_break]
         found = self._salvage(header, sources)
         if hash32(found.content) == u32(header.checksum):
             yield bytes(found.content)

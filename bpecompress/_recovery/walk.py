@@ -90,8 +90,8 @@ class _Walk:
                 yield damage
                 if mark is None:
                     return None
-                if not damage.exact:  # This may be another frame.
-                    self._far = FarRecovery(self._window, self._table)
+                if not damage.exact or mark.frame_start != frame.start:
+                    self._far.note_break(mark.offset)
                 frame = CurrentFrame(self._window, mark.frame_start, entered_at=mark)
             self._position = min(mark.end, self._window.size)
             if mark.header is None:

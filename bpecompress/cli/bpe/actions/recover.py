@@ -1,5 +1,8 @@
 """`bpe --recover`."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from bpecompress._files.streams import random_access
 from bpecompress._progress import ProgressBar
 from bpecompress._recovery.damage import Damage, HoleAllowance
@@ -27,10 +30,10 @@ class Recover(Decompress):
         try:
             written = (outcome := super()._convert(job)).written
         finally:  # A source that changed leaves its output too, and the holes in it must be named.
-            for offset, damage in self._damage:
-                self._say(f"{job.name}: {_describe(damage, offset)}")
-                if damage.doubtful is not None:
-                    self._say(f"{job.name}: {_doubt(damage.doubtful)}")
+            for group in _grouped(self._damage):
+                self._say(f"{job.name}: {_describe(group)}")
+                if (doubtful := group[0][1].doubtful) is not None:
+                    self._say(f"{job.name}: {_doubt(doubtful)}")
         if self._damage:
             recovered = written - sum(damage.hole for _, damage in self._damage)
             raise Refusal(
@@ -57,14 +60,27 @@ class Recover(Decompress):
         return outcome.size
 
 
-def _describe(damage: Damage, output_offset: int) -> str:
-    start, end, hole_end = damage.start, damage.end, output_offset + damage.hole
+def _grouped(found: list[tuple[int, Damage]]) -> Iterable[list[tuple[int, Damage]]]:
+    """One damaged place can leave thousands of holes: in its own block, and in copies after it."""
+    groups, cause = defaultdict(list), None
+    for offset, damage in found:
+        if not damage.is_copy:
+            cause = damage._replace(hole=0)
+        groups[cause, damage.is_copy].append((offset, damage))
+    return groups.values()
+
+
+def _describe(group: list[tuple[int, Damage]]) -> str:
+    (hole_start, first), (last_start, damage) = group[0], group[-1]
+    start, end, hole_end = first.start, damage.end, last_start + damage.hole
+    lost = sum(each.hole for _, each in group)
     cause = f"bytes {start}-{end} are damaged" if end > start else f"a cut or break at byte {end}"
     if damage.is_copy:
         cause = f"bytes {start}-{end} copy lost content"
     effects = []
-    if damage.hole:
-        effects.append(f"output bytes {output_offset}-{hole_end} are lost, and left as zeros")
+    if lost:
+        some = f"{lost:,} of " if lost < hole_end - hole_start else ""
+        effects.append(f"{some}output bytes {hole_start}-{hole_end} are lost, and left as zeros")
     if not damage.exact:
         effects.append(f"there may be a gap of unknown length at output byte {hole_end}")
     return f"{cause}: {'; '.join(effects) or 'no content is lost'}"
