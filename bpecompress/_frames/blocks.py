@@ -81,6 +81,10 @@ class OwnBytes:
             FarBlock(block.header, block.payload) if block.header.kind == FAR_COPIES else None
         )
 
+    @property
+    def named_sources(self) -> Sequence[range]:
+        return self._far.sources if self._far else ()
+
     def completed(self, sources: Sequence[OwnBytes]) -> bytes:
         """The whole content. Filling the holes changes nothing that another block may read."""
         content = self._decoded()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Protocol, TypeVar
 
-from bpecompress._core.block.far import NOT_OWN_BYTES, FarBlock
+from bpecompress._core.block.far import NOT_OWN_BYTES
 from bpecompress._core.block.headers import FAR_COPIES, OPEN, BlockHeader
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes
@@ -50,20 +50,20 @@ class Linker:
         self, block: Block, earlier: Sequence[Earlier], load: Callable[[Earlier], Block]
     ) -> Block:
         """Give the block its sources. `earlier` are those of its frame that may be among them."""
-        header, sources = block.header, []
-        if header.kind == FAR_COPIES:
-            for source in FarBlock(header, block.payload).sources:
-                found = blocks_within(earlier, source)
-                end = found and found[-1].raw_offset + found[-1].raw_size
-                if end != source.stop or sum(each.raw_size for each in found) != len(source):
-                    raise CorruptDataError(NOT_OWN_BYTES, header.offset)
-                sources += [
-                    self._keep(self._kept.get(each.offset) or _own_bytes(load(each), header))
-                    for each in found
-                ]
-        elif not (self._kept and header.raw_size and header.kind != OPEN):
+        header = block.header
+        if header.kind != FAR_COPIES and not (self._kept and _may_be_source(header)):
             return block
-        return block._replace(own=self._keep(OwnBytes(block)), sources=sources)
+        own, sources = OwnBytes(block), []
+        for source in own.named_sources:
+            found = blocks_within(earlier, source)
+            end = found and found[-1].raw_offset + found[-1].raw_size
+            if end != source.stop or sum(each.raw_size for each in found) != len(source):
+                raise CorruptDataError(NOT_OWN_BYTES, header.offset)
+            sources += [
+                self._keep(self._kept.get(each.offset) or _own_bytes(load(each), header))
+                for each in found
+            ]
+        return block._replace(own=self._keep(own), sources=sources)
 
     def _keep(self, own: OwnBytes) -> OwnBytes:
         if self._kept.pop(own.header.offset, None) is None:
@@ -74,8 +74,12 @@ class Linker:
         return own
 
 
+def _may_be_source(header: BlockHeader) -> bool:
+    return header.raw_size > 0 and header.kind != OPEN
+
+
 def _own_bytes(source: Block, copier: BlockHeader) -> OwnBytes:
-    if source.header.kind == OPEN:
+    if not _may_be_source(source.header):
         raise CorruptDataError(NOT_OWN_BYTES, copier.offset)
     return OwnBytes(source)
 
@@ -106,7 +110,7 @@ class RecentBlocks:
             self._headers,
             lambda source: Block(source, self._payload(source), None, block.table),
         )
-        if header.raw_size and header.kind != OPEN:
+        if self._window and _may_be_source(header):
             self._headers.append(header)
             if not self._read_at:
                 self._payloads[header.offset] = block.payload

@@ -55,11 +55,12 @@ class BlockSplitter:
                 self._chunks = [self.unused]
             data = memoryview(self._chunks[0])
             if header := self._header:
-                self._header = None
-                self._keep(data[header.end - header.offset :])
                 payload = data[header.payload_offset - header.offset :][: header.payload_size]
                 pieces = self._decoder if header.is_run else None
+                # This may raise, and a later call must then not go on past the block.
                 block = self._recent.link(Block(header, payload, pieces, self._table))
+                self._header = None
+                self._keep(data[header.end - header.offset :])
                 if header.raw_size or (self._strict and header.is_skippable):
                     return block
                 if header.starts_open_block:

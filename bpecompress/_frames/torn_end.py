@@ -14,8 +14,8 @@ from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, Unsu
 from bpecompress._format import varint
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
-from bpecompress._frames.sources import RecentBlocks
 from bpecompress._frames.landmarks import find_landmarks
+from bpecompress._frames.sources import RecentBlocks
 
 _LEAST_READ = 4096
 _TELLING_SIZE = 5  # The start of a payload that shows its kind.
@@ -59,7 +59,9 @@ def plan_mend(
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
             if is_cut and header and header.is_short:  # Nor do a short header's.
-                is_cut = _suits_payload(window, header, written) and not _frame_goes_on(window, header)
+                is_cut = _suits_payload(window, header, written) and not _frame_goes_on(
+                    window, header
+                )
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
             if not is_cut or _has_end_marker(window, start, written):
                 raise

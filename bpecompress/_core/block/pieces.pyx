@@ -65,7 +65,8 @@ cdef int decode_stream(
     decoders.mixed.out.recent = first_recent()
     decoders.mixed.has_tables, decoders.mixed.payload_end = False, reader.end
     decoders.mixed.table_basis = whole_size(layout, stream)
-    decoders.before_tables, decoders.renewals_left = mark, whole_size(layout, stream) // MAX_PART_SIZE
+    decoders.before_tables = mark
+    decoders.renewals_left = whole_size(layout, stream) // MAX_PART_SIZE
     decoders.ans.precision = decoders.ans.state_count = 0
     for piece in range(layout.whole_count):
         parts = open_reader(reader.start, reader.end - reader.start)

@@ -56,7 +56,7 @@ cdef class Survey:
     cdef SharedTable table
     cdef Placed* blocks
     cdef Placed first_block
-    cdef dict far_blocks  # By number. It is None if there is none, and holds None until each is read.
+    cdef dict far_blocks  # By number, with None for each that is unread. Most inputs need no dict.
 
     def __cinit__(self):
         self.blocks = &self.first_block
@@ -145,8 +145,10 @@ cdef class Survey:
                 decode_open_block(&block.header, payload, out + block.start)
             elif block.header.kind == FAR_COPIES:
                 far = self.far_blocks[number] = FarBlock.__new__(FarBlock)
-                view = PyMemoryView_FromMemory(<char*>payload, block.header.payload_size, PyBUF_READ)
-                far.read_head(&block.header, view)
+                far.read_head(
+                    &block.header,
+                    PyMemoryView_FromMemory(<char*>payload, block.header.payload_size, PyBUF_READ),
+                )
                 far.decode_own_bytes(out + block.start)
             else:
                 decode_payload(&block.header, payload, out + block.start, self.table)
@@ -181,6 +183,8 @@ cdef class Survey:
             at, end = frame_start + source.start, frame_start + source.stop
             block = last_block_from(self.blocks, number, at)
             while at < end:
+                while block.header.raw_size == 0:  # An open block may have no piece.
+                    block += 1
                 if (
                     block.start != at or at + block.header.raw_size > end
                     or copier.start - at > copier.reach or block.header.kind == OPEN
