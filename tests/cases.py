@@ -1,6 +1,6 @@
 """Frames that every decoder must accept, or refuse in the stated way."""
 
-from tests import cases_columns, cases_v2, cases_v3
+from tests import cases_columns, cases_far, cases_v2, cases_v3
 from tests.handmade import BYTE_CODES, WIDE_CODES, block, coded, frame, segment, wide
 
 TEXTBOOK = coded(b"aaabdaaabac", [b"Zaa", b"Yab", b"XZY"], b"XdXac")
@@ -77,6 +77,7 @@ GOOD = {
     "padding": (TEXTBOOK + bytes(3) + frame() + bytes(512), b"aaabdaaabac"),
     **cases_v2.GOOD,
     **cases_v3.GOOD,
+    **cases_far.GOOD,
     **cases_columns.GOOD,
 }
 
@@ -145,6 +146,7 @@ BAD = {
     "wide-more-codes-than-bytes": (last_symbol(b"a", b"a", [], 2), "more codes"),
     **cases_v2.BAD,
     **cases_v3.BAD,
+    **cases_far.BAD,
     **cases_columns.BAD,
 }
 
@@ -155,4 +157,5 @@ UNSUPPORTED = {
     "reserved-bit": (frame(block(b"a", kind=0x81)), "kind 129"),
     **cases_v2.UNSUPPORTED,
     **cases_v3.UNSUPPORTED,
+    **cases_far.UNSUPPORTED,
 }

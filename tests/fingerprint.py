@@ -45,6 +45,14 @@ for shape in "ragged rows", "indented json", "json pairs", "access log":
         show(f"{shape} level {level}", packed := bpe.compress(data, level))
         assert bpe.decompress(packed) == data
 
+# Far copies are found by their marks, and a stream whose content changes gets new tables.
+for make in samples.prose, samples.x86_program:
+    data = make(99_999) + samples.edited(make(99_999))
+    show(f"far {make.__name__}", packed := bpe.compress(data, 6, block_size=1 << 16))
+    assert bpe.decompress(packed) == data
+show("new tables", packed := bpe.compress(data := samples.changing_text(), 6))
+assert bpe.decompress(packed) == data
+
 # The samples above need not choose a filter, so these are named: x86 code, and then numbers of each
 # width and byte order with differences to the left, above, and both, in short rows and long ones.
 code = bytes(random.Random(0).choices(b"\xe8\x8b\x8d\x05\0\xff\x90", k=9999))

@@ -1,12 +1,14 @@
 """Builds frames field by field, valid or not, from docs/format.md and with none of the package."""
 
+import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import xxhash
 
 STORED, BYTE_CODES, WIDE_CODES, FIRST_STREAMS, OPEN, COPIES, STREAMS, TABLE_CODES = range(8)
-MIXED_PART, ANS_PART = 1, 2
+FAR_COPIES = 8
+MIXED_PART, ANS_PART, RENEWED_PART = 1, 2, 3
 COLUMNS = 5  # A transform.
 
 
@@ -278,3 +280,29 @@ def copied(raw, copies, *sections, check=None, version=2):
     fields = varint(len(copies)) + b"".join(varint(number) for copy in copies for number in copy)
     payload = fields + (check or hash32(fields)) + b"".join(sections)
     return frame(block(raw, payload, COPIES), version=version)
+
+
+def window(bits):
+    return skippable(b"\0", 160 + bits)
+
+
+def far_list(copies):
+    """Each is a `gap`, a `length` and a distance."""
+    gaps, lengths, distances = ([copy[field] for copy in copies] for field in range(3))
+    moves = [after - before for before, after in pairwise([0, *distances])]
+    folded = [2 * move if move >= 0 else -2 * move - 1 for move in moves]
+    return b"".join(map(varint, gaps + lengths + folded))
+
+
+def far_block(raw, sources, copies, rest=b"", listed=None, check=None):
+    """Each source is a `distance` and a `size`. `rest` and `listed` are content, or sections."""
+    head = varint(len(sources)) + b"".join(varint(n) for source in sources for n in source)
+    head, payloads = head + varint(len(copies)), b""
+    for sections in far_list(copies) if listed is None else listed, rest:
+        if isinstance(sections, bytes):
+            sections = [section(sections)] if sections else []
+        head += varint(len(sections))
+        for whole in sections:
+            size = re.match(rb"(?s).([\x80-\xff]*.){2}....", whole).end()
+            head, payloads = head + whole[:size], payloads + whole[size:]
+    return block(raw, head + (check or hash32(head)) + payloads, FAR_COPIES)

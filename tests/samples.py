@@ -139,5 +139,16 @@ KINDS = {
 }
 
 
+def changing_text():
+    """Each half has an alphabet of its own, so that one table suits only one."""
+    return prose(1 << 19) + prose(1 << 19, 1).translate(bytes(range(256))[::-1])
+
+
+def edited(data, every=3000):
+    """A later version of it, with bytes replaced, inserted and removed."""
+    rng, parts = random.Random(every), [data[at : at + every] for at in range(0, len(data), every)]
+    return b"".join(rng.randbytes(rng.choice([0, 8, 16])) + part[8:] for part in parts)
+
+
 def mixture(size):
     return b"".join(make(size // len(KINDS)) for make in KINDS.values())

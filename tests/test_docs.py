@@ -17,7 +17,7 @@ import pytest
 
 import bpecompress
 from bpecompress import reference
-from tests import cases_v3, handmade
+from tests import cases_far, cases_v3, handmade
 from tests.processes import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,8 +75,9 @@ def format_example(heading):
         ("ANS", cases_v3.ANS_EXAMPLE),
         ("Mixed codes", cases_v3.MIXED_EXAMPLE),
         ("Table codes", cases_v3.TOKENS_EXAMPLE),
+        ("Far copies", cases_far.EXAMPLE["payload"]),
     ],
-    ids=["ANS", "mixed codes", "table codes"],
+    ids=["ANS", "mixed codes", "table codes", "far copies"],
 )
 def test_an_example_of_the_format_is_the_payload_that_the_decoders_read(heading, payload):
     assert format_example(heading) == payload

@@ -8,8 +8,9 @@ import bpecompress as bpe
 from bpecompress import gage
 from bpecompress._core.block.decoding import decode_block
 from bpecompress._core.block.headers import FRAME_HEADER_SIZE, read_block_header
+from bpecompress._core.frame.survey import Survey
 from bpecompress.records import Table
-from tests import cases_tables, cases_v3, samples, texts
+from tests import cases_far, cases_tables, cases_v3, samples, texts
 
 INPUTS = [make(size) for make in samples.KINDS.values() for size in (0, 1, 33, 700, 20_001)]
 # These are large enough to be sampled and surveyed, and some end in part of a record.
@@ -22,8 +23,9 @@ ENDINGS = [
 ]
 
 
-def check_round_trip(guarded, data, level):
-    packed, out = bpe.compress(guarded(data, in_bytes=True), level), guarded(b"", len(data))
+def check_round_trip(guarded, data, level, **options):
+    packed = bpe.compress(guarded(data, in_bytes=True), level, **options)
+    out = guarded(b"", len(data))
     assert bpe.decompress_into(guarded(packed), out) == len(data) and out == data
 
 
@@ -48,6 +50,23 @@ def test_a_payload_is_read_within_its_own_bytes(guarded, level):
 def test_parts_in_ans_are_read_within_their_own_bytes(guarded):
     for name in (name for name in cases_v3.GOOD if name.startswith("ans-")):
         check_first_payload(guarded, *cases_v3.GOOD[name])
+
+
+@pytest.mark.parametrize("level", [5, 8])
+def test_far_copies_are_found_and_made_within_their_buffers(guarded, level):
+    for first in samples.noise(1 << 16), samples.prose(70_001), samples.x86_program(99_999):
+        data = first + samples.edited(first) + first
+        check_round_trip(guarded, data, level, block_size=1 << 16)
+
+
+def test_handmade_far_copies_and_new_tables_stay_within_their_buffers(guarded):
+    for packed, content in cases_far.GOOD.values():
+        out = guarded(b"", len(content))
+        assert bpe.decompress_into(guarded(packed), out) == len(content) and out == content
+    for packed, _ in cases_far.BAD.values():
+        with pytest.raises(bpe.CorruptDataError):
+            size = Survey(packed, 1 << 20, None).size
+            bpe.decompress_into(guarded(packed), guarded(b"", size))
 
 
 @pytest.mark.parametrize("level", [4, 6, 9])

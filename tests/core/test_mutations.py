@@ -20,6 +20,7 @@ INPUTS = {
     "column_decoders": 300,
     "column_encoders": 50,
     "table_encoders": 200,
+    "far_frames": 200,
     "tables": 300,
     "character_map": 200,
     "tokenizer_json": 250,

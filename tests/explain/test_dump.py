@@ -18,6 +18,9 @@ from tests import cases, cases_tables, handmade, tabular
         ("ans-example", ["2: ANS", "precision 2, state_bits 1", "frequencies", "states", "words"]),
         ("tokens-example", ["7: table codes", "shipped table 1", "in set 0", "symbol  hello"]),
         ("tokens-example", ["2 symbols for 7 bytes", "7  repeat  12 bytes from 7 back"]),
+        ("far-example", ["window of 1,048,576 bytes", "8: far copies", "-- sources", "head_check"]),
+        ("far-example", ["-- far copies: 1", "after 1 bytes, 4 bytes from 7 back"]),
+        ("new-tables-first", ["coder 3: mixed codes with new tables", "-- repeat table"]),
         ("padding-of-whole-records", ["padding", "1,024 bytes"]),
     ],
 )

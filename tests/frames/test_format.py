@@ -70,6 +70,7 @@ SMALL = {
     "ANS": cases.GOOD["ans-least-precision"][0],
     "open block": cases.GOOD["open-example"][0],
     "skippable": cases.GOOD["skippable-first-and-last"][0],
+    "far copies": cases.GOOD["far-own-bytes-after-a-hole"][0],
     "index": cases.GOOD["three-blocks"][0],
 }
 
@@ -106,4 +107,5 @@ def test_errors_survive_pickling():
 
 
 def test_the_small_frames_cover_every_kind():
-    assert {packed[7] for packed in SMALL.values() if packed[4] < 128} == {0, 1, 2, 3, 4, 6, 7, 128}
+    first_kinds = {packed[7] for packed in SMALL.values() if packed[4] < 128}
+    assert first_kinds == {0, 1, 2, 3, 4, 6, 7, 128, 180}  # Far copies follow the last.

@@ -7,6 +7,7 @@ from itertools import accumulate
 import pytest
 
 import bpecompress as bpe
+from bpecompress import reference
 from tests import samples
 from tests.handmade import COPIES
 from tests.independent.decoder import decode_file
@@ -77,6 +78,17 @@ def test_flushed(level, tmp_path):
             file.write(data)
             file.flush()
     assert decode_file((tmp_path / "log.bpe").read_bytes()) == b"".join(writes)
+
+
+@pytest.mark.parametrize("name", ["grid", "x86"])
+def test_far_copies(name):
+    data = CONTENTS[name] + samples.edited(CONTENTS[name]) + CONTENTS[name]
+    packed = bpe.compress(data, block_size=1 << 16)
+    assert decode_file(packed) == reference.decompress(packed) == data
+
+
+def test_new_tables():
+    assert decode_file(bpe.compress(data := samples.changing_text())) == data
 
 
 @pytest.mark.parametrize("level", [4, 7])

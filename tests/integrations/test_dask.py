@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import bpecompress as bpe
 from bpecompress.integrations.dask import read_csv, read_text
 from bpecompress.records import Table
+from tests import far
 
 ROWS = "".join(f'{n},{n or 0.5},{"00" if n else "x"}{n},"a,""é"""\n' for n in range(12))
 TABLE = "n,x,code,quoted\n" + ROWS
@@ -283,3 +284,10 @@ def test_short_frames_and_a_trained_table(tmp_path):
     assert_same(read_csv(path, blocksize=50, table=table).compute(), TABLE)
     with pytest.raises(bpe.WrongTableError):
         read_text(path).compute()
+
+
+def test_a_partition_finds_the_sources_of_its_far_copies(tmp_path):
+    text = far.TEXT.decode() * 3
+    (path := tmp_path / "far.bpe").write_bytes(far.compress(text.encode()))
+    lines = read_text(path, blocksize=100_000)
+    assert lines.npartitions > 3 and "".join(lines.compute()) == text

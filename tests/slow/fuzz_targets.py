@@ -22,12 +22,23 @@ from bpecompress._recovery.walk import recover_blocks
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
-from tests import cases, cases_columns, cases_tables, damage, handmade, samples, tabular, texts
+from tests import (
+    cases,
+    cases_columns,
+    cases_far,
+    cases_tables,
+    damage,
+    handmade,
+    samples,
+    tabular,
+    texts,
+)
 from tests.frozen.origin import FOLDER as FROZEN
 from tests.handmade_columns import columns_block
 from tests.independent.columns import Columns
 from tests.independent.conventions import Bytes, Corrupt
 from tests.independent.decoder import decode_file, decode_record, read_table
+from tests.independent.far import History, copy_list
 from tests.independent.streams import column_shares
 
 LIMIT = 1 << 20
@@ -193,6 +204,46 @@ def table_codes(data):
     compare_payload(data, handmade.TABLE_CODES)
 
 
+FAR_START = handmade.window(20), handmade.block(cases_far.A), cases_far.HOLED
+FAR_START += handmade.open_block(b"open"), handmade.block(RAW[0][:40])
+FAR_LISTS = [(1, 4, 61)], [(0, 8, 60), (3, 20, 40)], [(2, 2, 54), (0, 2, 50), (9, 9, 44)]
+
+
+@target([bytes([len(copies), 60, 16, 40, 40]) + handmade.far_list(copies) for copies in FAR_LISTS])
+def far_copies(data):
+    """Beneath the checks: a count of copies, two sources, and then the list."""
+    count, *named = data[:5].ljust(5, b"\0")
+    sources, rest = [named[:2], named[2:]], RAW[0][:32]
+
+    def packed(raw):
+        last = handmade.far_block(raw, sources, [None] * count, rest, listed=data[5:])
+        return handmade.frame3(*FAR_START, last)
+
+    raw = bytes(len(rest) + sum(data[5 + count : 5 + 2 * count]))
+    with suppress(Corrupt):
+        history = History()
+        history.announce(1 << 20)
+        history.add(cases_far.A)
+        history.add(history.join([range(8)], [(2, 4, 8)], b"1278", 8))
+        history.add(b"open", is_open=True)
+        history.add(RAW[0][:40])
+        ranges = history.sources(Bytes(b"\2" + b"".join(map(handmade.varint, named))), len(raw))
+        raw = bytes(history.join(ranges, copy_list(data[5:], count), rest, len(raw)))
+    frame, expected = packed(raw), None
+    with suppress(Corrupt):
+        expected = decode_file(frame)
+    assert outcome(bpe.decompress, frame) == outcome(reference.decompress, frame) == expected
+    assert outcome(bpe.open(io.BytesIO(frame)).read) == expected
+    saved = list(recover_blocks(Window(io.BytesIO(frame))))
+    assert expected is None or b"".join(saved) == expected
+
+
+@target([packed for packed, _ in cases_far.GOOD.values() if len(packed) < 5000])
+def far_frames(data):
+    for read in frames, index, recovery, appending:
+        read(data)
+
+
 NEXT_SHARE, NEXT_PIECE = b"\xfe\xed", b"\xfa\xce"
 
 
@@ -343,7 +394,8 @@ def long_encoders(data):
         unit = sources[source % len(sources)][start:] or data
         size = size * STRETCH >> 16
         content += (unit * (size // len(unit) + 1))[:size]
-    packed = bpe.compress(bytes(content), 1 + sum(data[:1]) % 9)
+    block_size = 1 << 16 if sum(data) % 2 else None  # Small blocks copy from each other.
+    packed = bpe.compress(bytes(content), 1 + sum(data[:1]) % 9, block_size=block_size)
     assert bpe.decompress(packed) == content
 
 
