@@ -1,11 +1,13 @@
 import argparse
 
 from benchmarks import (
+    archives,
     cliffs,
     codecs,
     corpus,
     encoding,
     files,
+    folders,
     messages,
     numbers,
     parity,
@@ -26,6 +28,7 @@ MODES = [
     short_packages,
     codecs,
     rows,
+    folders,
     cliffs,
     small,
     short_files,
@@ -33,6 +36,7 @@ MODES = [
     numbers,
     files,
     parity,
+    archives,
     records,
     messages,
     encoding,
