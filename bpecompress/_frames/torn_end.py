@@ -11,7 +11,7 @@ from bpecompress._core.frame.end_marker import FrameIndex
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._core.open_block.decoder import LARGEST_PIECE, PieceDecoder
 from bpecompress._errors import BPEError, CorruptDataError, TruncatedError, UnsupportedFormatError
-from bpecompress._format import varint
+from bpecompress._format import HASH_SIZE, varint
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.index import Input, before_zeros, read_end_marker
 from bpecompress._frames.landmarks import find_landmarks
@@ -59,9 +59,8 @@ def plan_mend(
             if is_cut and is_piece:  # A piece's sizes have no check of their own.
                 is_cut = pieces.is_torn(window.read_at(start, min(written - start, LARGEST_PIECE)))
             if is_cut and header and header.is_short:  # Nor do a short header's.
-                is_cut = _suits_payload(window, header, written) and not _frame_goes_on(
-                    window, header
-                )
+                is_cut = _suits_payload(window, header, written)
+                is_cut = is_cut and not _frame_goes_on(window, header)
             # If a whole end marker follows, bytes are missing from the middle, and not the end.
             if not is_cut or _has_end_marker(window, start, written):
                 raise
@@ -83,6 +82,8 @@ def plan_mend(
 
 def _suits_payload(window: Input, short: BlockHeader, written: int) -> bool:
     """Half of all noise after a magic looks like a short header, but hardly any passes this."""
+    if written < short.payload_offset - HASH_SIZE:  # Zeros stand in for part of its sizes.
+        return True
     if short.kind == STORED or short.payload_size > short.raw_size:
         return short.payload_size == short.raw_size
     if written - short.payload_offset < _TELLING_SIZE:

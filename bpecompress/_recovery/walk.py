@@ -78,7 +78,7 @@ class _Walk:
 
     def _walk_frame(self, start: int) -> Generator[bytes | Damage, None, CurrentFrame | None]:
         """Go on to the next end marker, if there is one, and return the frame that it ends."""
-        frame, self._far = CurrentFrame(self._window, start), FarRecovery(self._window, self._table)
+        frame, far = CurrentFrame(self._window, start), FarRecovery(self._window, self._table)
         earliest = self._position  # What looks like padding may be a frame's start, zeroed.
         if self._graph.has_frame_header(start):
             earliest, self._position = start, start + FRAME_HEADER_SIZE
@@ -91,7 +91,7 @@ class _Walk:
                 if mark is None:
                     return None
                 if not damage.exact or mark.frame_start != frame.start:
-                    self._far.note_break(mark.offset)
+                    far.note_break(mark.offset)
                 frame = CurrentFrame(self._window, mark.frame_start, entered_at=mark)
             self._position = min(mark.end, self._window.size)
             if mark.header is None:
@@ -104,19 +104,19 @@ class _Walk:
             if mark.header.starts_open_block:
                 yield from self._decode_pieces(mark.header, frame)
             else:
-                yield from filter(None, self._decode(mark.header, mark.is_confirmed, frame))
+                yield from filter(None, self._decode(mark.header, mark.is_confirmed, frame, far))
             earliest = frame.start
 
     def _is_next(self, mark: Landmark, frame: CurrentFrame) -> bool:
         return mark.offset == self._position and mark.raw_offset in (frame.raw_size, None)
 
     def _decode(
-        self, header: BlockHeader, is_confirmed: bool, frame: CurrentFrame
+        self, header: BlockHeader, is_confirmed: bool, frame: CurrentFrame, far: FarRecovery
     ) -> Iterator[bytes | Damage]:
         if header.raw_size and is_confirmed:
-            self._far.note(header)
+            far.note(header)
         if header.kind == FAR_COPIES:
-            for found in self._far.recover(header):
+            for found in far.recover(header):
                 if isinstance(found, Damage) and not found.is_copy:
                     frame.lost_block = header
                 yield found

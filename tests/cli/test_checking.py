@@ -76,7 +76,8 @@ def test_recover_keeps_offsets_and_the_source(bpe, offset):
 
 
 def test_recover_at_the_default_level(bpe):
-    data = samples.prose(4 * BLOCK) * 20
+    first, later = (samples.prose(4 * BLOCK, seed) * 20 for seed in range(2))
+    data = first[:DEFAULT_BLOCK] + later[DEFAULT_BLOCK:]  # No later block copies from the first.
     packed = bytearray(bpe(input=data).stdout)
     packed[999] ^= 1
     saved = bpe("--recover", input=packed, status=1).stdout

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 import bpecompress as bpe
 from bpecompress import reference
-from bpecompress._core.block.headers import read_block_header
 from tests import cases_columns, samples, tabular
+from tests.far import headers
 from tests.handmade import COLUMNS, STREAMS
 from tests.independent.decoder import decode_file
 
 
 def first_block(packed):
-    return read_block_header(packed[5:], 5, packed[4])
+    return headers(packed)[0]
 
 
 def has_columns(packed):

@@ -117,8 +117,8 @@ ALLOCATING = [
 
 def failing_survey(fault, survey=whole.Survey):
     def make(*args):
-        real = survey(*args)
-        methods = {n: fault.wrap(getattr(real, n), MemoryError) for n in ("decode", "decode_into")}
+        real, names = survey(*args), ("decode", "decode_into", "complete_into")
+        methods = {name: fault.wrap(getattr(real, name), MemoryError) for name in names}
         return SimpleNamespace(size=real.size, block_count=real.block_count, **methods)
 
     return make
