@@ -56,9 +56,8 @@ def mean_loss(constants, found, losses):
         if name.endswith("_WEIGHT")
     )
     share = np.maximum(share, constants["LEAST_SHARE"]) / 100
-    favours_rules = (
-        100 * found["seen_far"]
-        > np.maximum(constants["LEAST_EVENNESS"] * found["seen_near"], constants["LEAST_SEEN_FAR"])
+    favours_rules = 100 * found["seen_far"] > np.maximum(
+        constants["LEAST_EVENNESS"] * found["seen_near"], constants["LEAST_SEEN_FAR"]
     )
     favours_rules &= 100 * found["recent"] < constants["MOST_RECENT"]
     favours_rules &= 100 * found["unlike"] < constants["MOST_UNLIKE"]

@@ -1,7 +1,7 @@
 """Follows frames from front to back. It does no I/O, so every kind of reader can share it."""
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcmp
 
 from bpecompress._core.base.buffers cimport View

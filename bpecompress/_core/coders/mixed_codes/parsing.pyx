@@ -125,7 +125,8 @@ cdef int learn_rules(Parser* parser, Scratch* scratch, const Effort* level) exce
     cdef bint keeps_to_slots = not effort.parses and parser.byte_cost > RULES_BYTE_COST
     start_grammar(
         grammar, scratch, <size_t>MAX_PART_SIZE if parse.renews else parse.size,
-        parse.size + parse.part_count, <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
+        parse.size + parse.part_count,
+        <size_t>SLOT_TEXT if keeps_to_slots else <size_t>MAX_SYMBOL_SIZE,
     )
     cdef Mark mark = scratch.top
     cdef Text text
