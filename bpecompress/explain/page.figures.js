@@ -1,13 +1,17 @@
 // What stands below the panes: the top pairs, the size chart, and the rules with their trees.
+function verdictOn(step) {
+  if (!step.is_most_frequent) return ["chosen wrong", " ✗ wrong choice"];
+  return ["chosen", step.count > 1 ? " ✓" : " (past the stop)"];
+}
+
 function showPairs(step) {
   const pairs = step ? [...step.top_pairs] : [];
   if (step && !pairs.some(([pair]) => pair === step.pair)) pairs.push([step.pair, step.count]);
   const rows = pairs.map(([pair, count]) => {
     const bar = element("span", "bar");
     bar.style.width = `${(40 * count) / pairs[0][1]}%`;
-    const [className, verdict] =
-      pair !== step.pair ? ["", ""] : step.is_most_frequent ? ["chosen", " ✓"] : ["chosen wrong", " ✗ wrong choice"];
-    return element("tr", className, element("th", "", pair), element("td", "", bar, count + verdict));
+    const [className, verdict] = pair === step.pair ? verdictOn(step) : ["", ""];
+    return element("tr", className, element("th", "", ...inOrder(pair)), element("td", "", bar, count + verdict));
   });
   byId("pairs").replaceChildren(...rows);
 }
@@ -63,34 +67,54 @@ function showSize(merges) {
   byId("now").setAttribute("cy", chartY(total));
 }
 
-function treeNode(symbol) {
+// Draws `depth` levels under a symbol. A code that has more ends in a button, which opens its own tree.
+function treeNode(symbol, depth) {
   const step = stepOf.get(symbol);
-  if (!step) return element("div", "node", symbolNode(symbol));
-  const isWide = /[^ -~␣]/.test(step.expansion);
-  const spelled = isWide ? [element("bdi", "", step.expansion)] : [];
-  return element("div", "node", symbolNode(symbol), ...spelled, element("div", "halves", treeNode(step.left), treeNode(step.right)));
+  const node = element("div", "node", symbolNode(symbol));
+  if (!step) return node;
+  if (isWide(step.label)) node.append(element("small", "", ...inOrder(step.label)));
+  if (depth) {
+    node.append(element("div", "halves", treeNode(step.left, depth - 1), treeNode(step.right, depth - 1)));
+  } else {
+    const more = node.appendChild(element("button", "more", "…"));
+    more.ariaLabel = more.title = `Open the tree of ${step.code}`;
+    more.onclick = () => {
+      showTree(step);
+      byId("tree").focus();
+    };
+  }
+  return node;
 }
 
 // The buttons last as long as the page, so that a step does not take the focus from one.
 const ruleButtons = steps.map((step) => {
-  const button = element("button", "", `${step.code} = ${step.pair}`);
-  button.onclick = () => showTree(step);
+  const button = element("button", "", ...inOrder(`${step.code} = ${step.pair}`));
+  button.onclick = () => {
+    showTree(step);
+    byId("tree").scrollIntoView({ block: "nearest" });
+  };
   button.setAttribute("aria-pressed", false);
   return byId("rules").appendChild(button);
 });
 
+// The tree grows by levels until it is whole, or would be wider than its column.
 function showTree(step) {
+  const MOST_LEVELS = 6;
   const tree = byId("tree");
   byId("rules").querySelector("[aria-pressed=true]")?.setAttribute("aria-pressed", false);
   ruleButtons[step?.number - 1]?.setAttribute("aria-pressed", true);
-  tree.replaceChildren(step ? treeNode(step.code) : "No rules yet.");
-  tree.scrollLeft = (tree.scrollWidth - tree.clientWidth) / 2; // The root stands over the middle.
+  tree.replaceChildren(step ? treeNode(step.code, 1) : "");
+  for (let depth = 2; depth <= MOST_LEVELS && tree.querySelector(".more"); depth++) {
+    const smaller = tree.firstChild;
+    tree.replaceChildren(treeNode(step.code, depth));
+    if (tree.scrollWidth > tree.clientWidth) return tree.replaceChildren(smaller);
+  }
 }
 
-function showRules(count) {
+function showRules(count, hidesTree) {
   const losesFocus = ruleButtons.indexOf(document.activeElement) >= count;
   ruleButtons.forEach((button, index) => button.toggleAttribute("hidden", index >= count));
   if (losesFocus) (ruleButtons[count - 1] ?? byId("rules")).focus({ preventScroll: true });
-  showTree(steps[count - 1]);
-  byId("rules").scrollTop = byId("rules").scrollHeight;
+  showTree(hidesTree ? null : steps[count - 1]);
+  if (!count || hidesTree) byId("tree").append(count ? "For a hint, press a rule." : "No rules yet.");
 }

@@ -4,6 +4,8 @@ const lastSlide = resultSlide + steps.length;
 const PLAY_INTERVAL_MS = 1500;
 const ADDRESS_DELAY_MS = 100; // Browsers limit how often a page may change its address.
 let slide = 0;
+let mode = hasOwnPairs ? "choose" : "watch"; // Each of the other two, "ask" and "choose", has a button.
+let question = null; // While a slide is held back, this makes the question that stands in for it.
 let playTimer = null;
 let addressTimer = null;
 
@@ -26,7 +28,7 @@ function endSlide() {
     title: "The result",
     spoken: `The result: ${counted(trace.sizes[0], trace.unit)} became ${trace.total_size}.`,
     panes: [cellsOf(states[0]), cellsOf(states.at(-1))],
-    rule: ["↓  all rules"],
+    rule: "↓  all rules",
     notes: ["What it came to", ...trace.summary],
     merges: steps.length,
   };
@@ -34,14 +36,13 @@ function endSlide() {
 
 function mergeSlide(step) {
   const title = `Step ${step.number} of ${steps.length}`;
-  const codes = step.matches.map((start, earlier) => start - earlier);
-  const verdict = step.is_most_frequent ? "" : ", but it is not a most frequent pair";
-  const expansion = element("bdi", "", step.expansion);
+  const late = step.count > 1 ? "" : ", which is past the stop";
+  const verdict = step.is_most_frequent ? late : ", but it is not a most frequent pair";
   return {
     title,
     spoken: `${title}: ${step.code} replaces ${step.pair} in ${counted(step.count, "place")}${verdict}.`,
-    panes: [cellsOf(states[step.number - 1], step.matches, 2), cellsOf(states[step.number], codes)],
-    rule: [`↓  ${step.code} = ${step.pair}  (stands for `, expansion, `) × ${step.count}`],
+    panes: sidesOf(step),
+    rule: `↓  ${ruleOf(step)}`,
     reason: step.reason,
     notes: ["Top pairs"],
     choice: step,
@@ -52,11 +53,14 @@ function mergeSlide(step) {
 function undoSlide(step) {
   const { panes, rule } = mergeSlide(step);
   const title = `Decompress: undo step ${step.number}`;
-  const note = step.number > 1 ? "Undo the newest rule first: it may bring back older codes." : "The text is back, exactly.";
+  const isRestored = step.number === 1;
+  const note = isRestored ? "The text is back, exactly." : "Undo the newest rule first: it may bring back older codes.";
   return {
     title,
     spoken: `${title}, so that ${step.code} becomes ${step.pair} in ${counted(step.count, "place")}.`,
-    panes: panes.reverse(),
+    // Marks would cut characters into their bytes, so the restored text has none.
+    panes: [panes[1], isRestored && characterAt.size ? cellsOf(states[0]) : panes[0]],
+    restored: isRestored && characterAt.size ? [asRead(trace.restored)] : [],
     rule,
     notes: ["Decompression", note],
     merges: step.number - 1,
@@ -64,28 +68,63 @@ function undoSlide(step) {
   };
 }
 
+const stepAt = (at) => steps[at <= resultSlide ? at - 1 : lastSlide - at];
+
 function currentSlide() {
-  if (slide === 0) return startSlide();
+  if (question) return question(stepAt(slide), answer);
   if (slide === resultSlide) return endSlide();
-  return slide < resultSlide ? mergeSlide(steps[slide - 1]) : undoSlide(steps[lastSlide - slide]);
+  if (slide > resultSlide) return undoSlide(stepAt(slide));
+  const shown = slide ? mergeSlide(stepAt(slide)) : startSlide();
+  return mode === "choose" ? withFreeChoice(shown) : shown;
 }
 
+function answer(isRight, why) {
+  const verdict = `${isRight ? "✓ Right." : "✗ Not quite."} ${why}`;
+  if (isRight) reveal();
+  byId("verdict").className = isRight ? "" : "wrong";
+  byId("verdict").replaceChildren(...inOrder(verdict));
+  byId("spoken").textContent = isRight ? `${verdict} ${byId("spoken").textContent}` : verdict;
+}
+
+function reveal() {
+  question = null;
+  showSlide();
+  byId("forward").focus();
+}
+
+const focusQuestion = () => (picking ? focusChoice(document.querySelector("[data-index]")) : byId("answers").firstChild?.focus());
+
 function show(wanted) {
+  const isBackward = wanted < slide;
   slide = Math.max(0, Math.min(wanted, lastSlide));
-  const { title, spoken, panes, rule = [], reason = "", notes, choice, merges, ruleCount = merges } = currentSlide();
-  byId("title").textContent = title;
-  byId("spoken").textContent = spoken;
-  byId("rule").replaceChildren(...rule);
-  byId("reason").textContent = reason;
+  const isAsked = mode === "ask" && stepAt(slide);
+  question = !isAsked ? null : isBackward || slide > resultSlide ? codeQuestion : pairQuestion;
+  showSlide();
+}
+
+function showSlide() {
+  const shown = currentSlide();
+  const { rule = "", reason = "", restored = [], answers = [], notes, merges, ruleCount = merges } = shown;
+  byId("title").textContent = shown.title;
+  byId("spoken").textContent = shown.spoken;
+  byId("question").textContent = shown.question ?? "";
+  byId("answers").replaceChildren(...answers);
+  byId("verdict").replaceChildren();
+  byId("rule").replaceChildren(...inOrder(rule));
+  byId("reason").replaceChildren(...(reason ? inOrder(reason) : restored));
   byId("notes-title").textContent = notes[0];
-  byId("notes").replaceChildren(...notes.slice(1).map((sentence) => element("p", "", sentence)));
+  byId("notes").replaceChildren(...notes.slice(1).map((sentence) => element("p", "", ...inOrder(sentence))));
+  for (const name of ["ask", "choose"]) byId(name).setAttribute("aria-pressed", mode === name);
+  byId("standing").hidden = mode !== "choose" || slide > resultSlide;
+  if (mode === "choose") showScore(merges);
   byId("position").value = slide;
   byId("back").setAttribute("aria-disabled", slide === 0);
-  byId("forward").setAttribute("aria-disabled", slide === lastSlide);
-  showPairs(choice);
+  byId("forward").setAttribute("aria-disabled", slide === lastSlide && !question);
+  showPairs(shown.choice);
   showSize(merges);
-  showRules(ruleCount);
-  showPanes(...panes);
+  showPanes(shown.panes);
+  offerPairs(shown.offer);
+  showRules(ruleCount, shown.hidesTree);
   if (slide === lastSlide) setPlaying(false);
   // The address names the slide, for a reload or a link. A notebook's frame has no address of its own.
   clearTimeout(addressTimer);
@@ -94,6 +133,7 @@ function show(wanted) {
 
 function setPlaying(playing) {
   clearInterval(playTimer);
+  if (playing && mode === "ask") setMode("watch");
   if (playing && slide === lastSlide) show(0);
   playTimer = playing ? setInterval(() => show(slide + 1), PLAY_INTERVAL_MS) : null;
   byId("play").textContent = playing ? "Pause" : "Play";
@@ -104,36 +144,68 @@ function go(wanted) {
   show(wanted);
 }
 
-byId("back").onclick = () => go(slide - 1);
-byId("forward").onclick = () => go(slide + 1);
+// Forward from a question gives its answer.
+function move(by) {
+  if (question && by > 0) return reveal();
+  if (slide + by > lastSlide) return;
+  go(slide + by);
+  if (question) focusQuestion();
+}
+
+function setMode(wanted) {
+  const hadFocus = byId("work").contains(document.activeElement);
+  const button = byId(mode);
+  mode = wanted;
+  // A merge that is on show has given its answer away, so questions begin with the next one.
+  if (mode === "ask") go(slide < steps.length ? slide + 1 : Math.max(slide, resultSlide + 1));
+  else go(mode === "choose" ? Math.min(slide, steps.length) : slide);
+  if (mode !== "watch") focusQuestion();
+  else if (hadFocus) button.focus();
+}
+
+for (const name of ["ask", "choose"]) byId(name).onclick = () => setMode(mode === name ? "watch" : name);
+byId("ask").hidden = steps.length === 0;
+byId("back").onclick = () => move(-1);
+byId("forward").onclick = () => move(1);
 byId("play").onclick = () => setPlaying(!playTimer);
 byId("position").max = lastSlide;
 byId("position").oninput = (event) => go(Number(event.target.value));
-byId("all-lines").onchange = () => showPanes(...currentSlide().panes);
+byId("all-lines").onchange = showSlide;
 
-// Space plays wherever the focus is, so it must not also press a button. It still ticks the checkbox.
-const isPlayKey = (event) => event.key === " " && event.target.type !== "checkbox";
+// Space plays wherever the focus is, so it must not also press a button. It still works in a form,
+// on the checkbox, and while the student has something to answer.
+const isInForm = (event) => event.target.closest("form");
+const isPlayKey = (event) => event.key === " " && mode === "watch" && event.target.type !== "checkbox" && !isInForm(event);
 document.onkeyup = (event) => {
   if (isPlayKey(event)) event.preventDefault();
 };
 document.onkeydown = (event) => {
   // Page Up and Page Down are what a presenter's remote sends.
-  const targets = { ArrowLeft: slide - 1, PageUp: slide - 1, ArrowRight: slide + 1, PageDown: slide + 1, Home: 0, End: lastSlide };
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
-  if (event.key in targets) go(targets[event.key]);
+  const moves = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 };
+  const jumps = { Home: 0, End: lastSlide };
+  if (event.altKey || event.ctrlKey || event.metaKey || isInForm(event)) return;
+  if (event.key in moves) move(moves[event.key]);
+  else if (event.key in jumps) go(jumps[event.key]);
+  else if (event.key === "Escape" && mode !== "watch") setMode("watch");
   else if (isPlayKey(event)) setPlaying(!playTimer);
   else return;
   event.preventDefault();
 };
 
 // A notebook's frame may get its size only after this script has run, and then no `resize` event tells of it.
-// A phone changes the height as it scrolls, which must not send the panes back to their first match.
-function fitPanes() {
-  if (panes[0].offsetWidth === brokenAtWidth) follow(panes[0]);
-  else showPanes(...currentSlide().panes);
+let fittedRoom = JSON.stringify(paneRoom());
+function refit() {
+  const room = JSON.stringify(paneRoom());
+  if (room !== fittedRoom) showSlide();
+  fittedRoom = room;
 }
 // Fitting may change a pane's size, which an observer must not do until the next frame.
-new ResizeObserver(() => requestAnimationFrame(fitPanes)).observe(panes[0]);
+new ResizeObserver(() => requestAnimationFrame(refit)).observe(panes[0]);
+window.onresize = refit;
 window.onhashchange = () => go(parseInt(location.hash.slice(1), 10) || 0);
 drawChart();
-window.onhashchange();
+if (hasOwnPairs && !location.hash) {
+  go(steps.length);
+  // A choice loads a new page, on which the keyboard goes on from the new code.
+  if (!served.error) focusChoice(document.querySelector("mark [data-index]") ?? choiceAt(0));
+} else window.onhashchange();

@@ -6,6 +6,7 @@ const trace = JSON.parse(byId("trace").textContent);
 const steps = trace.steps;
 const stepOf = new Map(steps.map((step) => [step.code, step]));
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const isWide = (text) => /[^ -~␣…]/.test(text);
 
 // An offset counts the symbols that the text starts from. These are its characters beyond ASCII.
 const characterAt = new Map(trace.wide_characters.map((character) => [character.offset, character]));
@@ -30,10 +31,23 @@ function element(tag, className, ...children) {
   return node;
 }
 
+// A browser would reorder and join the letters of many scripts. So each character beyond ASCII gets a
+// box of its own, where a combining mark sits on a carrier. The odd parts are those characters.
+const partsOf = (text) => text.replace(/◌?(\p{M})/gu, "◌$1").split(/(◌?[^\0-\x7f␣])/u);
+const inOrder = (text) => partsOf(text).map((part, at) => (at % 2 ? element("span", "apart", part) : part));
+
+// The text as its readers know it, joined and in its own direction. Escapes still run from the left.
+function asRead(text) {
+  const parts = text.split(/((?:\\(?:x..|u.{4}|U.{8}|.))+)/);
+  const nodes = parts.map((part, at) => (at % 2 ? element("bdi", "escape", part) : part));
+  return Object.assign(element("span", "as-read", ...nodes), { dir: "auto" });
+}
+
 function symbolNode(symbol) {
   const step = stepOf.get(symbol);
   const node = element("span", step ? "code" : symbol.startsWith("\\") ? "escape" : "", visible(symbol));
-  if (step) node.title = step.expansion;
+  // A tooltip cannot keep characters apart. Those beyond ASCII stand under the code instead.
+  if (step && !isWide(step.expansion)) node.title = step.expansion;
   return node;
 }
 
@@ -42,56 +56,56 @@ const continuesCharacter = (offset) => [1, 2, 3].some((back) => characterAt.get(
 
 // The start of the text that begins within a symbol, if any of it is beyond ASCII.
 function textWithin(symbol, offset) {
-  const MOST_CHARACTERS = 8;
+  const MOST_LENGTH = 6;
   const end = offset + lengthOf(symbol);
-  const characters = [];
-  let isWide = false;
+  let text = "";
   let at = offset;
   while (continuesCharacter(at)) at++;
-  while (at < end && characters.length <= MOST_CHARACTERS) {
+  while (at < end && text.length < MOST_LENGTH) {
     const character = characterAt.get(at);
-    isWide ||= Boolean(character);
-    characters.push(character?.text ?? visible(trace.symbols[at]));
+    text += character?.text ?? visible(trace.symbols[at]);
     at += character?.length ?? 1;
   }
-  if (characters.length > MOST_CHARACTERS) characters[MOST_CHARACTERS] = "…";
-  return isWide ? characters.join("") : "";
+  return isWide(text) ? text + (at < end ? "…" : "") : "";
 }
 
 // A glyph is a symbol over a note in small print. Its width, in em, is set rather than left to the
 // browser, so that lines can be broken without laying out thousands of nodes.
 const NOTE_SCALE = { bytes: 0.55, text: 0.75 };
 const CODE_BOX_EM = 0.5;
+const APART_PADDING_EM = 0.2;
 const GAP_EM = 0.06;
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = `100px ${getComputedStyle(byId("before")).fontFamily}`;
-const emWidth = (text) => ruler.measureText(text).width / 100;
+const runWidth = (text) => ruler.measureText(text).width / 100;
+const partedWidth = (text) => partsOf(text).reduce((sum, part, at) => sum + runWidth(part) + (at % 2) * APART_PADDING_EM, 0);
 const glyphs = new Map();
 
 function glyph(symbol, note = "", noteKind = "text") {
   const key = note ? `${symbol}\n${note}` : symbol;
   if (!glyphs.has(key)) {
-    const symbolWidth = emWidth(visible(symbol)) + (stepOf.has(symbol) ? CODE_BOX_EM : 0);
-    const noteWidth = note ? (emWidth(note) + 0.8) * NOTE_SCALE[noteKind] : 0;
+    const symbolWidth = runWidth(visible(symbol)) + (stepOf.has(symbol) ? CODE_BOX_EM : 0);
+    const noteWidth = note ? (partedWidth(note) + 0.8) * NOTE_SCALE[noteKind] : 0;
     const width = Math.max(symbolWidth, noteWidth) + GAP_EM;
     const node = element("span", "glyph", symbolNode(symbol));
     node.style.width = `${width}em`;
-    if (note) node.appendChild(element("small", noteKind, note)).style.fontSize = `${NOTE_SCALE[noteKind]}em`;
+    if (note) node.appendChild(element("small", noteKind, ...inOrder(note))).style.fontSize = `${NOTE_SCALE[noteKind]}em`;
     glyphs.set(key, { node, width });
   }
   return glyphs.get(key);
 }
 
 // Cuts symbols into cells, which a line never splits: a match of `matchLength` symbols at each of
-// `starts`, and a glyph elsewhere. Bytes that make a character are one glyph, unless a match parts them.
-function cellsOf(symbols, starts = [], matchLength = 1) {
+// `starts`, and a glyph elsewhere. Bytes that make a character are one glyph, unless a match parts them
+// or each is to be a choice.
+function cellsOf(symbols, starts = [], matchLength = 1, isChoice = false) {
   const cells = [];
   let index = 0;
   let offset = 0;
   const nextGlyph = (end) => {
     const symbol = symbols[index];
     const character = characterAt.get(offset);
-    const own = character ? symbols.slice(index, Math.min(index + character.length, end)) : [];
+    const own = character && !(isChoice && character.length > 1) ? symbols.slice(index, Math.min(index + character.length, end)) : [];
     const isWhole = own.length === character?.length && !own.some((part) => stepOf.has(part));
     const next = isWhole ? glyph(character.text, character.hex, "bytes") : glyph(symbol, textWithin(symbol, offset));
     index += isWhole ? own.length : 1;
@@ -99,11 +113,16 @@ function cellsOf(symbols, starts = [], matchLength = 1) {
     return next;
   };
   for (const start of [...starts, symbols.length]) {
-    while (index < start) cells.push({ offset, glyphs: [nextGlyph(start)] });
+    while (index < start) cells.push({ offset, index, isChoice, glyphs: [nextGlyph(start)] });
     if (start === symbols.length) break;
-    const match = { offset, glyphs: [], isMatch: true };
+    const match = { offset, index, isChoice, glyphs: [], isMatch: true };
     while (index < start + matchLength) match.glyphs.push(nextGlyph(start + matchLength));
     cells.push(match);
   }
   return cells;
 }
+
+const choicesOf = (symbols, marked = []) => cellsOf(symbols, marked, 1, true);
+const codesOf = (step) => step.matches.map((start, earlier) => start - earlier);
+const ruleOf = (step) => `${step.code} = ${step.pair}  (stands for ${step.expansion}) × ${step.count}`;
+const sidesOf = (step) => [cellsOf(states[step.number - 1], step.matches, 2), cellsOf(states[step.number], codesOf(step))];

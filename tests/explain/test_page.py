@@ -1,6 +1,7 @@
 """The page, in a real browser."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -11,7 +12,38 @@ from tests import samples
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- /* page.js */ \x1b[2J é " * 2
 WOODCHUCK = "how much wood would a woodchuck chuck if a woodchuck could chuck wood"
-LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
+CHINESE = "学而时习之不亦说乎有朋自远方来不亦乐乎人不知而不愠乎" * 2
+SCRIPTS = {
+    "arabic": "السلام عليكم السلام عليكم",
+    "chinese": CHINESE,
+    "devanagari": "नमस्ते दुनिया नमस्ते दुनिया",
+    "emoji": "😀🎉🍕🚀" * 4,
+    "latin": WOODCHUCK,
+    "thai": "สวัสดีน้ำใจ สวัสดีน้ำใจ",
+}
+LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 720}
+PROJECTOR = {"width": 1920, "height": 1080}
+# The elements that scroll or clip what they hold, or that reach past the side of the window.
+CUT_OFF = """() => [...document.querySelectorAll("main :not(svg, svg *)")].filter((node) =>
+  getComputedStyle(node).overflow !== "visible" || node.getBoundingClientRect().right > innerWidth
+).map((node) => node.outerHTML)"""
+# The runs of text in which a browser could join two characters, or has put one before its elder.
+OUT_OF_ORDER = """() => [...document.querySelectorAll(
+  "#rule, #reason, th, #rules button, .glyph > *, .node > small"
+)].filter((box) => {
+  const walker = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  const range = document.createRange();
+  let last = null;
+  while (walker.nextNode()) {
+    const node = walker.currentNode;
+    if (/[^ -~␣]/.test(node.data) && !/^◌?.$/u.test(node.data)) return true;
+    range.selectNode(node);
+    for (const place of range.getClientRects()) {
+      if (last && place.top < last.bottom - last.height / 2 && place.left < last.left) return true;
+      last = place;
+    }
+  }
+}).map((box) => box.textContent)"""
 CONTRAST = """([text, ground]) => {
   const style = (selector) => getComputedStyle(document.querySelector(selector));
   const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).reduce(
@@ -115,29 +147,65 @@ def test_a_wrong_choice_is_marked(show):
     assert page.text_content("#pairs .chosen") == "aa2 ✓"
 
 
+def test_a_choice_past_the_stop_has_no_tick(show):
+    page = show(explain.trace("banana", pairs="an,ZZ"), 2)
+    assert page.text_content("#pairs .chosen") == "ZZ1 (past the stop)"
+
+
 def test_a_choice_outside_the_top_pairs_has_a_row(show):
     page = show(explain.trace("abcdefgabcdefgyz", pairs="yz"), 1)
     assert page.locator("#pairs tr").all_text_contents()[5:] == ["yz1 ✗ wrong choice"]
 
 
-def test_a_long_text_shows_its_matches_in_panes_that_scroll_together(show):
+@pytest.mark.parametrize("size", [PROJECTOR, PHONE], ids=["projector", "phone"])
+@pytest.mark.parametrize("characters", [False, True], ids=["bytes", "characters"])
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_short_text_is_whole_and_in_order(show, script, characters, size):
+    traced = explain.trace(SCRIPTS[script], characters=characters)
+    page = show(traced, size=size)
+    for step in traced.steps[1], traced.steps[-1]:
+        page.evaluate(f"go({step.number})")
+        assert page.locator("#before mark").count() == step.count
+        assert page.locator("#rules button:visible").count() == step.number
+        assert page.locator(".gap").count() == 0
+        assert page.evaluate(CUT_OFF) == page.evaluate(OUT_OF_ORDER) == []
+    page.keyboard.press("End")
+    assert symbols(page, "after").replace("◌", "") == SCRIPTS[script].replace(" ", "␣")
+    if script != "latin":
+        assert page.text_content(".as-read") == SCRIPTS[script]
+
+
+def test_a_short_text_fills_a_projector_and_leaves_the_figures_in_view(show):
+    page = show(explain.trace("aaabdaaabac"), 1, PROJECTOR)
+    assert page.locator("#before mark").first.bounding_box()["height"] > 100
+    in_view(page, "#curve")
+    in_view(show(explain.trace(CHINESE, characters=True), 1, PROJECTOR), "#after .line:last-child")
+
+
+def test_a_long_text_counts_what_it_leaves_out(show):
     traced = explain.trace(samples.prose(3000))
-    page = show(traced, 110)
-    for selector in "#before mark", "#after mark", "#reason", "#curve", "[aria-pressed=true]":
+    page = show(traced, 10)
+    for selector in "#before mark", "#after mark", "#reason":
         in_view(page, selector)
     best = f"after step {traced.best_step}: {min(traced.sizes)} bytes"
     assert best in page.text_content("#curve")
+    last = page.text_content("#before > :last-child")
+    left_out = int(re.fullmatch(r"\d+ lines left out, with (\d+) matches", last)[1])
+    assert page.locator("#before mark").count() + left_out == traced.steps[9].count
     page.check("#all-lines")
-    in_view(page, "#before mark")
-    in_view(page, "#after mark")
-    page.evaluate("document.getElementById('after').scrollTop = 1e6")
-    in_view(page, "#before .line:last-child .glyph")
-    assert traced.steps[109].encoded.replace(" ", "␣").endswith(symbols(page, "after")[-20:])
+    assert symbols(page, "after") == traced.steps[9].encoded.replace(" ", "␣")
+    assert page.locator(".gap").count() == 0
 
 
-def test_the_root_of_a_wide_tree_is_in_view(show):
+def test_all_of_a_wide_tree_can_be_reached(show):
     traced = explain.trace("abcdefghijklmnopqrstuvwxyz0123456789" * 2)
-    in_view(show(traced, len(traced.steps)), "#tree .code")
+    page = show(traced, len(traced.steps), PHONE)
+    assert page.evaluate(CUT_OFF) == []
+    more = page.locator("#tree .more").first
+    code = more.get_attribute("title").split()[-1]
+    more.click()
+    assert page.text_content("#tree .code") == code
+    assert page.evaluate(CUT_OFF) == []
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -205,7 +273,11 @@ def test_every_slide_is_text_and_fits_a_phone(show, text):
 
 def test_the_notebook_view(show):
     page = show(explain.trace(HOSTILE)._repr_html_())
-    expect(page.frame_locator("iframe").locator("#before")).to_contain_text("</script>")
+    frame = page.frame_locator("iframe")
+    expect(frame.locator("#before")).to_contain_text("</script>")
+    frame.locator("#ask").click()
+    frame.locator("[data-index='0']").click()
+    expect(frame.locator("#verdict")).to_contain_text("</ has a count of 2")
 
 
 def test_lines_follow_the_width_of_their_pane_with_no_resize_event(show):
