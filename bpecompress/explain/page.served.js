@@ -41,5 +41,7 @@ if (served) {
   }
   byId("most-text").textContent = `Your text, up to ${served.most_text.toLocaleString("en")} bytes`;
   byId("error").replaceChildren(...inOrder(served.error));
+  // Any pair may be chosen, and a choice loads a page that has forgotten this box.
+  byId("all-lines").checked = hasOwnPairs;
   byId("own-text").hidden = byId("choose").hidden = false;
 }
