@@ -5,6 +5,7 @@ import codecs
 import json
 import os
 import sys
+import threading
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -16,13 +17,13 @@ from bpecompress._files.atomic import saved_file
 from bpecompress._files.locks import turn_at_standard_output
 from bpecompress._permissions import barriers_to_content
 from bpecompress.cli.pipes import is_terminal, open_input
-from bpecompress.cli.terminal import Refusal, run_command, say
+from bpecompress.cli.terminal import Refusal, describe, run_command, say
 from bpecompress.explain import (
     MAX_SIZE,
     MAX_SUMMARY_SIZE,
-    Trace,
     comparison,
     decode,
+    decoding_page,
     dump,
     notation,
     summarize,
@@ -34,6 +35,8 @@ from bpecompress.explain import (
 _PROGRAM = "bpe-explain"
 # The output grows with the square of the text. Past this many bytes it fills dozens of screens.
 _LONG_INPUT = 256
+_HOST, _PORT = "127.0.0.1", 8000
+_FIRST_TEXT = "how much wood would a woodchuck chuck if a woodchuck could chuck wood"
 
 _OPTIONS = (
     *("steps", "summary", "compare", "characters", "merges"),
@@ -42,11 +45,17 @@ _OPTIONS = (
 # No option is ignored: each of these rules out the options that would have no effect beside it.
 _GOES_ONLY_WITH = {
     "dump": (),
-    "compare": (),
-    "decode": ("characters", "tree", "json"),
+    "serve": ("characters",),
+    "compare": ("html",),
+    "decode": ("characters", "tree", "json", "html"),
     "summary": ("characters", "merges", "json"),
 }
-_CLASHES = (("tree", "html"), ("tree", "json"), ("characters", "save"))
+_CLASHES = (
+    ("tree", "html"),
+    ("tree", "json"),
+    ("characters", "save"),
+    *(("serve", source) for source in ("file", "decode", "dump")),
+)
 
 
 def main() -> int:
@@ -59,7 +68,7 @@ def _parse() -> argparse.Namespace:
         description="Show byte pair encoding step by step.",
         epilog=r"Type a byte as \xNN, \n, \r, \t or \\ in --pairs, --decode and --rules.",
     )
-    source = parser.add_mutually_exclusive_group(required=True)
+    source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="the text to explain")
     source.add_argument("--file", help="explain this file's bytes; - is standard input")
     source.add_argument("--decode", metavar="CODES", help="expand these by --rules")
@@ -69,6 +78,7 @@ def _parse() -> argparse.Namespace:
         "--summary": f"one screen, for up to 1 MiB (default past {_LONG_INPUT} bytes)",
         "--compare": "run-length, Huffman, LZ77, LZW and pair coding side by side",
         "--characters": "start from characters instead of bytes",
+        "--serve": "serve the page, where students type a text and choose the pairs",
         "--json": "print the steps or the summary as JSON",
     }.items():
         parser.add_argument(name, action="store_true", help=meaning)
@@ -79,10 +89,20 @@ def _parse() -> argparse.Namespace:
     parser.add_argument("--html", metavar="OUT", help="write a page; - is standard output")
     parser.add_argument("--save", metavar="OUT.bpe", help="write a file with the traced rules")
     parser.add_argument("-f", "--force", action="store_true", help="replace an OUT that exists")
+    parser.add_argument("--host", help=f"where --serve listens (default {_HOST})")
+    parser.add_argument("--port", type=int, help=f"its port (default {_PORT}); 0 takes a free one")
     args = parser.parse_args()
     if (args.decode is None) != (args.rules is None):
         parser.error("--decode and --rules go together")
     given = {name for name, value in vars(args).items() if value is not parser.get_default(name)}
+    if not given & {"text", "file", "decode", "dump", "serve"}:
+        parser.error("one of TEXT, --file, --decode, --dump and --serve is required")
+    if given & {"host", "port"} and not args.serve:
+        parser.error("--host and --port go with --serve")
+    if args.host == "":  # An unset shell variable must not open the server to the network.
+        parser.error("--host needs a name or an address")
+    if not 0 <= (args.port or 0) <= 0xFFFF:
+        parser.error("--port takes a number from 0 to 65535")
     clashes = [
         (name, mode)
         for mode, allowed in _GOES_ONLY_WITH.items()
@@ -100,7 +120,9 @@ def _parse() -> argparse.Namespace:
 
 
 def _run(args: argparse.Namespace) -> int:
-    if args.dump is not None:
+    if args.serve:
+        _serve(args)
+    elif args.dump is not None:
         dump.dump(_read(args.dump, dump.MAX_FILE_SIZE), print)
     elif args.decode is not None:
         _decode(args)
@@ -108,7 +130,9 @@ def _run(args: argparse.Namespace) -> int:
         data = _input(args)
         if args.characters and not unicodedata.is_normalized("NFC", notation.to_text(data)):
             say(_PROGRAM, "the text is not composed (NFC), so an accent may count as a character")
-        if args.compare:
+        if args.compare and args.html is not None:
+            _save(args, page=comparison.to_html(data))
+        elif args.compare:
             print(comparison.report(data).rstrip("\n"))
         elif args.summary or (len(data) > _LONG_INPUT and not _wants_steps(args, len(data))):
             _summarize(data, args)
@@ -124,13 +148,45 @@ def _wants_steps(args: argparse.Namespace, size: int) -> bool:
     return size <= MAX_SIZE and (args.json or args.merges is not None)
 
 
+def _serve(args: argparse.Namespace) -> None:
+    # Every other use of the command would start more slowly if these were imported above.
+    import webbrowser
+
+    from bpecompress.explain.server import Server
+
+    host, port = args.host or _HOST, _PORT if args.port is None else args.port
+    text = _FIRST_TEXT if args.text is None else os.fsencode(args.text).decode(errors="replace")
+    try:
+        server = Server(host, port, text, args.characters)
+    except OSError as error:
+        raise Refusal(
+            f"cannot listen on {host}, port {port}: {describe(error)}; try another --host or --port"
+        ) from None
+    with server:
+        print(server.url, flush=True)
+        audience = "this computer only" if server.is_local else "anyone who can reach this computer"
+        say(_PROGRAM, f"serving {audience}; Ctrl-C stops it")
+        if server.is_local and is_terminal(1) and _has_desktop():
+            # Some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.serve_forever()
+
+
+def _has_desktop() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    displays = os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    return sys.platform in ("darwin", "win32") or bool(displays)
+
+
 def _decode(args: argparse.Namespace) -> None:
     data = decode(args.decode, args.rules, characters=args.characters)
     text = notation.spell(notation.literals(data, args.characters))
+    if args.html is not None:
+        _save(args, page=decoding_page.render(args.decode, args.rules, args.characters))
     if args.json:
         steps = undo(args.decode, args.rules, characters=args.characters)
         _print_json({"steps": steps, "text": text})
-    else:
+    elif args.html is None:
         lines = terminal.decompression(args.decode, args.rules, args.tree, args.characters)
         _print([*lines, Text(f"Text: {notation.readable(text)}", "bold")])
 
@@ -150,7 +206,9 @@ def _trace(data: bytes, args: argparse.Namespace) -> None:
     lines = []
     if not args.json and args.save != "-" and args.html is None:
         lines = list(terminal.lesson(traced, args.tree, Console().width))
-    _save(traced, args)  # Only now, since a mistake in --tree must leave no file behind.
+    page = None if args.html is None else traced.to_html()
+    frame = None if args.save is None else traced.to_bpe()
+    _save(args, page, frame)  # Only now, since a mistake in --tree must leave no file behind.
     if args.json:
         _print_json(traced.to_dict())
     elif lines:
@@ -188,12 +246,12 @@ def _input(args: argparse.Namespace) -> bytes:
     return data
 
 
-def _save(traced: Trace, args: argparse.Namespace) -> None:
+def _save(args: argparse.Namespace, page: str | None, frame: bytes | None = None) -> None:
     outputs = []
-    if args.html is not None:
-        outputs.append((args.html, traced.to_html().encode()))
-    if args.save is not None:
-        outputs.append((args.save, traced.to_bpe()))
+    if page is not None:
+        outputs.append((args.html, page.encode()))
+    if frame is not None:
+        outputs.append((args.save, frame))
     if args.save == "-" and is_terminal(1):
         raise Refusal("--save - would write compressed data to a terminal; redirect it")
     named = [path for path in (args.file, args.html, args.save) if path not in (None, "-")]

@@ -23,7 +23,7 @@ def undo(encoded: str, rules: Rules, *, characters: bool = False) -> list[tuple[
     table = read_table(rules, characters)
     return [
         (f"{code} = {''.join(table[code])}", notation.spell(symbols))
-        for code, symbols in _expansions(notation.read_symbols(encoded, characters), table)
+        for code, symbols in expansions(notation.read_symbols(encoded, characters), table)
     ]
 
 
@@ -82,7 +82,8 @@ def read_table(rules: Rules, characters: bool) -> Table:
     return table if in_order else {code: table[code] for code in order}
 
 
-def _expansions(symbols: list[str], table: Table) -> Iterator[tuple[str, list[str]]]:
+def expansions(symbols: list[str], table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each code from last to first, with the symbols once its rule is undone."""
     for code in reversed(table):
         symbols = [part for s in symbols for part in (table[code] if s == code else [s])]
         if len(symbols) > MAX_SIZE:

@@ -1,7 +1,7 @@
 """Runs the textbook algorithm and records each merge."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bpecompress.explain import notation
 from bpecompress.explain.merging import NO_REPEATED_PAIR, Merging, checked_input
@@ -11,25 +11,33 @@ from bpecompress.reference import textbook
 MAX_SIZE = 4096
 _PAIRS_SHOWN = 5
 
+_Choice = int | list[str]  # A position, or the names of two symbols.
+
 
 def trace(
     data: bytes | str,
     *,
     merges: int | None = None,
     pairs: str | Iterable[str | bytes] | None = None,
+    positions: Iterable[int] | None = None,
     characters: bool = False,
 ) -> Trace:
     """Merge the most frequent pair while one occurs twice. Text is taken as UTF-8.
 
     `merges` stops early. `pairs`, such as `["aa", "ab", "ZY"]` or `"aa,ab,ZY"`, makes those choices
-    instead, and each step says whether its choice was a most frequent pair.
+    instead, and each step says whether its choice was a most frequent pair. `positions` gives
+    each choice as the index of its left symbol, in the text as it stands before that step.
     `characters` starts from characters instead of bytes, and counts sizes in symbols.
     """
     too_long = (
         f"a trace takes at most {MAX_SIZE:,} bytes; use an excerpt, or a summary of the whole"
     )
     data = checked_input(data, merges, MAX_SIZE, too_long)
-    choices = None if pairs is None else notation.read_list(pairs, 2, "ab", characters)
+    if pairs is not None and positions is not None:
+        raise ValueError("give the choices as pairs or as positions, and not as both")
+    choices: Sequence[_Choice] | None = None if positions is None else list(positions)
+    if pairs is not None:
+        choices = notation.read_list(pairs, 2, "ab", characters)
     tracer = _Tracer(data, characters)
     stop_reason = tracer.run(merges, choices)
     return Trace(
@@ -49,7 +57,7 @@ class _Tracer(Merging):
         super().__init__(data, characters)
         self.steps: list[Step] = []
 
-    def run(self, merges: int | None, choices: list[list[str]] | None) -> str:
+    def run(self, merges: int | None, choices: Sequence[_Choice] | None) -> str:
         """Returns why it stopped."""
         while True:
             counts = textbook.count_pairs(self.symbols)
@@ -59,11 +67,20 @@ class _Tracer(Merging):
                 return NO_REPEATED_PAIR
             if obstacle := self.out_of_rules(merges):
                 return obstacle
-            pair = self._find(choices[len(self.steps)], counts) if choices else None
-            pair = pair or textbook.best_pair(counts)
+            if choices is None:
+                pair = textbook.best_pair(counts)
+            elif isinstance(choice := choices[len(self.steps)], list):
+                pair = self._find(choice, counts)
+            else:
+                pair = self._pair_at(choice)
             if obstacle := self.breaks_format(pair):
                 return obstacle
             self._record_merge(pair, counts)
+
+    def _pair_at(self, position: int) -> str:
+        if not 0 <= position < len(self.symbols) - 1:
+            raise ValueError(f"no pair starts at position {position} at step {len(self.steps) + 1}")
+        return self.symbols[position : position + 2]
 
     def _find(self, names: list[str], counts: dict[str, int]) -> str:
         # A letter that became a code is not in the text, so the later meaning is the one in use.

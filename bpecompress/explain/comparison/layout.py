@@ -1,36 +1,34 @@
 """A comparison as plain text: each method's tokens, then a table of sizes."""
 
-import gzip
 from collections.abc import Iterator
 
 from rich.cells import cell_len, set_cell_size
 
 from bpecompress.explain import notation
 from bpecompress.explain.comparison.bits import BYTE_WIDTH, Token
-from bpecompress.explain.comparison.results import METHODS, Result, compare
-from bpecompress.explain.merging import entropy
+from bpecompress.explain.comparison.results import (
+    METHODS,
+    NOTES,
+    Result,
+    checked_comparison,
+    yardsticks,
+)
 
 _INDENT = "  "
 _ROW_WIDTH = 96
 _ROWS_SHOWN = 3
 _CHARACTERS_SHOWN = 20  # Of one token.
-_NOTES = r"""
-Each method's bits were decoded again, and gave the input.
-The entropy (order 0) bounds only codes that take each byte alone, and counts no table.
-gzip is LZ77 and then Huffman, with 144 bits of header and checks that the others lack.
-Above each token is its text: ␣ is a space, and \xNN a byte that shows no character alone."""
+_KEY = r"Above each token is its text: ␣ is a space, and \xNN a byte that shows no character alone."
 
 
 def report(data: bytes | str) -> str:
     """What `bpe-explain --compare` prints."""
-    results = compare(data)
     data = notation.to_bytes(data) if isinstance(data, str) else bytes(data)
+    results = checked_comparison(data)
     lines = []
     for name, result in results.items():
-        if result.decode() != data:
-            raise RuntimeError(f"{name} did not decode its own output")
         lines += [f"{name}: {METHODS[name].KEY}", *_token_rows(result.tokens), ""]
-    return "\n".join([*lines, *_sizes(data, results), _NOTES])
+    return "\n".join([*lines, *_sizes(data, results), "", NOTES, _KEY])
 
 
 def _token_rows(tokens: list[Token]) -> Iterator[str]:
@@ -69,5 +67,5 @@ def _sizes(data: bytes, results: dict[str, Result]) -> Iterator[str]:
     yield row("input", BYTE_WIDTH * len(data))
     for name, result in results.items():
         yield row(name, result.total_bits, len(result.tokens), result.data_bits, result.table_bits)
-    yield row("entropy", entropy(data) * len(data))
-    yield row("gzip -9", BYTE_WIDTH * len(gzip.compress(data, 9)))
+    for name, bits in yardsticks(data).items():
+        yield row(name, bits)

@@ -1,11 +1,13 @@
 """Runs each method on the same input."""
 
+import gzip
 from dataclasses import dataclass, field
 
 from bpecompress._arguments import as_bytes
 from bpecompress.explain import notation
 from bpecompress.explain.comparison import huffman, lz77, lzw, pair_coding, run_length
-from bpecompress.explain.comparison.bits import Token
+from bpecompress.explain.comparison.bits import BYTE_WIDTH, Token
+from bpecompress.explain.merging import entropy
 
 MAX_SIZE = 64 << 10  # The methods are plain Python, and take a few seconds for this much.
 METHODS = {
@@ -15,6 +17,10 @@ METHODS = {
     "LZW": lzw,
     "pair coding": pair_coding,
 }
+NOTES = """\
+Each method's bits were decoded again, and gave the input.
+The entropy (order 0) bounds only codes that take each byte alone, and counts no table.
+gzip is LZ77 and then Huffman, with 144 bits of header and checks that the others lack."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +57,18 @@ def compare(data: bytes | str) -> dict[str, Result]:
         table, body = encoding.table, "".join(token.bits for token in encoding.tokens)
         results[name] = Result(name, encoding.tokens, table + body, len(table), len(body))
     return results
+
+
+def checked_comparison(data: bytes) -> dict[str, Result]:
+    """As `compare`, and each result is known to decode."""
+    results = compare(data)
+    for name, result in results.items():
+        if result.decode() != data:
+            raise RuntimeError(f"{name} did not decode its own output")
+    return results
+
+
+def yardsticks(data: bytes) -> dict[str, float]:
+    """Sizes in bits to hold the methods against."""
+    gzip_size = len(gzip.compress(data, 9))
+    return {"entropy": entropy(data) * len(data), "gzip -9": BYTE_WIDTH * gzip_size}
