@@ -1,4 +1,4 @@
-"""Serves the page, for students to work in. It has one address, and keeps nothing between requests.
+"""Serves the page, for students to work in. It has one address, and keeps no student's text.
 
 Each connection has a thread, so a client that stalls holds up nobody else.
 """
@@ -6,6 +6,7 @@ Each connection has a thread, so a client that stalls holds up nobody else.
 import os
 import socket
 import sys
+import threading
 import time
 from contextlib import suppress
 from http import HTTPStatus
@@ -22,6 +23,7 @@ MAX_BODY_SIZE = 64 << 10
 MAX_CONNECTIONS = 200
 # This covers the whole exchange. A limit on each read would let a trickle of bytes go on for ever.
 MAX_SECONDS = 20.0
+MAX_WAIT_SECONDS = 15.0  # What is left must be enough to work out an answer and send it.
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline';"
@@ -42,11 +44,13 @@ class Server(ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, text: str, characters: bool = False) -> None:
         self.first_page = form.render(text, characters)
+        # Threads that traced all at once would finish no sooner, and starve the one that accepts.
+        self.turn = threading.Lock()
         self._host = host
         self._deadlines: dict[socket.socket, float] = {}
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         super().__init__((host, port), _Handler)
-        self._address = ip_address(self.server_address[0])
+        self._address = ip_address(self.socket.getsockname()[0])
 
     @property
     def is_local(self) -> bool:
@@ -113,8 +117,18 @@ class _Handler(BaseHTTPRequestHandler):
             page = form.render("", False, error=form.TOO_LONG)
             self._send(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, page)
         elif len(body := self.rfile.read(size)) == size:
+            self._answer(body)
+
+    def _answer(self, body: bytes) -> None:
+        """The turn is held only for the work, and never while a client is waited for."""
+        if not self.server.turn.acquire(timeout=MAX_WAIT_SECONDS):
+            self.send_error(HTTPStatus.SERVICE_UNAVAILABLE, "Busy", "Reload this page in a moment")
+            return
+        try:
             page, in_order = form.answer(body)
-            self._send(HTTPStatus.OK if in_order else HTTPStatus.BAD_REQUEST, page)
+        finally:
+            self.server.turn.release()
+        self._send(HTTPStatus.OK if in_order else HTTPStatus.BAD_REQUEST, page)
 
     def _admit(self) -> bool:
         """If the request is not for this page, refuse it."""

@@ -1,11 +1,8 @@
 """The pages of `--compare` and `--decode`, in a real browser."""
 
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from bpecompress import explain
 from tests.processes import run
@@ -19,14 +16,6 @@ READING_ORDER = """(nodes) => nodes
   .map(([, text]) => text).join("").replaceAll("◌", "")"""
 
 pytestmark = pytest.mark.usefixtures("here")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, chromium_sandbox=os.getuid() != 0)
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import re
 import signal
 import socket
 import subprocess
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
@@ -14,22 +13,13 @@ from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from bpecompress import explain
-from bpecompress.explain import form, page, server
+from bpecompress.explain import page, server
 from tests.processes import command, run
 
 HALF_A_REQUEST = b"POST / HTTP/1.0\r\nHost: localhost\r\nContent-Length: 99\r\n\r\ntext="
-
-
-@pytest.fixture
-def serving():
-    with server.Server("127.0.0.1", 0, "banana") as serving:
-        thread = threading.Thread(target=serving.serve_forever, args=[0.01])
-        thread.start()
-        yield serving
-        serving.shutdown()
-        thread.join()
 
 
 @pytest.fixture
@@ -78,6 +68,27 @@ def test_the_command_prints_its_address_and_ends_quietly():
 )
 def test_wrong_usage(options):
     run("bpe-explain", *options.split(), status=2)
+
+
+def test_a_student_at_work_in_a_browser(serving, browser):
+    def submit_text(text):
+        tab.fill("textarea", text)
+        with tab.expect_navigation():
+            tab.click("text=Show the steps")
+
+    tab, errors = browser.new_page(), []
+    tab.on("pageerror", lambda error: errors.append(error))
+    tab.goto(serving.url)
+    submit_text("é" * 300)
+    expect(tab.locator("#error")).to_contain_text("512 bytes")
+    submit_text("ab\nab\nab\nab")
+    tab.click("#choose")
+    expect(tab.locator("#score")).to_contain_text("Your total: 11 bytes. The greedy total: 10.")
+    tab.click("#before [data-index='0']")
+    expect(tab.locator("#score")).to_contain_text("You match it")
+    tab.click("#undo")
+    expect(tab.locator("#score")).to_contain_text("You are 1 above it")
+    assert not errors
 
 
 def test_greedy_and_chosen_steps(submit):
@@ -162,12 +173,20 @@ def test_connections_are_bounded_and_given_back(serving, monkeypatch):
     pytest.fail("the connection was never given back")
 
 
+def test_a_busy_server_says_so_and_still_gives_the_first_page(serving, monkeypatch):
+    monkeypatch.setattr(server, "MAX_WAIT_SECONDS", 0.01)
+    with serving.turn:
+        assert "Reload" in ask(serving.url, "POST", body="text=a").text
+        assert ask(serving.url).status == 200
+
+
 def test_a_class_of_thirty_is_served_while_others_stall(serving, monkeypatch):
     def student(seed):
-        text = "".join(random.Random(seed).choices("abcdefgh ", k=form.MAX_TEXT_SIZE))
+        text = "".join(random.Random(seed).choices("abcdefgh ", k=200))
         return text in ask(serving.url, "POST", body=urlencode({"text": text})).text
 
-    monkeypatch.setattr(server, "MAX_SECONDS", 600)  # The stalled clients outlast the class.
+    for limit in "MAX_SECONDS", "MAX_WAIT_SECONDS":  # The stalled clients must outlast the class.
+        monkeypatch.setattr(server, limit, 600)
     with ExitStack() as stalled, ThreadPoolExecutor(30) as students:
         for sent in [b"", HALF_A_REQUEST] * 15:
             stalled.enter_context(socket.create_connection(serving.server_address)).sendall(sent)
