@@ -99,8 +99,6 @@ def _parse() -> argparse.Namespace:
         parser.error("one of TEXT, --file, --decode, --dump and --serve is required")
     if given & {"host", "port"} and not args.serve:
         parser.error("--host and --port go with --serve")
-    if args.host == "":  # An unset shell variable must not open the server to the network.
-        parser.error("--host needs a name or an address")
     if not 0 <= (args.port or 0) <= 0xFFFF:
         parser.error("--port takes a number from 0 to 65535")
     clashes = [

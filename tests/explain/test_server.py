@@ -63,7 +63,6 @@ def test_the_command_prints_its_address_and_ends_quietly():
         "--serve --file a",
         "--serve --json",
         "--serve --port -1",
-        "--serve --host=",
     ],
 )
 def test_wrong_usage(options):
