@@ -3,7 +3,6 @@ import shutil
 import threading
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from bpecompress.explain.server import Server
 
@@ -12,7 +11,7 @@ from bpecompress.explain.server import Server
 def browser():
     if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, chromium_sandbox=os.getuid() != 0)
 
 

@@ -1,6 +1,7 @@
 """`bpe-explain --serve`, as its clients see it."""
 
 import json
+import os
 import random
 import re
 import signal
@@ -13,7 +14,6 @@ from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
 import pytest
-from playwright.sync_api import expect
 
 from bpecompress import explain
 from bpecompress.explain import page, server
@@ -42,6 +42,7 @@ def ask(url, method="GET", path="/", **request):
         return response
 
 
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_the_command_prints_its_address_and_ends_quietly():
     arguments = [command("bpe-explain"), "--serve", "--port", "0", "pawpaw"]
     with subprocess.Popen(arguments, stdout=-1, stderr=-1, text=True) as process:
@@ -70,23 +71,21 @@ def test_wrong_usage(options):
 
 
 def test_a_student_at_work_in_a_browser(serving, browser):
-    def submit_text(text):
-        tab.fill("textarea", text)
+    def press(selector):
         with tab.expect_navigation():
-            tab.click("text=Show the steps")
+            tab.click(selector)
+        return tab.inner_text("body")
 
     tab, errors = browser.new_page(), []
     tab.on("pageerror", lambda error: errors.append(error))
     tab.goto(serving.url)
-    submit_text("é" * 300)
-    expect(tab.locator("#error")).to_contain_text("512 bytes")
-    submit_text("ab\nab\nab\nab")
-    tab.click("#choose")
-    expect(tab.locator("#score")).to_contain_text("Your total: 11 bytes. The greedy total: 10.")
-    tab.click("#before [data-index='0']")
-    expect(tab.locator("#score")).to_contain_text("You match it")
-    tab.click("#undo")
-    expect(tab.locator("#score")).to_contain_text("You are 1 above it")
+    tab.fill("textarea", "é" * 300)
+    assert "at most 512 bytes" in press("text=Show the steps")
+    tab.fill("textarea", "ab\nab\nab\nab")
+    press("text=Show the steps")
+    assert "Your total: 11 bytes. The greedy total: 10." in press("#choose")
+    assert "You match it" in press("#before [data-index='0']")
+    assert "You are 1 above it" in press("#undo")
     assert not errors
 
 
