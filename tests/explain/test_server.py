@@ -1,7 +1,6 @@
 """`bpe-explain --serve`, as its clients see it."""
 
 import json
-import os
 import random
 import re
 import signal
@@ -17,6 +16,7 @@ import pytest
 
 from bpecompress import explain
 from bpecompress.explain import page, server
+from tests.platforms import needs_posix
 from tests.processes import command, run
 
 HALF_A_REQUEST = b"POST / HTTP/1.0\r\nHost: localhost\r\nContent-Length: 99\r\n\r\ntext="
@@ -42,7 +42,7 @@ def ask(url, method="GET", path="/", **request):
         return response
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+@needs_posix("SIGINT")
 def test_the_command_prints_its_address_and_ends_quietly():
     arguments = [command("bpe-explain"), "--serve", "--port", "0", "pawpaw"]
     with subprocess.Popen(arguments, stdout=-1, stderr=-1, text=True) as process:
