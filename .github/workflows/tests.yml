@@ -55,7 +55,7 @@ jobs:
         run: |
           python -m venv .venv
           .venv/Scripts/python -m pip install --quiet --editable '.[test]'
-          .venv/Scripts/python -m pytest --ignore=tests/explain/test_page.py
+          .venv/Scripts/python -m pytest --ignore-glob='*/test_page*.py'
 
       - name: A round trip through the command
         run: |

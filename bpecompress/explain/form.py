@@ -39,7 +39,7 @@ def render(text: str, characters: bool, positions: list[int] | None = None, erro
         "text": text,
         "characters": characters,
         "pairs": None if positions is None else [[position] for position in positions],
-        "greedy_size": (traced.greedy_sizes or traced.sizes)[-1],
+        "greedy_size": min(traced.greedy_sizes or traced.sizes),
         "most_text": MAX_TEXT_SIZE,
         "error": error and f"{error[0].upper()}{error[1:]}.",
     }

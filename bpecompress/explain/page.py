@@ -5,10 +5,10 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import Any
 
 from bpecompress.explain import notation
+from bpecompress.explain.document import asset
 from bpecompress.reference import textbook
 
 # The page runs these as one script, and each may use those before it.
@@ -33,10 +33,6 @@ def render(trace: dict[str, Any], symbols: list[str], served: dict[str, Any] | N
     the `most_text` in bytes that the server takes, and an `error` to show. `pairs` has a
     `[position]` for each step that the student chose, or is None for the greedy trace.
     """
-
-    def asset(name: str) -> str:
-        return files(__package__).joinpath(name).read_text("utf-8")
-
     steps = trace["steps"]
     expansions = {step["code"]: step["expansion"] for step in steps}
     shown = trace | {

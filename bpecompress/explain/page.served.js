@@ -29,7 +29,7 @@ function showScore(merges) {
   const total = trace.sizes[merges];
   const lead = served.greedy_size - total;
   const standing = lead > 0 ? `You beat it by ${lead}!` : lead < 0 ? `You are ${-lead} above it.` : "You match it.";
-  byId("score").textContent = `Your total: ${counted(total, trace.unit)}. The greedy total: ${served.greedy_size}. ${standing}`;
+  byId("score").textContent = `Your total: ${counted(total, trace.unit)}. The best greedy total: ${served.greedy_size}. ${standing}`;
   byId("undo").setAttribute("aria-disabled", merges === 0);
   byId("undo").onclick = () => merges && submitPairs(merges - 1);
 }
