@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.timing import best_seconds, check, markdown_table
 from bpecompress.tokenizers import Tokenizer
-from bpecompress.tokenizers.unicode import unspell_bytes
+from bpecompress.tokenizers.base.unicode import unspell_bytes
 
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
 MODELS = {

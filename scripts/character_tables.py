@@ -1,4 +1,4 @@
-"""Writes bpecompress/tokenizers/characters.json, the character data that ids depend on.
+"""Writes bpecompress/tokenizers/base/characters.json, the character data that ids depend on.
 
 The reference mixes Unicode versions: 16 for ByteLevel, 17 for Digits and for graphemes, and older
 ones for BERT and the normal forms. So this asks it about every code point. Needs tokenizers 0.23.3
@@ -89,5 +89,5 @@ tables = {
     "composed": compositions(),
 }
 lines = (f'"{name}":{json.dumps(table, separators=(",", ":"))}' for name, table in tables.items())
-target = Path(__file__).parent.parent / "bpecompress/tokenizers/characters.json"
+target = Path(__file__).parent.parent / "bpecompress/tokenizers/base/characters.json"
 target.write_text("{\n" + ",\n".join(lines) + "\n}\n")

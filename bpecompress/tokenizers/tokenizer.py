@@ -11,26 +11,18 @@ from typing import Any, Literal, Self
 from bpecompress._files.atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
 from bpecompress._permissions import Permissions
-from bpecompress.tokenizers import (
-    added,
-    batches,
-    decoding,
-    layouts,
-    models,
-    offsets,
-    ranks,
-    schema,
-    stages,
-    templates,
-    unicode,
-)
-from bpecompress.tokenizers._encoder import END_OF_TEXT, Encoder, Ids
-from bpecompress.tokenizers._rows import assemble
-from bpecompress.tokenizers._words import Words
-from bpecompress.tokenizers.batches import Batch, MaxLength, Padding
-from bpecompress.tokenizers.decoding import StreamDecoder
-from bpecompress.tokenizers.errors import TokenizerError
-from bpecompress.tokenizers.patterns import Stage
+from bpecompress.tokenizers.base import unicode
+from bpecompress.tokenizers.base._words import Words
+from bpecompress.tokenizers.base.errors import TokenizerError
+from bpecompress.tokenizers.files import layouts, ranks, schema
+from bpecompress.tokenizers.models import blueprints
+from bpecompress.tokenizers.models._encoder import END_OF_TEXT, Encoder, Ids
+from bpecompress.tokenizers.output import batches, decoding, offsets, templates
+from bpecompress.tokenizers.output._rows import assemble
+from bpecompress.tokenizers.output.batches import Batch, MaxLength, Padding
+from bpecompress.tokenizers.output.decoding import StreamDecoder
+from bpecompress.tokenizers.text import added, stages
+from bpecompress.tokenizers.text.patterns import Stage
 
 # False, True for all special tokens, or some of them.
 Allowed = bool | Iterable[str]
@@ -52,7 +44,7 @@ class Tokenizer:
         document = layouts.read(json_text)
         document.require("version", "1.0")
         model = document.take("model", dict)
-        blueprint = models.read_model(schema.Component("model", model))
+        blueprint = blueprints.read_model(schema.Component("model", model))
         self.model = blueprint.kind
         self._merges = blueprint.merges
         self._added = added.read_added(

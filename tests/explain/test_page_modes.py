@@ -142,7 +142,7 @@ def test_a_student_chooses_any_pair_and_undoes_it(served):
     assert forms[-1] == {"text": "banana bandana", "pairs": "[[1],[0]]"}
     assert (page.text_content("#title"), symbols(page, "before")) == ("Step 2 of 2", "YZa␣YdZa")
     assert page.text_content("#score") == (
-        "Your total: 14 bytes. The greedy total: 15. You beat it by 1!"
+        "Your total: 14 bytes. The best greedy total: 15. You beat it by 1!"
     )
     with page.expect_navigation(url="http://localhost/"):
         press(page, "ArrowRight", "Enter")

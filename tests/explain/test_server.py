@@ -83,7 +83,7 @@ def test_a_student_at_work_in_a_browser(serving, browser):
     assert "at most 512 bytes" in press("text=Show the steps")
     tab.fill("textarea", "ab\nab\nab\nab")
     press("text=Show the steps")
-    assert "Your total: 11 bytes. The greedy total: 10." in press("#choose")
+    assert "Your total: 11 bytes. The best greedy total: 10." in press("#choose")
     assert "You match it" in press("#before [data-index='0']")
     assert "You are 1 above it" in press("#undo")
     assert not errors

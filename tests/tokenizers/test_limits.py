@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bpecompress.tokenizers import Tokenizer, TokenizerError, limits
+from bpecompress.tokenizers import Tokenizer, TokenizerError
+from bpecompress.tokenizers.base import limits
 
 MODEL = {"type": "Unigram", "unk_id": 0, "vocab": [["?", 0], ["a", -1]]}
 

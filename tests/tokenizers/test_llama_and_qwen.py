@@ -7,8 +7,9 @@ import pytest
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
-from bpecompress.tokenizers import Tokenizer, TokenizerError, scanners, train
-from bpecompress.tokenizers.models import BYTE_TOKENS
+from bpecompress.tokenizers import Tokenizer, TokenizerError, train
+from bpecompress.tokenizers.models.blueprints import BYTE_TOKENS
+from bpecompress.tokenizers.text import scanners
 from tests import samples, texts
 
 PROSE = samples.prose(20_000).decode()

@@ -9,8 +9,9 @@ import pytest
 import tiktoken
 import tokenizers
 
-from bpecompress.tokenizers import Tokenizer, TokenizerError, scanners, train
-from bpecompress.tokenizers.unicode import unspell_bytes
+from bpecompress.tokenizers import Tokenizer, TokenizerError, train
+from bpecompress.tokenizers.base.unicode import unspell_bytes
+from bpecompress.tokenizers.text import scanners
 from tests import samples, texts
 
 _, P50K, _, CL100K = scanners.FROM_TIKTOKEN

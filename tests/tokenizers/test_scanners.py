@@ -7,8 +7,9 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bpecompress.tokenizers import layouts, scanners
-from bpecompress.tokenizers._words import Words
+from bpecompress.tokenizers.base._words import Words
+from bpecompress.tokenizers.files import layouts
+from bpecompress.tokenizers.text import scanners
 from bpecompress.tokenizers.training.recipes import END_OF_WORD
 from tests import texts
 

@@ -8,9 +8,11 @@ from contextlib import closing
 from functools import partial
 
 from bpecompress._progress import ProgressBar
-from bpecompress.tokenizers import layouts, stages, unicode
-from bpecompress.tokenizers._words import Words
-from bpecompress.tokenizers.schema import Json
+from bpecompress.tokenizers.base import unicode
+from bpecompress.tokenizers.base._words import Words
+from bpecompress.tokenizers.files import layouts
+from bpecompress.tokenizers.files.schema import Json
+from bpecompress.tokenizers.text import stages
 from bpecompress.tokenizers.tokenizer import Tokenizer, in_groups, utf8
 from bpecompress.tokenizers.training import merging, recipes
 from bpecompress.tokenizers.training._counting import WordCounts

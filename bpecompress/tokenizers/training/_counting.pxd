@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
-from bpecompress.tokenizers._containers cimport Buffer, Map
-from bpecompress.tokenizers._words cimport Words
+from bpecompress.tokenizers.base._containers cimport Buffer, Map
+from bpecompress.tokenizers.base._words cimport Words
 
 
 @cython.final

@@ -1,4 +1,4 @@
-from bpecompress.tokenizers._words import Words
+from bpecompress.tokenizers.base._words import Words
 
 class WordCounts:
     def characters(self, skip_first: bool) -> list[str]: ...

@@ -4,11 +4,11 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcmp
 
 from bpecompress._core.base.buffers cimport Arena
-from bpecompress.tokenizers._containers cimport NONE
-from bpecompress.tokenizers._keys cimport word_hash, word_key
-from bpecompress.tokenizers._signals cimport heed_signals
-from bpecompress.tokenizers._utf8 cimport char_size, code_point
-from bpecompress.tokenizers._words cimport Word
+from bpecompress.tokenizers.base._containers cimport NONE
+from bpecompress.tokenizers.base._keys cimport word_hash, word_key
+from bpecompress.tokenizers.base._signals cimport heed_signals
+from bpecompress.tokenizers.base._utf8 cimport char_size, code_point
+from bpecompress.tokenizers.base._words cimport Word
 
 
 cdef enum:

@@ -10,10 +10,10 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.buffers cimport Arena
-from bpecompress.tokenizers._containers cimport NONE, Buffer
-from bpecompress.tokenizers._signals cimport heed_signals
-from bpecompress.tokenizers._utf8 cimport char_size
-from bpecompress.tokenizers._words cimport Word
+from bpecompress.tokenizers.base._containers cimport NONE, Buffer
+from bpecompress.tokenizers.base._signals cimport heed_signals
+from bpecompress.tokenizers.base._utf8 cimport char_size
+from bpecompress.tokenizers.base._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
 from bpecompress.tokenizers.training._seeds cimport BYTES, LONGEST_PIECE, Piece, find_seeds
 

@@ -2,10 +2,10 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bpecompress.tokenizers._containers cimport NONE, Buffer, Map, key_of
-from bpecompress.tokenizers._signals cimport heed_signals
-from bpecompress.tokenizers._utf8 cimport char_size, code_point, starts_character
-from bpecompress.tokenizers._words cimport Word
+from bpecompress.tokenizers.base._containers cimport NONE, Buffer, Map, key_of
+from bpecompress.tokenizers.base._signals cimport heed_signals
+from bpecompress.tokenizers.base._utf8 cimport char_size, code_point, starts_character
+from bpecompress.tokenizers.base._words cimport Word
 from bpecompress.tokenizers.training._counting cimport WordCounts
 
 

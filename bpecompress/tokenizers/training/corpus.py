@@ -8,8 +8,8 @@ from typing import IO
 
 from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
-from bpecompress.tokenizers import unicode
-from bpecompress.tokenizers.errors import TokenizerError
+from bpecompress.tokenizers.base import unicode
+from bpecompress.tokenizers.base.errors import TokenizerError
 
 Text = str | os.PathLike[str]
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bpecompress.tokenizers import unicode
-from bpecompress.tokenizers.models import BYTE_TOKENS
-from bpecompress.tokenizers.schema import Json
+from bpecompress.tokenizers.base import unicode
+from bpecompress.tokenizers.files.schema import Json
+from bpecompress.tokenizers.models.blueprints import BYTE_TOKENS
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._pairs import CONTINUING, SCORES, Pairs
 

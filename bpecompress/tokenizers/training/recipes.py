@@ -1,13 +1,13 @@
 """The components around each kind of trained model, as `tokenizer.json` spells them."""
 
-from bpecompress.tokenizers.decoding import LAST_SPACE
-from bpecompress.tokenizers.layouts import (
+from bpecompress.tokenizers.files.layouts import (
     byte_level,
     sequence,
     spaced_words_in_spelled_bytes,
     split,
 )
-from bpecompress.tokenizers.schema import Json
+from bpecompress.tokenizers.files.schema import Json
+from bpecompress.tokenizers.output.decoding import LAST_SPACE
 
 
 def _replace(pattern: Json, content: str) -> Json:

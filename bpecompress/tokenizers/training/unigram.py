@@ -2,8 +2,8 @@
 
 import math
 
-from bpecompress.tokenizers import unicode
-from bpecompress.tokenizers.schema import Json
+from bpecompress.tokenizers.base import unicode
+from bpecompress.tokenizers.files.schema import Json
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._lattice import Lattice
 from bpecompress.tokenizers.training.merging import Goal

@@ -1,6 +1,0 @@
-from bpecompress.tokenizers._model import Model
-
-class Unigram(Model):
-    def __init__(
-        self, vocab: dict[str, int], special: bytes, unknown: int | None, scores: list[float], /
-    ) -> None: ...

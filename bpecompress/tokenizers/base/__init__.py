@@ -1,0 +1,1 @@
+"""What every stage shares: words, character data, containers, errors and limits."""

@@ -1,0 +1,1 @@
+"""Reads `tokenizer.json` in its several layouts, and tiktoken's rank files."""

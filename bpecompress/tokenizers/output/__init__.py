@@ -1,0 +1,1 @@
+"""What is made of ids: templates, rows, offsets and text."""

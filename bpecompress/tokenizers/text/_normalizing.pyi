@@ -1,0 +1,19 @@
+from bpecompress.tokenizers.base._words import Stage
+
+class Normalizer(Stage):
+    def sources(self, word: bytes) -> list[int]: ...
+
+class Replace(Normalizer):
+    def __init__(self, old: bytes, new: bytes, /) -> None: ...
+
+class Prepend(Stage):
+    def __init__(self, prefix: bytes, /) -> None: ...
+    def sources(self, word: bytes) -> list[int]: ...
+
+class Bert(Normalizer):
+    def __init__(
+        self, kinds: bytes, clean: bool, pad_chinese: bool, folds: dict[int, str], /
+    ) -> None: ...
+
+class Precompiled(Normalizer):
+    def __init__(self, breaks: bytes, trie: bytes, replacements: bytes, /) -> None: ...

@@ -1,0 +1,63 @@
+"""Added tokens, which are cut out of the text before the model sees it."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from bpecompress.tokenizers.base import limits, unicode
+from bpecompress.tokenizers.files.schema import Component
+from bpecompress.tokenizers.text._cutting import Cutter
+from bpecompress.tokenizers.text.patterns import Stage
+
+
+class AddedToken(NamedTuple):
+    id: int
+    content: str
+    special: bool
+    normalized: bool  # Whether it is looked for after the normalizer has run.
+    lstrip: bool
+    rstrip: bool
+
+
+def read_added(parts: list[Component], vocab: dict[str, int], size: int) -> list[AddedToken]:
+    """`size` is that of the model's vocabulary. Tokens that it lacks get the ids after it."""
+    added: dict[str, AddedToken] = {}
+    for part in parts:
+        part.require("single_word", False)
+        flags = (part.take(name, bool) for name in AddedToken._fields[2:])
+        token = AddedToken(part.take("id", int), part.take("content", str), *flags)
+        part.finish()
+        if not token.content or token.content in added:
+            part.invalid(f"{token.content!r} is empty or listed twice")
+        if token.id != vocab.get(token.content, size):
+            part.invalid(f"{token.content!r} has the id {token.id}, out of step with the vocab")
+        size += token.content not in vocab
+        added[token.content] = token
+    return list(added.values())
+
+
+def cutters(tokens: Iterable[tuple[bytes, AddedToken]]) -> list[Stage]:
+    """The stage that cuts tokens out by the spelling given for each, unless there are none."""
+    tokens = list(tokens)
+    rules = []
+    for spelling, token in tokens:
+        if not token.special:  # A normalizer may have made it longer than it is in the file.
+            length = len(spelling.decode("utf-8", "replace"))
+            limits.at_most(limits.LONGEST_PIECE, length, "the length of a token")
+        rules.append((spelling, token.id, token.lstrip, token.rstrip))
+    return [Cutter(unicode.kinds(), rules)] if rules else []
+
+
+def for_decoder(
+    added: list[AddedToken], vocab: dict[str, int], decode: Callable[[str, bool], bytes]
+) -> dict[int, str]:
+    """New spellings for the added tokens that a byte-level decoder would read as other bytes.
+
+    A token that the model can also produce does stand for those bytes, and is left alone.
+    """
+    return {
+        token.id: unicode.spell_bytes(token.content.encode())
+        for token in added
+        if token.special or token.content not in vocab
+        if decode(token.content, False) == unicode.unspell_bytes(token.content)
+        if unicode.unspell_bytes(token.content) != token.content.encode()
+    }
