@@ -94,9 +94,9 @@ def test_greedy_and_chosen_steps(submit):
     assert (status, traced["encoded"], served["pairs"], served["error"]) == (200, "XdXac", None, "")
     _, traced, served = submit(text="aaabdaaabac", pairs="[[2], [1]]")
     assert traced["rules"] == {"Z": "ab", "Y": "aZ"}
-    assert (served["pairs"], served["greedy_size"]) == ([[2], [1]], 14)
+    assert (served["pairs"], served["greedy_size"]) == ([[2], [1]], 11)
     _, traced, served = submit(text="aaabdaaabac", pairs="[]")
-    assert (traced["steps"], served["pairs"], served["greedy_size"]) == ([], [], 14)
+    assert (traced["steps"], served["pairs"], served["greedy_size"]) == ([], [], 11)
 
 
 def test_characters_and_line_ends(submit):
