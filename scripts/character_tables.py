@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import regex
-from tokenizers import normalizers, pre_tokenizers
+from tokenizers import Regex, normalizers, pre_tokenizers
 
 if (version("tokenizers"), version("regex")) != ("0.23.3", "2025.11.3"):
     sys.exit(__doc__)
@@ -29,6 +29,11 @@ def ranges(test):
 
 def cuts_into(count, splitter, pattern):
     return ranges(lambda c: len(splitter.pre_tokenize_str(pattern.format(c))) == count)
+
+
+def matching(pattern):
+    splitter = pre_tokenizers.Split(Regex(pattern), "removed")
+    return ranges(lambda c: not splitter.pre_tokenize_str(c))
 
 
 def having(name):
@@ -71,6 +76,8 @@ tables = {
     "source": "Properties from the Unicode Character Database, (c) Unicode, Inc., Unicode License",
     "letter": cuts_into(1, byte_level, "a{}"),
     "number": cuts_into(1, byte_level, "1{}"),
+    "upper_or_caseless": matching(r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"),
+    "lower_or_caseless": matching(r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"),
     "space": having("White_Space"),
     "punctuation": cuts_into(3, pre_tokenizers.BertPreTokenizer(), "a{}a"),
     "deleted": ranges(lambda c: not clean(c)),

@@ -19,10 +19,12 @@ PATTERNS = [
     scanners.GPT4_WORDS,
     scanners.LLAMA3_WORDS,
     scanners.QWEN_WORDS,
+    scanners.O200K_WORDS,
     *scanners.FROM_TIKTOKEN,
 ]
 BITS = [
     *"'''   \n\n\r\t\x85\xa0\u3000\x1c\0sStTdMaé\u017f中1\u0663½.!\u0301🦀",
+    *"/\u01c5\u02b0",
     "re",
     "VE",
     "lL",

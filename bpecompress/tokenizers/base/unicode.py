@@ -67,6 +67,13 @@ def kinds() -> bytes:
 
 
 @cache
+def cases() -> bytes:
+    """See _splitting.pyx."""
+    names = "letter", "number", "space", "upper_or_caseless", "lower_or_caseless"
+    return _table(*((1 << bit, _data()[name]) for bit, name in enumerate(names)))
+
+
+@cache
 def breaks() -> bytes:
     """See _graphemes.pxd."""
     return _table(*enumerate(_data()["breaks"], 1), (_CONJUNCT_LINKER, _data()["linker"]))

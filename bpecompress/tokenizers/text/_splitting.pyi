@@ -6,6 +6,9 @@ class Runs(Stage):
 class Gpt4Runs(Stage):
     def __init__(self, kinds: bytes, most_digits: int, joins_last_spaces: bool) -> None: ...
 
+class O200kRuns(Stage):
+    def __init__(self, cases: bytes) -> None: ...
+
 class EndAtSpaces(Stage): ...
 
 class Isolate(Stage):

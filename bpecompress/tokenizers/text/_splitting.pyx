@@ -22,6 +22,13 @@ cdef enum:
     EASY_STRETCH = 1024  # Room for words is made once for this many bytes.
 
 
+# `unicode.cases()` has these bits beside LETTER, NUMBER and SPACE. A combining mark, or a letter
+# without case, has both.
+cdef enum:
+    UPPER = 8
+    LOWER = 16
+
+
 cdef class Scanner(Stage):
     cdef int use(self, bytes kinds) except -1:
         self.table, self.kinds = kinds, by_code_point(kinds)
@@ -54,6 +61,30 @@ cdef inline size_t before_last_space(const uint8_t* text, size_t start, size_t e
 
 cdef inline bint ends_line(uint8_t byte) noexcept nogil:
     return byte in b"\r\n"
+
+
+cdef inline size_t end_of_digits(
+    const uint8_t* kinds, const uint8_t* text, size_t at, size_t end, size_t most
+) noexcept nogil:
+    for _ in range(most):
+        if at < end and kind_at(kinds, text, at, end) & NUMBER:
+            at += char_size(text + at, text + end)
+    return at
+
+
+cdef inline size_t end_of_spaces(
+    const uint8_t* kinds, const uint8_t* text, size_t start, size_t end, bint joins_last_spaces
+) noexcept nogil:
+    """Whitespace ends after its last line break, or else leaves a character to the next word."""
+    cdef size_t at = end_of_run(kinds, text, start, end, SPACE, SPACE)
+    if at == end and joins_last_spaces:
+        return end
+    cdef size_t line_start = at
+    while line_start > start and not ends_line(text[line_start - 1]):
+        line_start -= 1
+    if line_start > start:
+        return line_start
+    return end if at == end else before_last_space(text, start, at)
 
 
 @cython.final
@@ -153,10 +184,7 @@ cdef class Gpt4Runs(Scanner):
         if at == end:
             return end
         if kind == NUMBER:
-            for _ in range(1, self.most_digits):
-                if at < end and kind_at(kinds, text, at, end) & NUMBER:
-                    at += char_size(text + at, text + end)
-            return at
+            return end_of_digits(kinds, text, at, end, self.most_digits - 1)
         if text[start] == ord("'"):
             size = contraction_size(text + start, end - start, True)
             if size:
@@ -165,24 +193,72 @@ cdef class Gpt4Runs(Scanner):
         if (kind | next_kind) & LETTER and not ends_line(text[start]):
             return end_of_run(kinds, text, at, end, mask, LETTER)
         if kind == SPACE and (next_kind or text[start] != ord(" ")):
-            return self.end_of_spaces(text, start, end)
+            return end_of_spaces(kinds, text, start, end, self.joins_last_spaces)
         at = end_of_run(kinds, text, at, end, mask, 0)  # Marks take the line breaks after them.
         while at < end and ends_line(text[at]):
             at += 1
         return at
 
-    cdef inline size_t end_of_spaces(
+
+@cython.final
+cdef class O200kRuns(Scanner):
+    """The pattern of GPT-4o. See `scanners.py`.
+
+    Unlike GPT-4's, it cuts where lower case turns to upper, and a word keeps its contraction.
+    """
+
+    def __cinit__(self, bytes cases not None):
+        self.use(cases)
+
+    cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        cdef size_t at
+        while start < end:
+            at = self.end_of_word(text, start, end)
+            out.add(start, at)
+            start = at
+        return 0
+
+    cdef inline size_t end_of_word(
         self, const uint8_t* text, size_t start, size_t end
     ) noexcept nogil:
-        cdef size_t at = end_of_run(self.kinds, text, start, end, SPACE, SPACE)
-        if at == end and self.joins_last_spaces:
+        cdef const uint8_t* kinds = self.kinds
+        cdef uint8_t kind = kind_at(kinds, text, start, end)
+        cdef size_t at = start + char_size(text + start, text + end)
+        if at == end:
             return end
-        cdef size_t line_start = at
-        while line_start > start and not ends_line(text[line_start - 1]):
-            line_start -= 1
-        if line_start > start:
-            return line_start
-        return end if at == end else before_last_space(text, start, at)
+        if kind & (UPPER | LOWER):
+            return self.end_of_letters(text, start, end)
+        if kind == NUMBER:
+            return end_of_digits(kinds, text, at, end, 2)
+        cdef uint8_t next_kind = kind_at(kinds, text, at, end)
+        if next_kind & (UPPER | LOWER) and not ends_line(text[start]):
+            return self.end_of_letters(text, at, end)
+        if kind == SPACE and (next_kind or text[start] != ord(" ")):
+            return end_of_spaces(kinds, text, start, end, False)
+        at = end_of_run(kinds, text, at, end, LETTER | NUMBER | SPACE, 0)
+        while at < end and text[at] in b"\r\n/":
+            at += 1
+        return at
+
+    cdef inline size_t end_of_letters(
+        self, const uint8_t* text, size_t at, size_t end
+    ) noexcept nogil:
+        """Upper case and then lower case. Capitals end a word only if it has nothing else."""
+        cdef uint8_t kind
+        cdef size_t after_lower = 0
+        while at < end:
+            kind = kind_at(self.kinds, text, at, end)
+            if not kind & UPPER:
+                if kind & LOWER:
+                    after_lower = end_of_run(self.kinds, text, at, end, LOWER, LOWER)
+                break
+            at += char_size(text + at, text + end)
+            if kind & LOWER:
+                after_lower = at
+        at = after_lower or at
+        if at < end and text[at] == ord("'"):
+            at += contraction_size(text + at, end - at, True)
+        return at
 
 
 cdef class EndAtSpaces(Stage):
