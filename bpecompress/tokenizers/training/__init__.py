@@ -14,7 +14,7 @@ from bpecompress.tokenizers.files import layouts
 from bpecompress.tokenizers.files.schema import Json
 from bpecompress.tokenizers.text import stages
 from bpecompress.tokenizers.tokenizer import Tokenizer, in_groups, utf8
-from bpecompress.tokenizers.training import merging, recipes
+from bpecompress.tokenizers.training import merging, recipes, templating
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._pairs import SCORES
 from bpecompress.tokenizers.training.corpus import Text, texts_of
@@ -34,6 +34,8 @@ def train(
     vocab_size: int = 16000,
     *,
     special_tokens: Iterable[str] = (),
+    pattern: str = "gpt2",
+    template: templating.Template | None = None,
     end_of_word: bool = False,
     score: str | None = None,
     lowercase: bool = False,
@@ -46,12 +48,20 @@ def train(
     `vocab_size` counts every token; there are fewer if the corpus runs out of pairs or pieces.
     `end_of_word` picks classic BPE over the byte-level kind. `score` ("likelihood", "ratio" or
     "frequency") and `lowercase` are WordPiece's. `on_merge` is told of each merge.
+
+    `pattern` cuts text into words for byte-level BPE: "gpt2", "gpt4", "llama3", "o200k", or a
+    regular expression, which is many times slower. `template`, such as "<s> $A </s>", puts tokens
+    around each text; a tuple also has the form for a pair. Its tokens join `special_tokens`.
     """
     for is_wrong, message in [
         (model not in MODELS, f"model must be one of {MODELS}, not {model!r}"),
         (score not in (None, *SCORES), f"score must be one of {(*SCORES,)}, not {score!r}"),
         (end_of_word and model != "bpe", "end_of_word goes with the model 'bpe'"),
         ((score or lowercase) and model != "wordpiece", "score and lowercase go with 'wordpiece'"),
+        (
+            pattern != "gpt2" and (model != "bpe" or end_of_word),
+            "pattern goes with byte-level BPE: the model 'bpe' without end_of_word",
+        ),
         (on_merge and model == "unigram", "a Unigram model has no merges to trace"),
         (not 0 < operator.index(vocab_size) <= _LARGEST_VOCAB, "vocab_size is out of range"),
     ]:
@@ -60,6 +70,9 @@ def train(
     specials = [special_tokens] if isinstance(special_tokens, str) else list(special_tokens)
     if isinstance(special_tokens, set | frozenset):
         specials.sort()  # A set's own order changes from run to run.
+    forms = None if template is None else templating.parse(template)
+    if forms:
+        specials += [token for token in forms.tokens() if token not in specials]
     learn: Callable[[WordCounts, Goal], Json]
     if model == "wordpiece":
         components = recipes.bert(lowercase)
@@ -69,11 +82,13 @@ def train(
     elif end_of_word:
         components, learn = recipes.END_OF_WORD, merging.end_of_word_bpe
     elif model == "bpe":
-        components, learn = recipes.BYTE_LEVEL, merging.byte_level_bpe
+        components, learn = recipes.byte_level_bpe(pattern), merging.byte_level_bpe
     else:
         components, learn = recipes.UNIGRAM, unigram
     is_byte_level = model != "wordpiece" and not end_of_word
     _check_special(specials, is_byte_level)
+    if forms:
+        components = components | {"post_processor": forms.post_processor(specials)}
 
     with closing(ProgressBar("counting words", None, wanted=progress)) as bar:
         goal = Goal(vocab_size, specials, bar.update, on_merge)

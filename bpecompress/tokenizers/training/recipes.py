@@ -1,6 +1,7 @@
 """The components around each kind of trained model, as `tokenizer.json` spells them."""
 
 from bpecompress.tokenizers.files.layouts import (
+    GPT2_WORDS,
     byte_level,
     sequence,
     spaced_words_in_spelled_bytes,
@@ -8,13 +9,12 @@ from bpecompress.tokenizers.files.layouts import (
 )
 from bpecompress.tokenizers.files.schema import Json
 from bpecompress.tokenizers.output.decoding import LAST_SPACE
+from bpecompress.tokenizers.text import scanners
 
 
 def _replace(pattern: Json, content: str) -> Json:
     return {"type": "Replace", "pattern": pattern, "content": content}
 
-
-BYTE_LEVEL = {"pre_tokenizer": byte_level(use_regex=True), "decoder": byte_level(use_regex=True)}
 
 UNIGRAM = {
     "normalizer": {"type": "ByteLevel"},
@@ -35,6 +35,25 @@ END_OF_WORD = {
         "decoders", {"type": "ByteFallback"}, {"type": "Fuse"}, _replace(LAST_SPACE, "")
     ),
 }
+
+
+def byte_level_bpe(pattern: str) -> Json:
+    """Text between the matches of `pattern` makes words too, so none is lost."""
+    if not isinstance(pattern, str):
+        raise TypeError(f"pattern must be a str, not {type(pattern).__name__}")
+    source = scanners.compiled_spelling(pattern)
+    if source is None:
+        # It imports `regex`, which is slow to load and which the named patterns do not need.
+        from bpecompress.tokenizers.training.expressions import portable
+
+        source = portable(pattern)
+    if source == GPT2_WORDS:
+        return {"pre_tokenizer": byte_level(use_regex=True), "decoder": byte_level(use_regex=True)}
+    stages = split({"Regex": source}), byte_level(use_regex=False)
+    return {
+        "pre_tokenizer": sequence("pretokenizers", *stages),
+        "decoder": byte_level(use_regex=False),
+    }
 
 
 def bert(lowercase: bool) -> Json:
