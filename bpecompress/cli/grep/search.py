@@ -5,15 +5,15 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import chain, groupby, islice
 from typing import Any
 
+from bpecompress._files.unwrapping import content_of, is_compressed
 from bpecompress._format import Bytes
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.grep.arguments import Arguments
-from bpecompress.cli.grep.content import content_of, is_plain
 from bpecompress.cli.pipes import WaitingFile
 from bpecompress.cli.resources import MEMORY_TO_DECODE, threads_that_fit
 from bpecompress.cli.tables import load_table
@@ -101,7 +101,7 @@ class Search:
                 say("bpegrep", f"{name}: {describe(error, name)}")
             yield TROUBLE
             return
-        with source, closing(content_of(source, self._threads, self._table)) as content:
+        with source, closing(self._content_of(source)) as content:
             lines = _WholeLines(content, self._arguments.line_ends)
             pieces = iter(lines)
             # -c and -L must say nothing of a file that could not be searched at all.
@@ -110,6 +110,11 @@ class Search:
         if lines.failure:
             say("bpegrep", f"{name}: {describe(lines.failure, name)}")
             yield TROUBLE
+
+    def _content_of(self, source: Source) -> Generator[bytes, None, None]:
+        """As a generator, it reads nothing until `_WholeLines` is there to catch a failure."""
+        is_bpe = not source.is_plain()
+        yield from content_of(source, str(source.name), is_bpe, self._threads, self._table)
 
 
 class _WholeLines:
@@ -169,7 +174,7 @@ def _can_go_by_name(file: File) -> bool:
         return False
     if os.path.isfile(file):
         with suppress(OSError), Source(file) as source:  # The search will report the failure.
-            return is_plain(source)
+            return source.is_plain() and not is_compressed(source, file)
     return os.path.isdir(file)
 
 

@@ -1,20 +1,21 @@
 """Gives the content of a file, whatever has compressed it, or refuses it."""
 
+import io
 import re
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
+from bpecompress._errors import BPEError
 from bpecompress._files.file import BPEFile
 from bpecompress._format import MAGIC
 from bpecompress._frames.tables import SharedTable
-from bpecompress.cli.bpe.sources import Source
-from bpecompress.cli.terminal import Refusal
 
 _PIECE_SIZE = 1 << 20
+_BUFFER_SIZE = 1 << 16
 _HEAD_SIZE = 256  # Compressed data of this size is all but certain to hold a control character.
 _CONTROL_CHARACTER = re.compile(b"[\0-\x06\x0e-\x1a]")  # Logs hold the others, such as escape.
 _MAX_LAYERS = 8  # There are gzip files that decompress to themselves.
@@ -24,7 +25,7 @@ class _Format(NamedTuple):
     name: str
     suffix: str
     signatures: tuple[bytes, ...] = ()
-    module: str = ""  # It is empty if the format is known but cannot be searched.
+    module: str = ""  # It is empty if the format is known but cannot be read.
     decompressor: Callable[[Any], Any] = lambda _: None  # It is given the module.
 
 
@@ -63,24 +64,46 @@ _FORMATS = (
 _SIGNATURES = [signature for format in _FORMATS for signature in format.signatures]
 
 
-def is_plain(source: Source) -> bool:
-    """Whether its bytes are its content. This consumes some of them."""
-    return source.is_plain() and not _format_of(source.read(_HEAD_SIZE), str(source.name))
+def is_compressed(file: IO[bytes], name: str) -> bool:
+    """Whether its first bytes, which this consumes, or its name show one of the formats."""
+    return bool(_format_of(file.read(_HEAD_SIZE), name))
 
 
 def content_of(
-    source: Source, threads: int, table: SharedTable | None
+    file: IO[bytes], name: str, is_bpe: bool, threads: int = 1, table: SharedTable | None = None
 ) -> Generator[bytes, None, None]:
     """Yields pieces as they arrive. Every layer is undone, such as both of `app.log.gz.bpe`.
 
-    There is at least one piece, which may be empty.
+    `is_bpe` tells of the outermost layer. There is at least one piece, which may be empty.
     """
-    name = str(source.name)
-    if source.is_plain():
-        yield from _unwrapped(iter(partial(source.read, _PIECE_SIZE), b""), name, 0, table)
+    if is_bpe:
+        with BPEFile(file, threads=threads, table=table) as inner:
+            yield from _unwrapped(iter(inner.read1, b""), PurePath(name).stem, 1, table)
     else:
-        with BPEFile(source, threads=threads, table=table) as file:
-            yield from _unwrapped(iter(file.read1, b""), PurePath(name).stem, 1, table)
+        yield from _unwrapped(iter(partial(file.read, _PIECE_SIZE), b""), name, 0, table)
+
+
+def open_content(file: IO[bytes], name: str, is_bpe: bool) -> io.BufferedReader:
+    """The same content as a file. Closing it leaves `file` open."""
+    return io.BufferedReader(_Pieces(content_of(file, name, is_bpe)), _BUFFER_SIZE)
+
+
+class _Pieces(io.RawIOBase):
+    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
+        self._pieces, self._rest = pieces, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any, /) -> int:
+        self._rest = self._rest or memoryview(next(filter(None, self._pieces), b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+    def close(self) -> None:
+        self._pieces.close()
+        super().close()
 
 
 def _unwrapped(
@@ -95,7 +118,7 @@ def _unwrapped(
     if not (format := _format_of(head, name)):
         return pieces
     if layers == _MAX_LAYERS:
-        raise Refusal(f"is compressed more than {_MAX_LAYERS} times over")
+        raise BPEError(f"is compressed more than {_MAX_LAYERS} times over")
     if format.name == "bpe":
         format = format._replace(decompressor=lambda bpe: bpe.BPEDecompressor(table=table))
     return _unwrapped(_decompressed(pieces, format), PurePath(name).stem, layers + 1, table)
@@ -112,11 +135,11 @@ def _format_of(head: bytes, name: str) -> _Format | None:
 def _decompressed(pieces: Iterator[bytes], format: _Format) -> Iterator[bytes]:
     """Decodes stream after stream. `bz2.open` and `lzma.open` end silently at a damaged one."""
     if not format.module:
-        raise Refusal(f"cannot search the {format.name} format; decompress it first")
+        raise BPEError(f"cannot read the {format.name} format; decompress it first")
     try:
         module = import_module(format.module)
     except ImportError as error:
-        raise Refusal(f"cannot search {format.name}: this Python lacks {format.module}") from error
+        raise BPEError(f"cannot read {format.name}: this Python lacks {format.module}") from error
     stream = format.decompressor(module)
     for data in pieces:
         while not stream.eof or (data := data.lstrip(b"\0")):  # Zeros may pad a stream.
@@ -127,11 +150,11 @@ def _decompressed(pieces: Iterator[bytes], format: _Format) -> Iterator[bytes]:
             except MemoryError:
                 raise
             except Exception as error:  # The modules' errors have no other base in common.
-                raise Refusal(f"cannot decode its {format.name} data: {error}") from error
+                raise BPEError(f"cannot decode its {format.name} data: {error}") from error
             # Only zlib hands back the input that it has not reached. The others keep it.
             data = stream.unused_data if stream.eof else getattr(stream, "unconsumed_tail", b"")
             if not (piece or data):
                 break
             yield piece
     if not stream.eof:
-        raise Refusal(f"its {format.name} data is cut short")
+        raise BPEError(f"its {format.name} data is cut short")
