@@ -1,29 +1,26 @@
 """Reads training text."""
 
-import codecs
-import io
 import os
 from collections.abc import Iterable, Iterator
-from typing import IO
 
-from bpecompress._errors import BPEError
-from bpecompress._files.file import BPEFile
 from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base.errors import TokenizerError
+from bpecompress.tokenizers.documents import CHUNK, Document, names_json_lines, read_documents
 
 Text = str | os.PathLike[str]
 
-_CHUNK = 1 << 20
 _LONGEST_PATH = 4096
-_FIRST_BYTE_OF_BPE = b"\x89"  # No UTF-8 text starts with it.
 
 
 class _FileText(str):
     """It was read from a file, so it is text even if it spells the name of another."""
 
 
-def texts_of(corpus: Iterable[Text] | os.PathLike[str]) -> Iterator[str]:
-    """The corpus in pieces that each take a moment to count, so that Ctrl-C is soon answered."""
+def texts_of(corpus: Iterable[Text] | os.PathLike[str], field: str = "text") -> Iterator[str]:
+    """The corpus in pieces that each take a moment to count, so that Ctrl-C is soon answered.
+
+    `field` holds the text in the files whose names say that they are JSON Lines.
+    """
     if isinstance(corpus, str | bytes):
         raise TypeError(
             "the corpus is an iterable: pass [text], or [pathlib.Path(name)] for a file"
@@ -31,18 +28,21 @@ def texts_of(corpus: Iterable[Text] | os.PathLike[str]) -> Iterator[str]:
     file_name, has_text = None, False
     for item in [corpus] if isinstance(corpus, os.PathLike) else corpus:
         if isinstance(item, os.PathLike):
+            name = os.fsdecode(item)
             with open(item, "rb") as file:
-                yield from read_text(file, os.fspath(item))
+                yield from texts_in(
+                    read_documents(file, name, field if names_json_lines(name) else None)
+                )
             continue
         if not isinstance(item, str):
             raise TypeError(f"a corpus holds str and pathlib.Path, not {type(item).__name__}")
         if not has_text:
             has_text = not _names_a_file(item)
             file_name = file_name or item
-        if len(item) <= _CHUNK:
+        if len(item) <= CHUNK:
             yield item
         else:
-            yield from _cut_at_words(item[at : at + _CHUNK] for at in range(0, len(item), _CHUNK))
+            yield from _cut_at_words(item[at : at + CHUNK] for at in range(0, len(item), CHUNK))
     if file_name and not has_text:
         raise TokenizerError(
             "every string in the corpus names a file, but a str is taken as the text itself: "
@@ -54,33 +54,10 @@ def _names_a_file(text: str) -> bool:
     return not isinstance(text, _FileText) and len(text) < _LONGEST_PATH and os.path.isfile(text)
 
 
-def read_text(file: io.BufferedReader, name: str, exact: bool = False) -> Iterator[str]:
-    """Yield a UTF-8 file, or one compressed as `.bpe`, cut where words end.
-
-    Unless `exact`, it comes without a BOM and with LF line ends.
-    """
-    try:
-        if file.peek(1).startswith(_FIRST_BYTE_OF_BPE):
-            with BPEFile(file) as unpacked:
-                yield from map(_FileText, _cut_at_words(_decoded(unpacked, exact)))
-        else:
-            yield from map(_FileText, _cut_at_words(_decoded(file, exact)))
-    except BPEError as error:
-        raise TokenizerError(f"{name}: {error}") from None
-
-
-def _decoded(file: IO[bytes] | BPEFile, exact: bool) -> Iterator[str]:
-    utf8 = codecs.getincrementaldecoder("utf-8" if exact else "utf-8-sig")()
-    decoder = io.IncrementalNewlineDecoder(utf8, translate=not exact)
-    position, is_last = 0, False
-    while not is_last:
-        data = file.read(_CHUNK)
-        position, is_last = position + len(data), len(data) < _CHUNK
-        try:
-            yield decoder.decode(data, final=is_last)
-        except UnicodeDecodeError as error:
-            offset = position - len(error.object) + error.start
-            raise TokenizerError(f"not UTF-8: {error.reason} at byte {offset}") from None
+def texts_in(documents: Iterable[Document]) -> Iterator[str]:
+    """Their text, cut where words end, to be given to `train`."""
+    for document in documents:
+        yield from map(_FileText, _cut_at_words(document.pieces))
 
 
 def _cut_at_words(chunks: Iterable[str]) -> Iterator[str]:
