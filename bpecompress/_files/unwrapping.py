@@ -80,7 +80,9 @@ def content_of(
         with BPEFile(file, threads=threads, table=table) as inner:
             yield from _unwrapped(iter(inner.read1, b""), PurePath(name).stem, 1, table)
     else:
-        yield from _unwrapped(iter(partial(file.read, _PIECE_SIZE), b""), name, 0, table)
+        # A buffered `read` would use up a terminal's Ctrl-D without reporting the end.
+        read = getattr(file, "read1", file.read)
+        yield from _unwrapped(iter(partial(read, _PIECE_SIZE), b""), name, 0, table)
 
 
 def open_content(file: IO[bytes], name: str, is_bpe: bool) -> io.BufferedReader:

@@ -17,6 +17,7 @@ CHUNK = 1 << 20
 _FIRST_BYTE_OF_BPE = b"\x89"  # No UTF-8 text starts with it.
 # Published corpora often call their JSON Lines `.json`.
 _JSON_LINES = re.compile(r"(?i)\.(jsonl?|jsonlines|ndjson)(\.(bpe|gz|xz|bz2|zst))*\Z")
+_NOT_JSON_LINES = "not JSON Lines, which has one object on each line"
 _FIELDS_SHOWN = 10
 
 
@@ -27,6 +28,13 @@ class Document(NamedTuple):
 
 def names_json_lines(name: str) -> bool:
     return bool(_JSON_LINES.search(name))
+
+
+def in_chunks(text: str) -> Iterable[str]:
+    """Pieces of the size in which a file is read."""
+    if len(text) <= CHUNK:
+        return (text,)
+    return (text[at : at + CHUNK] for at in range(0, len(text), CHUNK))
 
 
 def read_documents(file: io.BufferedReader, name: str, field: str | None) -> Iterator[Document]:
@@ -42,7 +50,7 @@ def read_documents(file: io.BufferedReader, name: str, field: str | None) -> Ite
                     text = _text_in(line, field)
                 except TokenizerError as error:
                     raise TokenizerError(f"line {number}: {error}") from None
-                yield Document(f"{name}: line {number}", (text,))
+                yield Document(f"{name}: line {number}", in_chunks(text))
 
 
 def read_text(file: io.BufferedReader, name: str, exact: bool = False) -> Iterator[str]:
@@ -75,16 +83,15 @@ def _text_in(line: bytes, field: str) -> str:
     try:
         record = json.loads(line.decode())
     except UnicodeDecodeError as error:
-        raise TokenizerError(f"not UTF-8: {error.reason} at byte {error.start}") from None
-    except json.JSONDecodeError as error:
         raise TokenizerError(
-            f"not JSON Lines, which has one object on each line: {error.msg}, at character "
-            f"{error.pos + 1}"
+            f"not UTF-8: {error.reason} at byte {error.start} of the line"
         ) from None
+    except json.JSONDecodeError as error:
+        raise TokenizerError(f"{_NOT_JSON_LINES}: {error.msg}: column {error.pos + 1}") from None
     except (RecursionError, ValueError) as error:  # Python limits nesting, and a number's digits.
         raise TokenizerError(f"cannot read its JSON: {error}") from None
     if not isinstance(record, dict):
-        raise TokenizerError("not JSON Lines, which has one object on each line")
+        raise TokenizerError(_NOT_JSON_LINES)
     if field not in record:
         raise TokenizerError(f"no field {field!r} among {list(record)[:_FIELDS_SHOWN]}")
     if not isinstance(text := record[field], str):

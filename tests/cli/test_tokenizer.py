@@ -40,6 +40,15 @@ def test_a_terminal_gets_no_escape_codes():
     os.close(screen), os.close(terminal)
 
 
+@needs_posix("a pseudo-terminal")
+def test_one_ctrl_d_ends_typed_text():
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"rain\n\x04")
+    typed = command("encode", "t.json", stdin=terminal).stdout
+    assert typed == command("encode", "t.json", "rain\n").stdout
+    os.close(keyboard), os.close(terminal)
+
+
 def test_a_compressed_corpus_and_a_folder():
     Path("model").mkdir()
     packed = bpe.compress(Path("corpus").read_bytes())

@@ -53,7 +53,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
     def encoding(added: argparse.ArgumentParser) -> None:
         added.add_argument("--no-template", action="store_true", help="add no tokens such as [CLS]")
-        added.add_argument("--allow-special", action="store_true", help="find special tokens")
+        added.add_argument(
+            "--allow-special", action="store_true", help="read special tokens in text"
+        )
 
     added = command("train", train.run, "learn a tokenizer from text")
     added.add_argument("-o", "--output", metavar="OUT.json", help="needed, unless with --trace")

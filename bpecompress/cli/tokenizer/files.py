@@ -55,7 +55,8 @@ def documents_of(args: argparse.Namespace, shows_progress: bool) -> Generator[Do
 
         for path, has_fields in zip(paths, is_json, strict=True):
             source = Source(0 if path == "-" else path, show)
-            with io.BufferedReader(source) as file:
+            file: io.BufferedReader = io.BufferedReader(source)
+            with file:
                 yield from read_documents(file, _name_of(path), field if has_fields else None)
             done += source.count
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 from contextlib import closing
+from pathlib import Path
 
 from bpecompress._files.atomic import saved_file
 from bpecompress._files.streams import is_seekable
@@ -16,7 +17,7 @@ _NO_PIPE = "an .npy file starts with its length, so it cannot go to a pipe; name
 def run(args: argparse.Namespace) -> None:
     if args.threads < 0:
         raise Refusal("-T must not be negative")
-    if args.output == "-":
+    if args.output == "-" or Path(args.output).is_fifo():  # Opening one would wait for a reader.
         raise Refusal(_NO_PIPE)
     own_files = args.tokenizer, os.path.join(args.tokenizer, "tokenizer.json")
     barriers = check_output(args, *filter(os.path.isfile, own_files))

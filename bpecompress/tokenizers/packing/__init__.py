@@ -57,13 +57,19 @@ class Packer:
 
     def write(self, documents: Iterable[Document], file: IO[bytes], threads: int = 0) -> Totals:
         """`file` is empty and can seek. The bytes do not depend on the number of threads."""
-        start, count = file.write(npy.header(self.width, 0)), 0
-        with closing(OrderedPool[list[bytes]](threads, file.writelines)) as pool:
+        count = size = 0
+
+        def deliver(pieces: list[bytes]) -> None:
+            nonlocal size
+            size += sum(map(file.write, pieces))
+
+        file.write(npy.header(self.width, 0))
+        with closing(OrderedPool(threads, deliver)) as pool:
             for job in self._jobs(documents):
                 count += sum(part.is_last for part in job.parts)
                 pool.submit(partial(self._run, job))
             pool.drain()
-        totals = Totals(count, max(file.tell() - start, 0) // self.width)
+        totals = Totals(count, size // self.width)
         file.seek(0)
         file.write(npy.header(self.width, totals.ids))
         return totals

@@ -2,15 +2,16 @@
 
 Encoding the two sides of a cut apart would not do, since many tokenizers put a space before a text.
 So a part starts with a lead, which repeats the text before the cut, and whose ids are dropped. A
-cut is made only where the text after it leaves the lead's ids as they are.
+cut is made only where the text after it leaves the lead's ids as they are. That test is blind
+only to a tokenizer whose choices depend on text further than `_CONTEXT` from the cut.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-# A part has at least this many characters, unless it ends its document. Larger ones fall out of the
-# processor's cache, and smaller ones spend more of their time on being handed to a thread.
+# A part has at least this many characters, unless it ends its document. Larger ones take more
+# memory and are no faster, and smaller ones spend more time on being handed to a thread.
 PART_SIZE = 1 << 18
 _CONTEXT = 1024  # A cut is tested with this many characters on each side.
 _RETRY_AFTER = 8 * _CONTEXT  # This keeps failed tests cheap beside the encoding itself.

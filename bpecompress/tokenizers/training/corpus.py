@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base.errors import TokenizerError
-from bpecompress.tokenizers.documents import CHUNK, Document, names_json_lines, read_documents
+from bpecompress.tokenizers.documents import (
+    CHUNK,
+    Document,
+    in_chunks,
+    names_json_lines,
+    read_documents,
+)
 
 Text = str | os.PathLike[str]
 
@@ -29,10 +35,9 @@ def texts_of(corpus: Iterable[Text] | os.PathLike[str], field: str = "text") -> 
     for item in [corpus] if isinstance(corpus, os.PathLike) else corpus:
         if isinstance(item, os.PathLike):
             name = os.fsdecode(item)
+            its_field = field if names_json_lines(name) else None
             with open(item, "rb") as file:
-                yield from texts_in(
-                    read_documents(file, name, field if names_json_lines(name) else None)
-                )
+                yield from texts_in(read_documents(file, name, its_field))
             continue
         if not isinstance(item, str):
             raise TypeError(f"a corpus holds str and pathlib.Path, not {type(item).__name__}")
@@ -42,7 +47,7 @@ def texts_of(corpus: Iterable[Text] | os.PathLike[str], field: str = "text") -> 
         if len(item) <= CHUNK:
             yield item
         else:
-            yield from _cut_at_words(item[at : at + CHUNK] for at in range(0, len(item), CHUNK))
+            yield from _cut_at_words(in_chunks(item))
     if file_name and not has_text:
         raise TokenizerError(
             "every string in the corpus names a file, but a str is taken as the text itself: "
