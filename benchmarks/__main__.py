@@ -10,6 +10,7 @@ from benchmarks import (
     folders,
     messages,
     numbers,
+    packing,
     parity,
     records,
     rows,
@@ -40,6 +41,7 @@ MODES = [
     records,
     messages,
     encoding,
+    packing,
     training,
     scaling,
 ]
