@@ -63,6 +63,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     added.add_argument("--model", choices=MODELS, default="bpe", help="default: bpe")
     added.add_argument("--vocab-size", type=int, default=16000, metavar="N", help="default: 16000")
     added.add_argument("--special", action="append", default=[], metavar="TOKEN", help="repeatable")
+    added.add_argument(
+        "--pattern",
+        default="gpt2",
+        metavar="NAME_OR_REGEX",
+        help="what cuts words: gpt2 (default), gpt4, llama3, o200k or a regular expression",
+    )
+    added.add_argument("--template", metavar="TEXT", help="tokens around each text: '<s> $A </s>'")
     added.add_argument("--end-of-word", action="store_true", help="classic BPE, not byte-level")
     added.add_argument(
         "--score",

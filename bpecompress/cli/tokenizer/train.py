@@ -34,6 +34,8 @@ def run(args: argparse.Namespace) -> None:
         args.model,
         args.vocab_size,
         special_tokens=args.special,
+        pattern=args.pattern,
+        template=args.template,
         end_of_word=args.end_of_word,
         score=args.score,
         lowercase=args.lowercase,
