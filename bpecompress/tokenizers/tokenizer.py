@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -17,11 +18,13 @@ from bpecompress.tokenizers.base.errors import TokenizerError
 from bpecompress.tokenizers.files import layouts, ranks, schema
 from bpecompress.tokenizers.models import blueprints
 from bpecompress.tokenizers.models._encoder import END_OF_TEXT, Encoder, Ids
-from bpecompress.tokenizers.output import batches, decoding, offsets, templates
+from bpecompress.tokenizers.output import batches, decoding, filling, offsets, templates
 from bpecompress.tokenizers.output._rows import assemble
+from bpecompress.tokenizers.output._spans import Located, apart
 from bpecompress.tokenizers.output.batches import Batch, MaxLength, Padding
 from bpecompress.tokenizers.output.decoding import StreamDecoder
-from bpecompress.tokenizers.text import added, stages
+from bpecompress.tokenizers.text import added, heads, stages
+from bpecompress.tokenizers.text._tracing import Trace
 from bpecompress.tokenizers.text.patterns import Stage
 
 # False, True for all special tokens, or some of them.
@@ -175,16 +178,18 @@ class Tokenizer:
         Tokens that share a character each cover all of it. The template's tokens have `(0, 0)`.
         """
         allowed = self._checked_allowance(allow_special)
-        ids = self.encode(text, add_special_tokens=add_special_tokens, allow_special=allowed)
-
-        def encode_words(words: list[bytes]) -> list[list[int]]:
-            apart = Words(item for word in words for item in (word, END_OF_TEXT))
-            return self._run_model(apart, allowed is True).lists(self._id_objects)
-
-        pipeline, trims = self._pipeline(allowed), self._templates.trims
-        spans = offsets.locate(text, pipeline, encode_words, self._spelling, trims)
-        before, after = self._around if add_special_tokens else ([], [])
-        return ids, [(0, 0)] * len(before) + spans + [(0, 0)] * len(after)
+        trace, word_ids = Trace(utf8(text)), array("I")
+        stages.apply([partial(trace.follow, s) for s in self._pipeline(allowed)], trace.words)
+        self._run_model(apart(trace), allowed is True).extend(word_ids)
+        speller, trims = self._spelling.speller, self._templates.trims
+        found = Located(trace, word_ids, speller, self._id_objects, trims, unicode.kinds())
+        ids, spans = found.ids, found.spans
+        if add_special_tokens:
+            before, after = self._around
+            ids[:0], spans[:0] = before, [(0, 0)] * len(before)
+            ids += after
+            spans += [(0, 0)] * len(after)
+        return ids, spans
 
     def prepare(
         self,
@@ -193,6 +198,7 @@ class Tokenizer:
         *,
         max_length: MaxLength = "file",
         padding: Padding = "file",
+        stride: int | None = None,
         allow_special: Allowed = False,
         threads: int = 1,
     ) -> Batch:
@@ -201,23 +207,24 @@ class Tokenizer:
         `pairs` has a second text for each. Rows are cut to `max_length`, unless that is None.
         `padding` is "longest" (or True), "max_length" or False. Both follow the file by default,
         and if the file has no padding, rows are padded to the longest.
+
+        With a `stride`, a long text fills several rows that overlap by so many ids, and
+        `overflow_to_sample_mapping` has the index of each row's text.
         """
         if isinstance(texts, str) or isinstance(pairs, str):
             raise TypeError("prepare takes several texts; put a single one in a list")
-        shape = self._shape.overridden(max_length, padding)
+        shape = self._shape.overridden(max_length, padding, stride)
         template = self._templates.single if pairs is None else self._templates.pair
         if template is None:
             raise TokenizerError("this tokenizer has no template for a pair of texts")
         allowed = self._checked_allowance(allow_special)
-
-        def ids_of(side: Iterable[str]) -> "array[int]":
-            ids = array("I")
-            self._encode_many(side, False, allowed, threads, lambda more: more.extend(ids))
-            return ids
-
-        sides = [ids_of(side) for side in (texts, pairs) if side is not None]
-        ids, mask, types = assemble(sides, template, shape)
-        return Batch(input_ids=ids, attention_mask=mask, token_type_ids=types)
+        sides = [list(side) for side in (texts, pairs) if side is not None]
+        encoded = self._encode_sides(sides, shape, template, allowed, threads)
+        ids, mask, types, samples = assemble(encoded, template, shape)
+        batch = Batch(input_ids=ids, attention_mask=mask, token_type_ids=types)
+        if stride is not None:
+            batch["overflow_to_sample_mapping"] = samples
+        return batch
 
     def tokenize(
         self, text: str, *, add_special_tokens: bool = False, allow_special: Allowed = False
@@ -251,6 +258,39 @@ class Tokenizer:
 
     def stream_decoder(self, *, skip_special_tokens: bool = True) -> StreamDecoder:
         return StreamDecoder(self._pieces[bool(skip_special_tokens)])
+
+    def _encode_sides(
+        self,
+        sides: list[list[str]],
+        shape: batches.Shape,
+        template: templates.Template,
+        allowed: Literal[True] | frozenset[str],
+        threads: int,
+    ) -> "list[array[int]]":
+        """The ids that rows need. Those of a long text may stop where the rest would be cut."""
+        if shape.max_length is not None:
+            room, pipeline = shape.room(template), self._pipeline(allowed)
+            if (
+                shape.stride is None
+                and not shape.cuts_left
+                and filling.is_worth_a_try(max(map(len, chain(*sides)), default=0), room)
+                and (drop_end := heads.end_dropper(pipeline))
+            ):
+
+                def encode_start(text: str) -> Ids:
+                    words = drop_end(stages.apply(pipeline, Words([utf8(text)])))
+                    return self._run_model(words, allowed is True)
+
+                encode = partial(self._encode, templated=False, allowed=allowed)
+                filler = filling.Filler(encode, encode_start, threads)
+                return filler.sides(sides, room, shape.strategy == "LongestFirst")
+
+        def ids_of(side: list[str]) -> "array[int]":
+            ids = array("I")
+            self._encode_many(side, False, allowed, threads, lambda more: more.extend(ids))
+            return ids
+
+        return list(map(ids_of, sides))
 
     def _encode_many(
         self,

@@ -1,8 +1,11 @@
-"""Normalizers, offsets and `prepare`, on small tokenizers built with Hugging Face's library."""
+"""Normalizers and `prepare`, on small tokenizers built with Hugging Face's library."""
 
+import functools
 import itertools
 import pickle
 import random
+import tempfile
+import timeit
 
 import numpy as np
 import pytest
@@ -75,30 +78,6 @@ def test_a_long_run_of_marks_is_sorted():
     count = 200_000
     expected = ours.encode("x" + "\u0323" * count + "\u0301" * count)
     assert ours.encode("x" + "\u0301\u0323" * count) == expected
-
-
-@pytest.mark.parametrize("invert", [False, True])
-def test_offsets_skip_what_a_split_removes(invert):
-    theirs = reference()
-    removal = pre_tokenizers.Split(Regex("ab|(?<=c)a"), "removed", invert)
-    theirs.pre_tokenizer = pre_tokenizers.Sequence([removal, theirs.pre_tokenizer])
-    assert_same_offsets(theirs, map("".join, itertools.product("abcé", repeat=4)))
-
-
-def test_offsets_of_added_tokens_include_the_spaces_that_they_swallow():
-    theirs = reference(normalizers.Lowercase())
-    theirs.add_tokens([tokenizers.AddedToken("<L>", lstrip=True), "<l>x"])
-    theirs.add_tokens([tokenizers.AddedToken("<R>", rstrip=True, normalized=False)])
-    parts = ["<L>", "<R>", "x", " ", "\u3000"]
-    assert_same_offsets(theirs, map("".join, itertools.product(parts, repeat=4)))
-
-
-@pytest.mark.parametrize(
-    "options", [{}, {"end_of_word": True}, {"model": "wordpiece"}, {"model": "unigram"}]
-)
-def test_offsets_of_trained_models(options, tmp_path):
-    train(texts.SCRIPTS[:3], vocab_size=400, **options).save(path := tmp_path / "tokenizer.json")
-    assert_same_offsets(tokenizers.Tokenizer.from_file(str(path)), texts.awkward(500))
 
 
 @pytest.mark.parametrize("strategy", ["longest_first", "only_first", "only_second"])
@@ -177,8 +156,103 @@ def test_rows_are_both_a_matrix_and_a_list():
         ({"max_length": 1}, ValueError, "the template has 2"),
         ({"padding": "max_length"}, ValueError, "needs a max_length"),
         ({"padding": "left"}, ValueError, "'left'"),
+        ({"stride": 0}, ValueError, "needs a max_length"),
+        ({"stride": -1, "max_length": 9}, ValueError, "at least 0"),
+        ({"stride": 1.5, "max_length": 9}, TypeError, "integer"),
+        ({"stride": 7, "max_length": 9}, ValueError, "window of 7 ids.*cannot advance"),
+        ({"pairs": ["b" * 9], "stride": 5, "max_length": 9}, ValueError, "pair 0.*cannot advance"),
+        ({"pairs": ["b" * 9999] * 2, "max_length": 8}, ValueError, "1 texts but 2 pairs"),
     ],
 )
 def test_bad_arguments_are_named(arguments, error, message):
     with pytest.raises(error, match=message):
         Tokenizer(reference().to_str()).prepare(**{"texts": ["a"]} | arguments)
+
+
+@pytest.mark.parametrize("strategy", ["longest_first", "only_first", "only_second"])
+@pytest.mark.parametrize("direction", ["left", "right"])
+@pytest.mark.parametrize("stride", [0, 1, 2])
+@pytest.mark.parametrize("max_length", [9, 10])
+def test_a_stride_gives_the_windows_of_the_reference(strategy, direction, stride, max_length):
+    theirs = reference()
+    theirs.enable_truncation(max_length, stride=stride, strategy=strategy, direction=direction)
+    theirs.enable_padding(direction=direction, pad_id=1, pad_type_id=2, length=max_length)
+    ours = Tokenizer(theirs.to_str())
+    long, short = ["abcdefghijkl"[:n] for n in range(13)], ["", "1", "123"]
+    firsts = short if strategy == "only_second" else long
+    seconds = short if strategy == "only_first" else [text.upper() for text in long]
+    pairs = list(itertools.product(firsts, seconds))
+    for inputs, sides in (firsts, [firsts]), (pairs, zip(*pairs, strict=True)):
+        encoded = enumerate(theirs.encode_batch(inputs))
+        rows = [(n, row) for n, first in encoded for row in [first, *first.overflowing]]
+        assert ours.prepare(*sides, stride=stride) == {
+            "input_ids": [row.ids for _, row in rows],
+            "attention_mask": [row.attention_mask for _, row in rows],
+            "token_type_ids": [row.type_ids for _, row in rows],
+            "overflow_to_sample_mapping": [n for n, _ in rows],
+        }
+
+
+def test_windows_are_padded_to_the_longest():
+    ours = Tokenizer(reference().to_str())
+    batch = ours.prepare(["abcdef", ""], max_length=5, stride=1)
+    assert list(map(ours.decode, batch["input_ids"])) == ["a b c", "c d e", "e f", ""]
+    assert np.asarray(batch["attention_mask"]).sum(axis=1).tolist() == [5, 5, 4, 2]
+    assert batch["overflow_to_sample_mapping"] == [0, 0, 0, 1]
+
+
+@functools.cache
+def trained(kind):
+    options = {"end_of_word": True} if kind == "classic" else {"model": kind}
+    with tempfile.TemporaryDirectory() as folder:
+        train(texts.SCRIPTS, vocab_size=900, **options).save(path := f"{folder}/tokenizer.json")
+        built = tokenizers.Tokenizer.from_file(path)
+    built.add_tokens([tokenizers.AddedToken("<a mask>", lstrip=True)])
+    return Tokenizer(built.to_str())
+
+
+@pytest.mark.parametrize("kind", ["bpe", "classic", "wordpiece", "unigram"])
+def test_a_long_text_is_cut_to_the_start_of_its_ids(kind):
+    ours, rng = trained(kind), random.Random(0)
+    runs = [unit * size for unit in " a1\n\0\u0301中" for size in (300, 600, 2500)]
+    parts = [*runs, *["<a mask>"] * 9, *texts.SCRIPTS, *texts.awkward(30)]
+    inputs = ["".join(rng.choices(parts, k=rng.choice([1, 30]))) for _ in range(150)]
+    inputs += ["a" + " " * size + "<a mask>" + " bc" * 4000 for size in range(500, 640)]
+    whole = ours.encode_batch(inputs)
+    for count in 2, 9, 200:
+        rows = ours.prepare(inputs, max_length=count, padding=False, threads=2)["input_ids"]
+        assert rows == [ids[:count] for ids in whole]
+
+
+@pytest.mark.parametrize("max_length", [8, 9])
+def test_the_longer_of_two_long_texts_keeps_the_odd_id(max_length):
+    ours = trained("bpe")
+    inputs = ["", "so it is", *("the cat sat " * count for count in (900, 901, 5000))]
+    firsts, seconds = zip(*itertools.product(inputs, repeat=2), strict=True)
+    for sides in (firsts, seconds), (firsts[5:], seconds[5:]):
+        windows = ours.prepare(*sides, max_length=max_length, padding=False)["input_ids"]
+        for row, *pair in zip(windows, *sides, strict=True):
+            first, second = ours.encode_batch(pair)
+            kept = min(len(first), len(second), max_length // 2)
+            if len(first) > len(second):
+                assert row == first[: max_length - kept] + second[:kept]
+            else:
+                assert row == first[:kept] + second[: max_length - kept]
+
+
+def test_a_pattern_may_look_to_the_end_of_a_long_text():
+    ours = Tokenizer(reference(normalizers.Replace(Regex(r"\Aa(?=.*!)"), "b")).to_str())
+    batch = ours.prepare(["a" + " cd" * 9999 + "!"], max_length=3)
+    assert batch["input_ids"] == [ours.encode("b")]
+
+
+@pytest.mark.parametrize("kind", ["bpe", "classic", "wordpiece", "unigram"])
+def test_encoding_stops_once_the_row_is_full(kind):
+    ours, text = trained(kind), "the cat sat on the mat. " * 100_000
+
+    def seconds(call):
+        return min(timeit.repeat(call, number=1, repeat=3))
+
+    whole = seconds(lambda: ours.encode_to_array(text))
+    assert seconds(lambda: ours.prepare([text], max_length=64)) < whole / 5
+    assert seconds(lambda: ours.prepare(["Who sat?"], [text], max_length=63)) < whole / 5

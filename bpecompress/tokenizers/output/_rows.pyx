@@ -22,6 +22,14 @@ cdef struct Run:
     Py_ssize_t count
 
 
+# The stretches of a text that rows take. Each shares `stride` ids with the one before it.
+cdef struct Windows:
+    Run text
+    Py_ssize_t width
+    Py_ssize_t stride
+    bint from_end
+
+
 # One step of a template: a whole text, or if `side` is FIXED, the one id `token`.
 cdef struct Step:
     int side
@@ -98,19 +106,18 @@ cdef class Rows:
 
 
 def assemble(list sides not None, template, shape):
-    """Returns the ids, the mask and the type ids.
+    """Returns the ids, the mask, the type ids, and if there is a stride, the text of each row.
 
     Each of `sides` is an `array("I")` of texts' ids, with END_OF_TEXT after each text.
     """
     cdef Buffer step_owner = steps_of(template), run_owner = runs_of(sides)
     cdef const Step* steps = <Step*>step_owner.data
-    cdef Run* runs = <Run*>run_owner.data
-    cdef Py_ssize_t row, count = run_owner.size // (SIDES * sizeof(Run))
     cdef Py_ssize_t added = sum([len(part.ids) for part in template])
+    samples = []
     if shape.max_length is not None:
-        if shape.max_length < added:
-            raise ValueError(f"max_length is {shape.max_length}, but the template has {added} ids")
-        truncate(runs, count, min(shape.max_length - added, NONE), shape)
+        run_owner = cut_rows(run_owner, min(shape.room(template), NONE), shape, samples)
+    cdef const Run* runs = <Run*>run_owner.data
+    cdef Py_ssize_t row, count = run_owner.size // (SIDES * sizeof(Run))
 
     lengths = [added + runs[row].count + runs[row + 1].count for row in range(0, 2 * count, 2)]
     cdef Py_ssize_t width = shape.width(max(lengths, default=0)) if shape.pads else -1
@@ -128,7 +135,14 @@ def assemble(list sides not None, template, shape):
         write(&at, NULL, pad_id, padding if pads_left else 0, 0, pad_type)
         write_row(&at, steps, step_owner.size // sizeof(Step), runs + SIDES * row)
         write(&at, NULL, pad_id, 0 if pads_left else padding, 0, pad_type)
-    return ids, mask, types
+    return ids, mask, types, samples
+
+
+def lengths_of(side):
+    """The number of ids of each text in one of the `sides` of `assemble`."""
+    cdef Buffer runs = runs_of([side])
+    cdef size_t row, count = runs.size // (SIDES * sizeof(Run))
+    return [(<Run*>runs.data)[SIDES * row].count for row in range(count)]
 
 
 cdef Buffer steps_of(template):
@@ -162,30 +176,69 @@ cdef Buffer runs_of(list sides):
     return runs
 
 
-cdef int truncate(Run* runs, Py_ssize_t count, Py_ssize_t room, shape) except -1:
+cdef Buffer cut_rows(Buffer runs, Py_ssize_t room, shape, list samples):
+    """Each text's first window, and with a stride, all others. Their rows go into `samples`."""
+    cdef Buffer out = Buffer()
     cdef bint cuts_left = shape.cuts_left, shares = shape.strategy == "LongestFirst"
-    cdef int cut, only = shape.strategy == "OnlySecond"
-    cdef Py_ssize_t row
-    cdef Run* pair
-    for row in range(count):
-        pair = runs + SIDES * row
-        if pair[0].count + pair[1].count <= room:
-            continue
-        cut = pair[1].count >= pair[0].count if shares else only
-        if shares:  # The shorter text gets up to half of the room.
-            keep(&pair[1 - cut], min(pair[1 - cut].count, room // 2), cuts_left)
-        elif pair[1 - cut].count >= room:
-            raise TokenizerError(
-                f"row {row} does not fit in {shape.max_length} ids, "
-                f"since the file's truncation is {shape.strategy}"
-            )
-        keep(&pair[cut], room - pair[1 - cut].count, cuts_left)
+    cdef bint slides = shape.stride is not None
+    cdef int side, cut, only = shape.strategy == "OnlySecond"
+    cdef Py_ssize_t row, stride = min(shape.stride or 0, NONE)
+    cdef Windows windows[SIDES]
+    cdef const Run* pair
+    for row in range(<Py_ssize_t>(runs.size // (SIDES * sizeof(Run)))):
+        pair = <Run*>runs.data + SIDES * row
+        for side in range(SIDES):
+            windows[side] = Windows(pair[side], pair[side].count, stride, cuts_left)
+        if pair[0].count + pair[1].count > room:
+            cut = pair[1].count >= pair[0].count if shares else only
+            if shares:  # The shorter text gets up to half of the room.
+                windows[1 - cut].width = min(pair[1 - cut].count, room // 2)
+            elif pair[1 - cut].count >= room:
+                raise TokenizerError(
+                    f"row {row} does not fit in {shape.max_length} ids, "
+                    f"since the file's truncation is {shape.strategy}"
+                )
+            windows[cut].width = room - windows[1 - cut].width
+        add_row(out, windows, 0, 0)
+        if slides:
+            samples += [row] * (1 + add_overflow(out, windows, row))
+    return out
+
+
+cdef Py_ssize_t add_overflow(Buffer out, const Windows* windows, Py_ssize_t row) except -1:
+    """Add every other combination of two windows, in the reference's order, and count them."""
+    cdef Py_ssize_t i, j
+    cdef Py_ssize_t firsts = count_of(windows[0], row), seconds = count_of(windows[1], row)
+    for i in range(1, firsts):
+        for j in range(seconds):
+            add_row(out, windows, i, j)
+    for j in range(1, seconds):
+        add_row(out, windows, 0, j)
+    return firsts * seconds - 1
+
+
+cdef Py_ssize_t count_of(Windows windows, Py_ssize_t row) except -1:
+    cdef Py_ssize_t rest = windows.text.count - windows.width, step = windows.width - windows.stride
+    if rest == 0:
+        return 1
+    if step < 1:
+        raise ValueError(
+            f"stride is {windows.stride}, but pair {row} leaves a window of {windows.width} ids "
+            "for one of its texts, so it cannot advance"
+        )
+    return 1 + (rest + step - 1) // step
+
+
+cdef inline int add_row(Buffer out, const Windows* windows, Py_ssize_t i, Py_ssize_t j) except -1:
+    cdef Run* pair = <Run*>out.extend(SIDES * sizeof(Run))
+    pair[0], pair[1] = window(windows[0], i), window(windows[1], j)
     return 0
 
 
-cdef inline void keep(Run* run, Py_ssize_t count, bint cuts_left) noexcept:
-    run.ids += run.count - count if cuts_left else 0
-    run.count = count
+cdef inline Run window(Windows windows, Py_ssize_t number) noexcept:
+    cdef Py_ssize_t passed = number * (windows.width - windows.stride)
+    cdef Py_ssize_t left = windows.text.count - passed, count = min(windows.width, left)
+    return Run(windows.text.ids + (left - count if windows.from_end else passed), count)
 
 
 cdef struct Cursor:

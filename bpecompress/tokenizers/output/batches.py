@@ -1,10 +1,11 @@
 """The shape of a model's input: how the file and the caller want its rows cut and padded."""
 
-from typing import Literal, NamedTuple, Self, TypedDict
+from operator import index
+from typing import Literal, NamedTuple, NotRequired, Self, TypedDict
 
 from bpecompress.tokenizers.files.schema import Component
 from bpecompress.tokenizers.output._rows import Rows
-from bpecompress.tokenizers.output.templates import TYPE_IDS
+from bpecompress.tokenizers.output.templates import TYPE_IDS, Template
 
 MaxLength = int | Literal["file"] | None
 Padding = bool | Literal["file", "longest", "max_length"]
@@ -16,6 +17,7 @@ class Batch(TypedDict):
     input_ids: Rows
     attention_mask: Rows
     token_type_ids: Rows
+    overflow_to_sample_mapping: NotRequired[list[int]]
 
 
 class Shape(NamedTuple):
@@ -30,19 +32,40 @@ class Shape(NamedTuple):
     pads_left: bool = False
     pad_id: int = 0
     pad_type: int = 0
+    stride: int | None = None  # With one, what is cut off goes into more rows.
+
+    def room(self, template: Template) -> int:
+        """How many ids of a row are left for its texts. It needs a `max_length`."""
+        assert self.max_length is not None
+        added = sum(len(part.ids) for part in template)
+        room = self.max_length - added
+        if room < 0:
+            raise ValueError(f"max_length is {self.max_length}, but the template has {added} ids")
+        if self.stride is not None and self.stride >= room:
+            raise ValueError(
+                f"stride is {self.stride}, but a max_length of {self.max_length} leaves a window "
+                f"of {room} ids beside the template, so it cannot advance"
+            )
+        return room
 
     def width(self, longest: int) -> int:
         """The length of the padded rows."""
         width = max(longest, self.least_width)
         return width + -width % self.multiple
 
-    def overridden(self, max_length: MaxLength, padding: Padding) -> Self:
+    def overridden(self, max_length: MaxLength, padding: Padding, stride: int | None) -> Self:
         shape = self
         if max_length != "file":
             if max_length is not None and max_length < 1:
                 raise ValueError(f"max_length must be at least 1, not {max_length}")
             width = max_length if max_length and self.least_width else self.least_width
             shape = shape._replace(max_length=max_length, least_width=width)
+        if stride is not None:
+            if index(stride) < 0:
+                raise ValueError(f"stride must be at least 0, not {stride}")
+            if shape.max_length is None:
+                raise ValueError("a stride needs a max_length")
+            shape = shape._replace(stride=stride)
         match padding:
             case "file":
                 return shape
@@ -66,7 +89,7 @@ def read_shape(document: Component, tokens: dict[int, str], special: dict[str, i
             strategy=strategy or shape.strategy,
             cuts_left=part.require("direction", "Left", "Right") == "Left",
         )
-        part.finish("stride")  # It concerns only the ids that are cut off.
+        part.finish("stride")  # Only the caller's stride makes more rows.
     if part := document.part("padding"):
         match part.take_any("strategy"):
             case {"Fixed": int(width)}:

@@ -1,17 +1,18 @@
-"""The stages that take something out of the text: added tokens, and whitespace at its ends."""
+"""The stages that take something out of the text: added tokens, and what lies at its ends."""
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from bpecompress.tokenizers.base._characters cimport SPACE, by_code_point
+from bpecompress.tokenizers.base._characters cimport LETTER, NUMBER, SPACE, by_code_point
 from bpecompress.tokenizers.base._containers cimport NONE, Item, Map, key_of
 from bpecompress.tokenizers.base._utf8 cimport char_size, code_point, starts_character
-from bpecompress.tokenizers.base._words cimport Stage, Words
+from bpecompress.tokenizers.base._words cimport Stage, Word, Words
 
 
 cdef enum:
     ROOT = 0
     STRIPS_LEFT = 1
     STRIPS_RIGHT = 2
+    OPEN_WORDS = 3  # A scanner may read through a word to decide where those before it end.
 
 
 cdef struct Match:
@@ -68,6 +69,7 @@ cdef class Cutter(Stripper):
 
     cdef Map edges  # A trie: (node, byte) leads to a node, and to the id that ends there or NONE.
     cdef Map strips
+    cdef readonly size_t longest  # The longest spelling has this many bytes.
     cdef uint8_t may_start[256][256]  # It says whether these two bytes may begin a token.
 
     def __cinit__(self, kinds, tokens):
@@ -78,6 +80,7 @@ cdef class Cutter(Stripper):
         cdef bytes spelling
         for spelling, token, left, right in tokens:
             node, edge = ROOT, NULL
+            self.longest = max(self.longest, <size_t>len(spelling))
             for byte in spelling:
                 edge = self.edges.insert(key_of(node, byte), self.edges.count + 1)
                 node = edge.value
@@ -87,26 +90,31 @@ cdef class Cutter(Stripper):
                     self.may_start[spelling[0]][byte] = True
                 self.strips.insert(token, STRIPS_LEFT * left | STRIPS_RIGHT * right)
 
-    def places(self, bytes word not None):
-        """The parts of `word`, each as its id or None, its start and its end."""
-        cdef size_t start = 0, end = len(word)
-        cdef Match found
-        places = []
-        while start < end:
-            found = self.search(word, start, end)
-            if found.start > start:
-                places.append((None, start, found.start))
-            if found.token != NONE:
-                places.append((found.token, found.start, found.end))
-            start = found.end
-        return places
+    def places(self, Words words not None):
+        """What calling it gives, but with the text of each token that it finds, and not the id."""
+        cdef Words out = Words()
+        cdef Word word
+        out.text = words.text
+        for word in (<Word*>words.words.data)[:words.count()]:
+            if word.start == NONE:
+                out.add(NONE, word.end)
+            else:
+                self.cut(words.text.data, word.start, word.end, out, True)
+        return out
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
+        return self.cut(text, start, end, out, False)
+
+    cdef int cut(
+        self, const uint8_t* text, size_t start, size_t end, Words out, bint as_text
+    ) except -1 nogil:
         cdef Match found
         while start < end:
             found = self.search(text, start, end)
             out.add(start, found.start)
-            if found.token != NONE:
+            if as_text:
+                out.add(found.start, found.end)
+            elif found.token != NONE:
                 out.add(NONE, found.token)
             start = found.end
         return 0
@@ -136,3 +144,37 @@ cdef class Cutter(Stripper):
                     found.end = self.stripped_start(text, found.end, end)
                 break
         return found
+
+
+cdef class DropEnd(Stripper):
+    """Drops words from the end, until they hold `letters` letters or digits, and then a few more.
+
+    Only those count, since a run of spaces or marks of any length may depend on what follows it.
+    A repeated one counts once, since a stage may write each space as a letter.
+    """
+
+    cdef size_t letters
+
+    def __cinit__(self, kinds, size_t letters):
+        self.letters = letters
+
+    def __call__(self, Words words not None):
+        cdef Words out = Words()
+        cdef size_t letters = 0, kept = words.count()
+        cdef uint32_t value, last = NONE
+        cdef const uint8_t* text = words.text.data
+        cdef size_t at, size
+        cdef Word word
+        while kept and letters < self.letters:
+            kept -= 1
+            word = words.at(kept)
+            at = word.start
+            while word.start != NONE and at < word.end:
+                size = char_size(text + at, text + word.end)
+                value = code_point(text + at, size)
+                if self.kinds[value] & (LETTER | NUMBER) and value != last:
+                    letters, last = letters + 1, value
+                at += size
+        out.text = words.text
+        out.words.append(words.words.data, (kept - min(kept, <size_t>OPEN_WORDS)) * sizeof(Word))
+        return out

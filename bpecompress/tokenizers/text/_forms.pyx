@@ -6,7 +6,7 @@ from libc.stdlib cimport free, malloc, qsort
 from bpecompress._core.base.cursor cimport load64
 from bpecompress.tokenizers.base._characters cimport CODE_POINTS
 from bpecompress.tokenizers.base._containers cimport NONE, Buffer, Item, Map, key_of
-from bpecompress.tokenizers.text._normalizing cimport Normalizer, put
+from bpecompress.tokenizers.text._normalizing cimport Normalizer, note_each, put
 from bpecompress.tokenizers.base._utf8 cimport (
     char_size, code_point, starts_character, write_character
 )
@@ -87,13 +87,14 @@ cdef class NormalForm(Normalizer):
     cdef size_t rewrite(
         self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
     ) except 0 nogil:
-        cdef const uint8_t* kept = text if sources is not None else self.first_active(text, end)
+        cdef const uint8_t* kept = self.first_active(text, end)
         if text < kept < end:  # The character before an active one starts that one's segment.
             kept -= 1
             while kept > text and not starts_character(kept[0]):
                 kept -= 1
         if kept > text:
             out.append(text, kept - text)
+            note_each(sources, text, kept - text)
             return kept - text
         cdef size_t first = char_size(text, end), size = first
         while text + size < end and self.is_active[value_at(text + size, end)]:

@@ -8,7 +8,7 @@ from bpecompress.tokenizers.base._characters cimport CHINESE, DELETED, SPACE, by
 from bpecompress.tokenizers.base._containers cimport NONE, Buffer, Item, Map
 from bpecompress.tokenizers.text._graphemes cimport end_of_grapheme
 from bpecompress.tokenizers.base._utf8 cimport char_size, code_point, starts_character
-from bpecompress.tokenizers.base._words cimport Stage, Words
+from bpecompress.tokenizers.base._words cimport Stage, Word, Words
 
 
 cdef enum:
@@ -25,14 +25,18 @@ cdef class Normalizer(Stage):
         self.table, self.kinds = kinds, by_code_point(kinds)
         return 0
 
-    def sources(self, bytes word not None):
-        """For each byte that `word` becomes, the position in `word` that it came from."""
-        cdef Buffer out = Buffer(), sources = Buffer()
-        cdef const uint8_t* text = word
-        cdef size_t i, at = 0, size = len(word)
-        while at < size:
-            at += self.rewrite(text + at, text + size, out, sources)
-        return [(<const uint8_t**>sources.data)[i] - text for i in range(out.size)]
+    def sources(self, Words words not None):
+        """For each byte that `words` become, the position in their text that it came from."""
+        cdef Buffer out = Buffer(), pointers = Buffer(), sources = Buffer()
+        cdef const uint8_t* text = words.text.data
+        cdef const uint8_t* pointer
+        cdef Word word
+        for word in (<Word*>words.words.data)[:words.count()]:
+            if word.start != NONE:
+                self.rewrite_all(text, word.start, word.end, out, pointers)
+        for pointer in (<const uint8_t**>pointers.data)[:out.size]:
+            sources.push(pointer - text)
+        return sources
 
     cdef size_t rewrite(
         self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
@@ -52,21 +56,29 @@ cdef class Normalizer(Stage):
         return 0
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
-        cdef size_t size, first = out.text.size
+        cdef size_t first = out.text.size
+        self.rewrite_all(text, start, end, out.text, None)
+        return out.add(first, out.text.size)
+
+    cdef int rewrite_all(
+        self, const uint8_t* text, size_t start, size_t end, Buffer out, Buffer sources
+    ) except -1 nogil:
+        cdef size_t size
         cdef const uint8_t* plain = self.plain
         cdef uint8_t* place
         while start < end:
             # ASCII before ASCII is a cluster of its own.
-            place, size = <uint8_t*>out.text.reserve(end - start), 0
+            place, size = <uint8_t*>out.reserve(end - start), 0
             while (
                 start + 1 < end and text[start] | text[start + 1] < 0x80
                 and plain[text[start]] != NOT_PLAIN
             ):
                 place[size] = plain[text[start]]
                 size, start = size + 1, start + 1
-            out.text.size += size
-            start += self.rewrite(text + start, text + end, out.text, None)
-        return out.add(first, out.text.size)
+            out.size += size
+            note_each(sources, text + start - size, size)
+            start += self.rewrite(text + start, text + end, out, sources)
+        return 0
 
 
 cdef class Bert(Normalizer):
@@ -124,6 +136,10 @@ cdef class Replace(Normalizer):
         if old[0] < 0x80:
             self.plain[old[0]] = NOT_PLAIN
 
+    @property
+    def rule(self):
+        return self.old_owner, self.new_owner
+
     cdef size_t rewrite(
         self, const uint8_t* text, const uint8_t* end, Buffer out, Buffer sources
     ) except 0 nogil:
@@ -145,8 +161,16 @@ cdef class Prepend(Stage):
     def __cinit__(self, bytes prefix not None):
         self.owner, self.prefix, self.size, self.rewrites = prefix, prefix, len(prefix), True
 
-    def sources(self, bytes word not None):
-        return [0] * <Py_ssize_t>self.size + list(range(len(word)))
+    def sources(self, Words words not None):
+        """As `Normalizer.sources`. The prefix comes from the first byte of its word."""
+        cdef Buffer sources = Buffer()
+        cdef Word word
+        cdef size_t at
+        for word in (<Word*>words.words.data)[:words.count()]:
+            if word.start != NONE:
+                for at in range(self.size + word.end - word.start):
+                    sources.push(word.start + max(at, self.size) - self.size)
+        return sources
 
     cdef int take(self, const uint8_t* text, size_t start, size_t end, Words out) except -1 nogil:
         cdef size_t first = out.text.size
