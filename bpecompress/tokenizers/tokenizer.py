@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -219,8 +218,24 @@ class Tokenizer:
             raise TokenizerError("this tokenizer has no template for a pair of texts")
         allowed = self._checked_allowance(allow_special)
         sides = [list(side) for side in (texts, pairs) if side is not None]
-        encoded = self._encode_sides(sides, shape, template, allowed, threads)
-        ids, mask, types, samples = assemble(encoded, template, shape)
+        room = shape.room(template)
+
+        def ids_of(side: list[str]) -> "array[int]":
+            ids = array("I")
+            self._encode_many(side, False, allowed, threads, lambda more: more.extend(ids))
+            return ids
+
+        if (
+            room is not None
+            and stride is None
+            and not shape.cuts_left
+            and filling.has_a_long_text(sides, room)
+            and (filler := self._filler(allowed, threads))
+        ):
+            encoded = filler.sides(sides, room, shape.strategy == "LongestFirst")
+        else:
+            encoded = list(map(ids_of, sides))
+        ids, mask, types, samples = assemble(encoded, template, shape, room)
         batch = Batch(input_ids=ids, attention_mask=mask, token_type_ids=types)
         if stride is not None:
             batch["overflow_to_sample_mapping"] = samples
@@ -259,38 +274,21 @@ class Tokenizer:
     def stream_decoder(self, *, skip_special_tokens: bool = True) -> StreamDecoder:
         return StreamDecoder(self._pieces[bool(skip_special_tokens)])
 
-    def _encode_sides(
-        self,
-        sides: list[list[str]],
-        shape: batches.Shape,
-        template: templates.Template,
-        allowed: Literal[True] | frozenset[str],
-        threads: int,
-    ) -> "list[array[int]]":
-        """The ids that rows need. Those of a long text may stop where the rest would be cut."""
-        if shape.max_length is not None:
-            room, pipeline = shape.room(template), self._pipeline(allowed)
-            if (
-                shape.stride is None
-                and not shape.cuts_left
-                and filling.is_worth_a_try(max(map(len, chain(*sides)), default=0), room)
-                and (drop_end := heads.end_dropper(pipeline))
-            ):
+    def _filler(
+        self, allowed: Literal[True] | frozenset[str], threads: int
+    ) -> filling.Filler | None:
+        """It is None if a text's first ids may depend on all the rest."""
+        pipeline = self._pipeline(allowed)
+        drop_end = heads.end_dropper(pipeline)
+        if drop_end is None:
+            return None
 
-                def encode_start(text: str) -> Ids:
-                    words = drop_end(stages.apply(pipeline, Words([utf8(text)])))
-                    return self._run_model(words, allowed is True)
+        def encode_start(text: str) -> Ids:
+            words = drop_end(stages.apply(pipeline, Words([utf8(text)])))
+            return self._run_model(words, allowed is True)
 
-                encode = partial(self._encode, templated=False, allowed=allowed)
-                filler = filling.Filler(encode, encode_start, threads)
-                return filler.sides(sides, room, shape.strategy == "LongestFirst")
-
-        def ids_of(side: list[str]) -> "array[int]":
-            ids = array("I")
-            self._encode_many(side, False, allowed, threads, lambda more: more.extend(ids))
-            return ids
-
-        return list(map(ids_of, sides))
+        encode = partial(self._encode, templated=False, allowed=allowed)
+        return filling.Filler(encode, encode_start, threads)
 
     def _encode_many(
         self,

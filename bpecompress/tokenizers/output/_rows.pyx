@@ -105,25 +105,28 @@ cdef class Rows:
         return [self.values[i] for i in range(start, end)]
 
 
-def assemble(list sides not None, template, shape):
+def assemble(list sides not None, template, shape, room):
     """Returns the ids, the mask, the type ids, and if there is a stride, the text of each row.
 
-    Each of `sides` is an `array("I")` of texts' ids, with END_OF_TEXT after each text.
+    Each of `sides` is an `array("I")` of texts' ids, with END_OF_TEXT after each text. `room` is
+    what `shape.room` gives.
     """
     cdef Buffer step_owner = steps_of(template), run_owner = runs_of(sides)
     cdef const Step* steps = <Step*>step_owner.data
     cdef Py_ssize_t added = sum([len(part.ids) for part in template])
     samples = []
-    if shape.max_length is not None:
-        run_owner = cut_rows(run_owner, min(shape.room(template), NONE), shape, samples)
+    if room is not None:
+        run_owner = cut_rows(run_owner, min(room, NONE), shape, samples)
     cdef const Run* runs = <Run*>run_owner.data
     cdef Py_ssize_t row, count = run_owner.size // (SIDES * sizeof(Run))
 
-    lengths = [added + runs[row].count + runs[row + 1].count for row in range(0, 2 * count, 2)]
-    cdef Py_ssize_t width = shape.width(max(lengths, default=0)) if shape.pads else -1
+    cdef Py_ssize_t longest = 0
+    for row in range(count):
+        longest = max(longest, added + ids_in(runs, row))
+    cdef Py_ssize_t width = shape.width(longest) if shape.pads else -1
     starts = [0]
     for row in range(count):
-        starts.append(starts[row] + (lengths[row] if width < 0 else width))
+        starts.append(starts[row] + max(width, added + ids_in(runs, row)))
     cdef Rows ids = Rows(starts, width), mask = Rows(starts, width), types = Rows(starts, width)
 
     cdef Cursor at = Cursor(ids.values, mask.values, types.values)
@@ -131,18 +134,22 @@ def assemble(list sides not None, template, shape):
     cdef bint pads_left = shape.pads_left
     cdef Py_ssize_t padding
     for row in range(count):
-        padding = max(width - <Py_ssize_t>lengths[row], 0)
+        padding = max(width - added - ids_in(runs, row), 0)
         write(&at, NULL, pad_id, padding if pads_left else 0, 0, pad_type)
         write_row(&at, steps, step_owner.size // sizeof(Step), runs + SIDES * row)
         write(&at, NULL, pad_id, 0 if pads_left else padding, 0, pad_type)
     return ids, mask, types, samples
 
 
+cdef inline Py_ssize_t ids_in(const Run* runs, Py_ssize_t row) noexcept:
+    return runs[SIDES * row].count + runs[SIDES * row + 1].count
+
+
 def lengths_of(side):
     """The number of ids of each text in one of the `sides` of `assemble`."""
     cdef Buffer runs = runs_of([side])
     cdef size_t row, count = runs.size // (SIDES * sizeof(Run))
-    return [(<Run*>runs.data)[SIDES * row].count for row in range(count)]
+    return [ids_in(<Run*>runs.data, row) for row in range(count)]
 
 
 cdef Buffer steps_of(template):
@@ -177,7 +184,7 @@ cdef Buffer runs_of(list sides):
 
 
 cdef Buffer cut_rows(Buffer runs, Py_ssize_t room, shape, list samples):
-    """Each text's first window, and with a stride, all others. Their rows go into `samples`."""
+    """Each text's first window, and with a stride, all others. `samples` gets each one's row."""
     cdef Buffer out = Buffer()
     cdef bint cuts_left = shape.cuts_left, shares = shape.strategy == "LongestFirst"
     cdef bint slides = shape.stride is not None

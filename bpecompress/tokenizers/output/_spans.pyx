@@ -1,7 +1,9 @@
 """Shares each word out among its tokens, and gives each token its span in the caller's string."""
 
 cimport cython
+from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
@@ -110,7 +112,14 @@ cdef inline size_t spelled_size(
     """The token's size if the text at `at` spells it, or else 0."""
     cdef size_t skipped = token.prefix_size if at > word.start else 0
     cdef size_t size = token.size - skipped
-    return size if at + size <= word.end and not memcmp(text + at, token.text + skipped, size) else 0
+    if at + size > word.end or memcmp(text + at, token.text + skipped, size):
+        return 0
+    return size
+
+
+cdef inline void fill(list new, Py_ssize_t index, item) noexcept:
+    Py_INCREF(item)
+    PyList_SET_ITEM(new, index, item)
 
 
 @cython.final
@@ -124,15 +133,20 @@ cdef class Located:
     cdef list objects, trims
     cdef bytes table
     cdef const uint8_t* kinds
-    cdef Py_ssize_t last_end
-    cdef object last_end_object  # Most tokens start where the last one ended, and share this int.
+    cdef Py_ssize_t done
+    # Making tuples and ints takes most of the time, so a span shares what it can with the last.
+    cdef Span last
+    cdef tuple last_pair
 
     def __cinit__(
         self, Trace trace not None, const uint32_t[::1] word_ids, Speller speller not None,
         list objects not None, list trims not None, bytes kinds not None,
     ):
-        self.ids, self.spans, self.objects, self.trims = [], [], objects, trims
-        self.table, self.kinds, self.last_end = kinds, by_code_point(kinds), -1
+        self.objects, self.trims, self.last = objects, trims, Span(-1, -1)
+        self.table, self.kinds = kinds, by_code_point(kinds)
+        cdef size_t cut = trace.added.size // sizeof(Added)
+        cdef size_t count = len(word_ids) - (trace.words.count() - cut) + cut  # A NONE ends a word.
+        self.ids, self.spans = PyList_New(count), PyList_New(count)
         cdef const uint32_t* ids = &word_ids[0]
         cdef Traced source = trace.current()
         cdef const Added* added
@@ -158,13 +172,20 @@ cdef class Located:
         cdef Span span = Span(source.origins[start], <Py_ssize_t>source.origins[end - 1] + 1)
         if self.trims:
             span = self.trimmed(span, source, start, end, is_byte_level)
-        first = self.last_end_object if span.start == self.last_end else <object>span.start
-        self.last_end, self.last_end_object = span.end, span.end
-        pair = (first, self.last_end_object)
-        PyObject_GC_UnTrack(<PyObject*>pair)  # Two ints make no cycle, so no collection need look.
-        self.spans.append(pair)
-        self.ids.append(self.objects[token])
+        if span.start != self.last.start or span.end != self.last.end:
+            self.last_pair = (self.as_int(span.start), self.as_int(span.end))
+            self.last = span
+            # Two ints make no cycle, so no collection need look at them.
+            PyObject_GC_UnTrack(<PyObject*>self.last_pair)
+        fill(self.spans, self.done, self.last_pair)
+        fill(self.ids, self.done, self.objects[token])
+        self.done += 1
         return 0
+
+    cdef inline object as_int(self, Py_ssize_t position):
+        if position == self.last.end:
+            return self.last_pair[1]
+        return self.last_pair[0] if position == self.last.start else <object>position
 
     cdef Span trimmed(
         self, Span span, Traced source, size_t start, size_t end, bint is_byte_level
@@ -189,7 +210,7 @@ cdef class Located:
         cdef Py_ssize_t earliest_end = source.origins[last - 1] + 1 if last > start else 0
         for adds_space in self.trims:
             # The reference takes one space that starts the text for the one that it added.
-            if not (leading == 1 and (span.start == 0 or not self.spans) and adds_space):
+            if not (leading == 1 and (span.start == 0 or self.done == 0) and adds_space):
                 span.start = min(span.start + leading, span.end, latest_start)
             span.end = max(span.end - trailing, span.start, earliest_end)
         return span

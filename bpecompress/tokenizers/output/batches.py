@@ -34,10 +34,11 @@ class Shape(NamedTuple):
     pad_type: int = 0
     stride: int | None = None  # With one, what is cut off goes into more rows.
 
-    def room(self, template: Template) -> int:
-        """How many ids of a row are left for its texts. It needs a `max_length`."""
-        assert self.max_length is not None
-        added = sum(len(part.ids) for part in template)
+    def room(self, template: Template) -> int | None:
+        """How many ids of a row are left for its texts, if there is a limit."""
+        if self.max_length is None:
+            return None
+        added = sum([len(part.ids) for part in template])
         room = self.max_length - added
         if room < 0:
             raise ValueError(f"max_length is {self.max_length}, but the template has {added} ids")

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from bpecompress._frames.threads import OrderedPool
@@ -14,19 +14,23 @@ from bpecompress.tokenizers.output._rows import lengths_of
 # The first try takes so many characters for each id, and the spare ones for the end that it drops.
 # With more, a second try is rarer, and the first is slower.
 _CHARACTERS_FOR_AN_ID, _SPARE_CHARACTERS = 6, 512
-# A try takes at most this share of its text, and the next one is so many times longer. Tries that
+# A text is at least so many times as long as a try, and each try so many times the last. Tries that
 # fail therefore add at most a third to the work of encoding all of it.
 _TRY_FACTOR = 4
-_TEXTS_IN_A_JOB = 64
+_TEXTS_IN_A_JOB = 64  # More would share out worse among threads, and fewer cost more to hand over.
 
 
 def _first_try(count: int) -> int:
     return _CHARACTERS_FOR_AN_ID * count + _SPARE_CHARACTERS
 
 
-def is_worth_a_try(length: int, count: int) -> bool:
-    """Whether a text of this length is long enough to take `count` ids from its start."""
+def _is_long(length: int, count: int) -> bool:
+    """Whether it pays to take `count` ids from the start of a text of this length."""
     return length >= _TRY_FACTOR * _first_try(count)
+
+
+def has_a_long_text(sides: list[list[str]], room: int) -> bool:
+    return _is_long(max(map(len, chain(*sides)), default=0), room)
 
 
 class Filler(NamedTuple):
@@ -57,7 +61,7 @@ class Filler(NamedTuple):
 
     def _job(self, rows: list[tuple[str, int]]) -> "array[int]":
         ids = array("I")
-        for is_long, run in groupby(rows, lambda row: is_worth_a_try(len(row[0]), row[1])):
+        for is_long, run in groupby(rows, lambda row: _is_long(len(row[0]), row[1])):
             if is_long:
                 for text, count in run:
                     self._add_start(text, count, ids)
