@@ -299,7 +299,7 @@ class Tokenizer:
         collect: Callable[[Ids], None],
     ) -> None:
         allowed = self._checked_allowance(allowed)  # An iterator can be read only once.
-        with closing(OrderedPool[Ids](threads, collect)) as pool:
+        with closing(OrderedPool(threads, collect)) as pool:
             for group in in_groups(texts, _CHARACTERS_IN_A_JOB):
                 pool.submit(partial(self._encode, group, templated, allowed))
             pool.drain()
@@ -330,7 +330,7 @@ class Tokenizer:
         if isinstance(allowed, bool):
             return allowed or frozenset()
         names = frozenset([allowed] if isinstance(allowed, str) else allowed)
-        if strangers := names - self._special.keys():
+        if names and (strangers := names - self._special.keys()):
             raise TokenizerError(f"{min(strangers)!r} is not a special token of this tokenizer")
         return names
 

@@ -53,7 +53,7 @@ class Filler(NamedTuple):
     def _side(self, texts: list[str], counts: list[int]) -> "array[int]":
         """For each text, all its ids or at least its count of them, and then END_OF_TEXT."""
         ids, rows = array("I"), list(zip(texts, counts, strict=True))
-        with closing(OrderedPool["array[int]"](self.threads, ids.extend)) as pool:
+        with closing(OrderedPool(self.threads, ids.extend)) as pool:
             for start in range(0, len(rows), _TEXTS_IN_A_JOB):
                 pool.submit(partial(self._job, rows[start : start + _TEXTS_IN_A_JOB]))
             pool.drain()
