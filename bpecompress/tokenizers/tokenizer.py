@@ -14,7 +14,7 @@ from bpecompress._permissions import Permissions
 from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base._words import Words
 from bpecompress.tokenizers.base.errors import TokenizerError
-from bpecompress.tokenizers.files import layouts, ranks, schema
+from bpecompress.tokenizers.files import additions, config, folders, layouts, ranks, schema
 from bpecompress.tokenizers.models import blueprints
 from bpecompress.tokenizers.models._encoder import END_OF_TEXT, Encoder, Ids
 from bpecompress.tokenizers.output import batches, decoding, filling, offsets, templates
@@ -43,6 +43,7 @@ class Tokenizer:
 
     def __init__(self, json_text: str) -> None:
         self._json = json_text
+        self._config: bytes | None = None  # This is the `tokenizer_config.json` that came with it.
         document = layouts.read(json_text)
         document.require("version", "1.0")
         model = document.take("model", dict)
@@ -115,24 +116,67 @@ class Tokenizer:
 
         A name needs the extra `hub`.
         """
-        if isinstance(name, os.PathLike) or os.path.isdir(name):
-            return cls.from_file(Path(name, "tokenizer.json"))
-        try:
-            from huggingface_hub import hf_hub_download
-        except ImportError as error:
-            raise ImportError("loading by name needs: pip install 'bpecompress[hub]'") from error
-        return cls.from_file(hf_hub_download(name, "tokenizer.json", revision=revision))
+        path, its_config = folders.fetch(name, revision)
+        tokenizer = cls.from_file(path)
+        tokenizer._config = its_config
+        return tokenizer
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a `tokenizer.json`, atomically."""
-        self._save(path, None)
+    def with_tokens(self, tokens: Iterable[str], *, special: bool = False) -> Self:
+        """A new tokenizer that keeps each of `tokens` whole. New ones get the next ids."""
+        tokens = added.in_order(tokens)
+        already_added = {token.content for token in self._added}
+        for token in tokens:
+            utf8(token)  # This refuses whatever is not valid text.
+            # The model never gives a special token's id, so plain text would get other ids.
+            if special and token not in already_added and token in self.tokenize(token):
+                raise TokenizerError(f"{token!r} is an ordinary token, and cannot become special")
+        is_byte_level = self._byte_spelling is not None
+        text = additions.with_added(self._json, self._ids(), tokens, special, is_byte_level)
+        tokenizer = type(self)(text)
+        tokenizer._config = self._config
+        return tokenizer
 
-    def _save(self, path: str | os.PathLike[str], barriers: list[Permissions] | None) -> None:
-        with saved_file(path, barriers) as file:
-            file.write(self._json.encode())
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        eos_token: str | None = None,
+        pad_token: str | None = None,
+    ) -> None:
+        """Write a `tokenizer.json`, atomically.
+
+        If `path` is a folder or ends in a slash, the file goes in there, with a config that names
+        the special tokens for `transformers`. `eos_token` and `pad_token` overrule its choice.
+        """
+        roles = {"eos_token": eos_token, "pad_token": pad_token}
+        if named := [token for token in roles.values() if token is not None]:
+            self._checked_allowance(named)
+            if not folders.names_a_folder(path):
+                raise ValueError("only a folder keeps eos_token and pad_token; end the path in /")
+        self._save(path, None, roles)
+
+    def _save(
+        self,
+        path: str | os.PathLike[str],
+        barriers: list[Permissions] | None,
+        roles: schema.Json | None = None,
+    ) -> None:
+        files = {path: self._json.encode()}
+        if folders.names_a_folder(path):
+            beside = Path(path, config.FILE_NAME)
+            present = config.read(folders.config_in(path), beside)
+            loaded = config.read(self._config, f"this tokenizer's {config.FILE_NAME}")
+            # A template's last token ends a text, whatever its name.
+            ending = {"eos_token": self._tokens[number] for number in self._around[1]}
+            settings = config.write(self._special, present, roles or {}, loaded, ending)
+            files = {Path(path, folders.FILE_NAME): files[path], beside: settings}
+            os.makedirs(path, exist_ok=True)
+        for name, content in files.items():
+            with saved_file(name, barriers) as file:
+                file.write(content)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._json,)
+        return type(self), (self._json,), {"_config": self._config}
 
     def __repr__(self) -> str:
         return f"<Tokenizer: {self.model}, {len(self._tokens):,} tokens>"
@@ -140,7 +184,10 @@ class Tokenizer:
     @cached_property
     def vocab(self) -> dict[str, int]:
         """Each token's id. Changing this copy does not change the tokenizer."""
-        return {token: number for number, token in sorted(self._tokens.items())}
+        return self._ids()
+
+    def _ids(self) -> dict[str, int]:
+        return {token: number for number, token in sorted(self._tokens.items())} | self._special
 
     @cached_property
     def merges(self) -> list[tuple[str, str]]:

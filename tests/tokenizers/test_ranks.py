@@ -106,3 +106,15 @@ def test_a_bad_file_is_refused_with_the_cause(path, content, special, message):
     path.write_bytes(content)
     with pytest.raises(TokenizerError, match=f"ranks.tiktoken: .*{message}"):
         Tokenizer.from_tiktoken(path, CL100K, special)
+
+
+def test_special_tokens_may_share_an_id(path):
+    path.write_text("\n".join(lines(numbered(BYTES))))
+    special = {"<end>": 257, "<other>": 256, "<reserved>": 257}
+    ours = pickle.loads(pickle.dumps(Tokenizer.from_tiktoken(path, P50K, special)))
+    assert ours.special_tokens == special
+    assert special.items() <= ours.vocab.items()
+    assert ours.encode("<reserved><end><other>", allow_special=True) == [257, 257, 256]
+    assert ours.decode([257], skip_special_tokens=False) == "<end>"
+    ours.save(path)
+    assert tokenizers.Tokenizer.from_file(str(path)).encode("<end><other>").ids == [257, 256]

@@ -26,6 +26,7 @@ EXPRESSIONS = [
     r"\w+|\W{2}?",
     r"\b[^\w\s]+|\B\d{,2}\S",
     r"(?i)ss|st|[^a-z\xe9]{2,3}?",
+    r"^..|[a-z]+$|\s+$",
     r"(?P<first>\A\pL+)|(?<=\s|a\.)\p{Han}+|(.\Z)",
     r"[]\-&^.]+|[\x85\u3000-\U0001f980]{2,}|\{|\t\n",
 ]
@@ -117,7 +118,6 @@ def test_the_default_needs_no_split(tmp_path):
         (["gpt-4", "GPT2", "cl100k_base", "llama3.1"], "must be one of"),
         (["(a", "[a", r"\p{Nope}", "a\ud800+", r"\ud800"], "not a valid"),
         (["", "a*", "a|", r"\b", "(?=a)"], "empty text"),
-        (["^a", "a$"], r"write \\A"),
         (["[[:alpha:]]", r"[\w&&\d]", "[a-c--b]"], "sets"),
         ([r"(?i:\p{Lu})", r"\p{Emoji}"], "a property"),
         ([r"(a)\1", r"\X", r"[\W]", "(?s:.)", "a(?i)b", "(?<=a+)b", "(a*)+b", "a{e<2}"], "reader"),

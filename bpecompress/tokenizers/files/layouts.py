@@ -43,6 +43,12 @@ def byte_level(*, use_regex: bool, add_prefix_space: bool = False) -> Json:
     }
 
 
+def added_token(number: int, content: str, special: bool = True) -> Json:
+    """As in `tokenizers`, an ordinary token is looked for after the normalizer has run."""
+    flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": not special}
+    return {"id": number, "content": content, **flags, "special": special}
+
+
 def spaced_words_in_spelled_bytes() -> Json:
     """The Split that finds SPACED_WORDS in what the `ByteLevel` normalizer has written."""
     spaces = "|".join(unicode.spell_bytes(space.encode()) for space in unicode.whitespace())

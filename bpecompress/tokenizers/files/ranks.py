@@ -8,7 +8,7 @@ from typing import Any
 
 from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base.errors import TokenizerError
-from bpecompress.tokenizers.files.layouts import byte_level, sequence, split
+from bpecompress.tokenizers.files.layouts import added_token, byte_level, sequence, split
 from bpecompress.tokenizers.text import scanners
 
 # Finding a token's merge takes time that grows as its size squared. GPT-4's longest has 128 bytes.
@@ -27,18 +27,16 @@ def to_json(text: str, pattern: str, special_tokens: Mapping[str, int]) -> str:
         if token in vocab or number in taken:
             raise TokenizerError(f"the special token {token!r} or its id {number} is in use")
         vocab[token] = number  # Only there can an added token have an id that follows a gap.
-        taken.add(number)
     pairs = (_last_merge(token, ranks) for token in sorted(ranks, key=ranks.__getitem__))
     merges = [list(map(unicode.spell_bytes, pair)) for pair in pairs if pair]
     # tiktoken first looks a word up whole, which matters only if merging misses some token.
     looks_up_whole = len(merges) < sum(len(token) > 1 for token in ranks)
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    # Of tokens that share an id, the last in the file is the one that `tokenizers` knows.
+    first_of = {number: token for token, number in reversed([*special_tokens.items()])}
+    listed = sorted(special_tokens, key=lambda token: first_of[vocab[token]] == token)
     document = {
         "version": "1.0",
-        "added_tokens": [
-            {"id": number, "content": token, **flags, "special": True}
-            for token, number in special_tokens.items()
-        ],
+        "added_tokens": [added_token(vocab[token], token) for token in listed],
         "pre_tokenizer": sequence("pretokenizers", _split(pattern), byte_level(use_regex=False)),
         "decoder": byte_level(use_regex=False),
         "model": {"type": "BPE", "ignore_merges": looks_up_whole, "vocab": vocab, "merges": merges},

@@ -53,10 +53,7 @@ def _vocab(part: Component) -> tuple[dict[str, int], dict[int, str]]:
     for token, number in vocab.items():
         if type(number) is not int or not 0 <= number < len(vocab) + _MOST_UNUSED_IDS:
             part.invalid(f"gives {token!r} the impossible id {number!r}")
-    tokens = {number: token for token, number in vocab.items()}
-    if len(tokens) < len(vocab):
-        part.invalid("gives two tokens the same id")
-    return vocab, tokens
+    return vocab, {number: token for token, number in vocab.items()}
 
 
 def _id_of(part: Component, vocab: dict[str, int], token: str) -> int:

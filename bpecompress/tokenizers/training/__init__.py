@@ -12,7 +12,7 @@ from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base._words import Words
 from bpecompress.tokenizers.files import layouts
 from bpecompress.tokenizers.files.schema import Json
-from bpecompress.tokenizers.text import stages
+from bpecompress.tokenizers.text import added, stages
 from bpecompress.tokenizers.tokenizer import Tokenizer, in_groups, utf8
 from bpecompress.tokenizers.training import merging, recipes, templating
 from bpecompress.tokenizers.training._counting import WordCounts
@@ -67,9 +67,7 @@ def train(
     ]:
         if is_wrong:
             raise ValueError(message)
-    specials = [special_tokens] if isinstance(special_tokens, str) else list(special_tokens)
-    if isinstance(special_tokens, set | frozenset):
-        specials.sort()  # A set's own order changes from run to run.
+    specials = added.in_order(special_tokens)
     forms = None if template is None else templating.parse(template)
     if forms:
         specials += [token for token in forms.tokens() if token not in specials]

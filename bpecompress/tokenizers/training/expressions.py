@@ -20,6 +20,8 @@ _WORD = "\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\u200c\u200d"
 _AFTER_WORD, _AFTER_OTHER = f"(?<=[{_WORD}])", f"(?<![{_WORD}])"
 _BEFORE_WORD, _BEFORE_OTHER = f"(?=[{_WORD}])", f"(?![{_WORD}])"
 _ANCHORS = {
+    "^": r"\A",
+    "$": r"(?=\n?\z)",
     r"\A": r"\A",
     r"\z": r"\z",
     r"\Z": r"\z",
@@ -107,7 +109,7 @@ class _Reader:
         return _Piece(source, count == 0)
 
     def _atom(self, any_case: bool) -> _Piece:
-        if found := self._take(r"\\[AzZbB]"):
+        if found := self._take(r"\\[AzZbB]|[$^]"):
             return _Piece(_ANCHORS[found[0]], may_be_empty=True)
         if found := self._take(r"\((?:\?(?:(<?[=!]|>)|(i?):|P?<\w+>)|(?![?*]))"):
             kind = found[1] or ":"  # Nothing may refer to a group, so none needs to capture.
@@ -117,9 +119,7 @@ class _Reader:
 
     def _character(self, any_case: bool) -> _Piece:
         """Read something that matches exactly one character."""
-        if self._take("(?=[$^])"):
-            self._refuse(r"^ or $ (for the ends of the text, write \A or \z)")
-        if self._take(r"(?=[(*+?{])"):
+        if self._take(r"(?=[(*+?{$^])"):
             self._refuse(f"{self._source[self._at :][:4]!r}")
         if self._take(r"\."):
             return _Piece(".")

@@ -2,6 +2,7 @@
 
 from bpecompress.tokenizers.files.layouts import (
     GPT2_WORDS,
+    added_token,
     byte_level,
     sequence,
     spaced_words_in_spelled_bytes,
@@ -72,15 +73,11 @@ def bert(lowercase: bool) -> Json:
 
 def document(components: Json, special_tokens: list[str], model: Json) -> Json:
     """Special tokens have the first ids."""
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
     return {
         "version": "1.0",
         "truncation": None,
         "padding": None,
-        "added_tokens": [
-            {"id": number, "content": token, **flags, "special": True}
-            for number, token in enumerate(special_tokens)
-        ],
+        "added_tokens": [added_token(*numbered) for numbered in enumerate(special_tokens)],
         **dict.fromkeys(("normalizer", "pre_tokenizer", "post_processor", "decoder")),
         **components,
         "model": model,

@@ -1,0 +1,136 @@
+"""Adding tokens, and saving a folder for `transformers`."""
+
+import base64
+import json
+import pickle
+
+import pytest
+import tokenizers
+
+from bpecompress.tokenizers import Tokenizer, TokenizerError, train
+from tests import release_1, samples
+
+CORPUS = [samples.prose(5000).decode(), "é é é"]
+NEW = ["<tool>", "two words", "中文字"]
+TEXTS = ["a<tool>b two words, 中文字<eos> the <tool> ", CORPUS[0][:300]]
+
+
+@pytest.fixture(scope="module")
+def tok():
+    return train(CORPUS, vocab_size=400, special_tokens=["<eos>"])
+
+
+def saved(tokenizer, folder, **roles):
+    tokenizer.save(folder, **roles)
+    return json.loads((folder / "tokenizer_config.json").read_text())
+
+
+def agrees_with_both_releases(tokenizer, folder):
+    tokenizer.save(folder)
+    text = (folder / "tokenizer.json").read_text("utf-8")
+    ids = tokenizer.encode_batch(TEXTS, allow_special=True)
+    assert [found.ids for found in tokenizers.Tokenizer.from_str(text).encode_batch(TEXTS)] == ids
+    return release_1.save_and_encode(text, TEXTS)[1] == ids
+
+
+@pytest.mark.parametrize("special", [False, True])
+@pytest.mark.parametrize("model", ["bpe", "wordpiece", "unigram"])
+def test_new_tokens_get_the_next_ids(model, special, tmp_path):
+    old = train(CORPUS, model, 400, special_tokens=["<eos>"])
+    size = len(old.vocab)
+    new = old.with_tokens(NEW[:1], special=special).with_tokens(NEW + NEW, special=special)
+    assert new.vocab == old.vocab | dict(zip(NEW, range(size, size + 3), strict=True))
+    assert len(old.vocab) == size
+    assert new.encode(CORPUS[0]) == old.encode(CORPUS[0])
+    for number, token in enumerate(NEW, size):
+        assert new.encode(token, allow_special=True) == [number]
+        assert (number in new.encode(token)) is not special
+        assert new.decode([number], skip_special_tokens=False) == token
+    assert agrees_with_both_releases(new, tmp_path)
+
+
+def test_ids_follow_the_highest_where_there_are_gaps(tmp_path):
+    path = tmp_path / "ranks"
+    path.write_text("".join(f"{base64.b64encode(bytes([n])).decode()} {n}\n" for n in range(256)))
+    new = Tokenizer.from_tiktoken(path, r"\s+|\S+", {"<eos>": 258}).with_tokens(NEW)
+    assert [new.vocab[token] for token in NEW] == [259, 260, 261]
+    assert new.decode(new.encode(TEXTS[0])) == TEXTS[0]
+    assert agrees_with_both_releases(new, tmp_path)
+    with pytest.raises(TokenizerError, match="other bytes"):
+        new.with_tokens(["café"])
+
+
+def test_a_file_in_format_2_takes_tokens(tok, tmp_path):
+    tok.save(tmp_path)
+    text, _ = release_1.save_and_encode((tmp_path / "tokenizer.json").read_text("utf-8"), [])
+    new = Tokenizer(text).with_tokens(NEW, special=True)
+    ids = tok.with_tokens(NEW, special=True).encode_batch(TEXTS, allow_special=True)
+    assert new.encode_batch(TEXTS, allow_special=True) == ids
+    new.save(tmp_path)
+    text = (tmp_path / "tokenizer.json").read_text("utf-8")
+    assert release_1.save_and_encode(text, TEXTS)[1] == ids
+
+
+def test_known_tokens_keep_their_ids(tok):
+    assert tok.with_tokens(["<eos>", "a"]).vocab == tok.vocab
+    assert tok.with_tokens("<eos>").special_tokens == {"<eos>": 0}
+    assert "<a>" in tok.with_tokens("<a>").with_tokens("<a>", special=True).special_tokens
+    assert tok.with_tokens({"<b>", "<a>"}).encode("<a><b>") == [400, 401]
+    assert tok.decode(tok.with_tokens("café").encode("é")) == "é"
+
+
+@pytest.mark.parametrize(
+    ("token", "special", "cause"),
+    [("", False, "empty"), ("é", False, "other bytes"), ("a", True, "ordinary token")],
+)
+def test_a_token_that_would_change_plain_text_is_refused(tok, token, special, cause):
+    with pytest.raises(TokenizerError, match=cause):
+        tok.with_tokens([token], special=special)
+
+
+@pytest.mark.parametrize(
+    ("specials", "end", "padding"),
+    [
+        (["<|endoftext|>"], "<|endoftext|>", "<|endoftext|>"),
+        (["<s>", "</s>", "<pad>"], "</s>", "<pad>"),
+        (["[PAD]", "[EOS]"], "[EOS]", "[PAD]"),
+        (["<tool>"], None, None),
+    ],
+)
+def test_a_folder_names_the_end_and_the_padding(specials, end, padding, tmp_path):
+    config = saved(train(["ab"], special_tokens=specials), tmp_path)
+    assert (config.get("eos_token"), config.get("pad_token")) == (end, padding)
+    assert config["tokenizer_class"] == "PreTrainedTokenizerFast"
+    assert list(Tokenizer.from_pretrained(tmp_path).special_tokens) == specials
+
+
+def test_the_caller_may_name_them(tok, tmp_path):
+    tok = tok.with_tokens(["<stop>", "<fill>"], special=True)
+    config = saved(tok, tmp_path, eos_token="<stop>", pad_token="<fill>")
+    assert (config["eos_token"], config["pad_token"]) == ("<stop>", "<fill>")
+    with pytest.raises(TokenizerError, match="'<no>' is not a special token"):
+        tok.save(tmp_path, eos_token="<no>")
+    with pytest.raises(ValueError, match="only a folder"):
+        tok.save(tmp_path / "file.json", eos_token="<stop>")
+
+
+def test_a_loaded_config_is_carried_along(tok, tmp_path):
+    tok.with_tokens("<stop>", special=True).save(f"{tmp_path}/old/")
+    loaded = {"eos_token": {"content": "<stop>"}, "chat_template": "x", "added_tokens_decoder": {}}
+    (tmp_path / "old/tokenizer_config.json").write_text(json.dumps(loaded), "utf-8-sig")
+    new = pickle.loads(pickle.dumps(Tokenizer.from_pretrained(tmp_path / "old").with_tokens(NEW)))
+    config = saved(new, tmp_path)
+    assert (config["eos_token"], config["chat_template"]) == ("<stop>", "x")
+    assert "added_tokens_decoder" not in config
+
+
+def test_a_config_in_the_folder_keeps_its_other_settings(tok, tmp_path):
+    path = tmp_path / "tokenizer_config.json"
+    path.write_text("{")
+    with pytest.raises(TokenizerError, match="tokenizer_config.json is not valid JSON"):
+        tok.save(tmp_path)
+    assert list(tmp_path.iterdir()) == [path]
+    path.write_text('{"chat_template": "x", "bos_token": "<gone>", "tokenizer_class": "Other"}')
+    config = saved(tok, tmp_path)
+    assert (config["chat_template"], config.get("bos_token")) == ("x", None)
+    assert config["tokenizer_class"] == "PreTrainedTokenizerFast"
