@@ -15,8 +15,10 @@ from bpecompress.tokenizers.tokenizer import utf8
 
 CHUNK = 1 << 20
 _FIRST_BYTE_OF_BPE = b"\x89"  # No UTF-8 text starts with it.
-# Published corpora often call their JSON Lines `.json`.
-_JSON_LINES = re.compile(r"(?i)\.(jsonl?|jsonlines|ndjson)(\.(bpe|gz|xz|bz2|zst))*\Z")
+# Published corpora often call their JSON Lines `.json.gz`. A plain `.json` is mostly one value.
+_JSON_LINES = re.compile(
+    r"(?i)\.(?:(jsonl|jsonlines|ndjson)(\.(bpe|gz|xz|bz2|zst))*|json\.(gz|xz|bz2|zst))\Z"
+)
 _NOT_JSON_LINES = "not JSON Lines, which has one object on each line"
 _FIELDS_SHOWN = 10
 

@@ -167,7 +167,8 @@ class Tokenizer:
             present = config.read(folders.config_in(path), beside)
             loaded = config.read(self._config, f"this tokenizer's {config.FILE_NAME}")
             # A template's last token ends a text, whatever its name.
-            ending = {"eos_token": self._tokens[number] for number in self._around[1]}
+            after = self._around[1]
+            ending = {"eos_token": self._tokens[after[-1]]} if after else {}
             settings = config.write(self._special, present, roles or {}, loaded, ending)
             files = {Path(path, folders.FILE_NAME): files[path], beside: settings}
             os.makedirs(path, exist_ok=True)

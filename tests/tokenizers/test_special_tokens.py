@@ -9,6 +9,7 @@ import tokenizers
 
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
 from tests import release_1, samples
+from tests.processes import run
 
 CORPUS = [samples.prose(5000).decode(), "é é é"]
 NEW = ["<tool>", "two words", "中文字"]
@@ -127,10 +128,22 @@ def test_a_loaded_config_is_carried_along(tok, tmp_path):
 def test_a_config_in_the_folder_keeps_its_other_settings(tok, tmp_path):
     path = tmp_path / "tokenizer_config.json"
     path.write_text("{")
-    with pytest.raises(TokenizerError, match="tokenizer_config.json is not valid JSON"):
+    with pytest.raises(TokenizerError, match=r"tokenizer_config\.json is not valid JSON"):
         tok.save(tmp_path)
     assert list(tmp_path.iterdir()) == [path]
     path.write_text('{"chat_template": "x", "bos_token": "<gone>", "tokenizer_class": "Other"}')
     config = saved(tok, tmp_path)
     assert (config["chat_template"], config.get("bos_token")) == ("x", None)
     assert config["tokenizer_class"] == "PreTrainedTokenizerFast"
+
+
+def test_the_command_trains_into_a_folder_and_spares_what_is_there(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"body": "ab ab"}\n')
+    arguments = ["train", f"{tmp_path}/a.jsonl", "--field", "body", "--template", "$A <stop>"]
+    arguments += ["-o", f"{tmp_path}/out/"]
+    assert run("bpe-tokenizer", *arguments).returncode == 0
+    assert b"exists" in run("bpe-tokenizer", *arguments).stderr
+    config = json.loads((tmp_path / "out/tokenizer_config.json").read_text())
+    assert config["eos_token"] == "<stop>"
+    expected = train([tmp_path / "a.jsonl"], template="$A <stop>", field="body")
+    assert Tokenizer.from_pretrained(tmp_path / "out").vocab == expected.vocab

@@ -141,3 +141,10 @@ def test_other_models_take_no_pattern(options):
 def test_a_pattern_is_a_string():
     with pytest.raises(TypeError, match="must be a str"):
         train([], pattern=regex.compile("a+"))
+
+
+def test_reading_in_pieces_keeps_a_line_break_with_its_punctuation():
+    counts = []
+    text = "a >\n" * 300_000
+    train([text], pattern="llama3", on_merge=lambda merge: counts.append(merge.best_pairs[0][2]))
+    assert counts == [300_000, 300_000]

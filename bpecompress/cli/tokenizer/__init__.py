@@ -58,7 +58,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         )
 
     added = command("train", train.run, "learn a tokenizer from text")
-    added.add_argument("-o", "--output", metavar="OUT.json", help="needed, unless with --trace")
+    added.add_argument("-o", "--output", metavar="OUT", help="a .json file, or a FOLDER/")
     corpus(added)
     added.add_argument("--model", choices=MODELS, default="bpe", help="default: bpe")
     added.add_argument("--vocab-size", type=int, default=16000, metavar="N", help="default: 16000")

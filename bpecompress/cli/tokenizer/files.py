@@ -61,12 +61,13 @@ def documents_of(args: argparse.Namespace, shows_progress: bool) -> Generator[Do
             done += source.count
 
 
-def check_output(args: argparse.Namespace, *other_inputs: str) -> list[Permissions] | None:
-    """Fail before the work if OUT may not be written, and return the barriers that it needs.
+def check_output(
+    args: argparse.Namespace, output: Path, *other_inputs: str
+) -> list[Permissions] | None:
+    """Fail before the work if `output` may not be written, and return the barriers that it needs.
 
     A vocabulary spells out words of its corpus, and ids spell out all of it.
     """
-    output = Path(args.output)
     output.parent.stat()
     if output.is_file():
         status = output.stat()
@@ -76,7 +77,7 @@ def check_output(args: argparse.Namespace, *other_inputs: str) -> list[Permissio
         if status.st_size and not args.force:
             raise Refusal(f"{output} exists; use -f to replace it")
     named = [path for path in args.files if path != "-"]
-    return [found for path in named for found in barriers_to_content(path, args.output)] or None
+    return [found for path in named for found in barriers_to_content(path, str(output))] or None
 
 
 def _name_of(path: str) -> str:

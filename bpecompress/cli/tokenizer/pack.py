@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     if args.output == "-" or Path(args.output).is_fifo():  # Opening one would wait for a reader.
         raise Refusal(_NO_PIPE)
     own_files = args.tokenizer, os.path.join(args.tokenizer, "tokenizer.json")
-    barriers = check_output(args, *filter(os.path.isfile, own_files))
+    barriers = check_output(args, Path(args.output), *filter(os.path.isfile, own_files))
     packer = Packer(
         load(args.tokenizer),
         args.separator,

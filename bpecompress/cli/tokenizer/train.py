@@ -2,18 +2,20 @@
 
 import argparse
 import itertools
+from pathlib import Path
 
 from bpecompress._progress import harmless
 from bpecompress.cli.terminal import Refusal, say
 from bpecompress.cli.tokenizer.files import PROGRAM, check_output, documents_of
 from bpecompress.tokenizers import Merge, train
+from bpecompress.tokenizers.files import folders
 from bpecompress.tokenizers.training.corpus import texts_in
 
 
 def run(args: argparse.Namespace) -> None:
     if not (args.output or args.trace):
         raise Refusal("name the file to write with -o")
-    barriers = check_output(args) if args.output else None
+    barriers = check_output(args, _file_at(args.output)) if args.output else None
     numbers = itertools.count(1)
 
     def show(token: str) -> str:
@@ -46,3 +48,11 @@ def run(args: argparse.Namespace) -> None:
         tokenizer._save(args.output, barriers)
         short = ", since the corpus offers no more" * (len(tokenizer.vocab) < args.vocab_size)
         say(PROGRAM, f"wrote {args.output} with {len(tokenizer.vocab):,} tokens{short}")
+
+
+def _file_at(output: str) -> Path:
+    """Where the vocabulary will be. A folder is made now, so that a failure costs no training."""
+    if not folders.names_a_folder(output):
+        return Path(output)
+    Path(output).mkdir(exist_ok=True)
+    return Path(output, folders.FILE_NAME)

@@ -317,10 +317,6 @@ cdef class MarkSpaces(Stage):
         self.prepend, self.split, self.rewrites = prepend, split, True
         self.only_first = only_first
 
-    def past_the_start(self):
-        """The stage to run on a word that has been taken from the middle of its text."""
-        return MarkSpaces(self.mark_owner, False, self.split) if self.only_first else self
-
     cdef inline size_t mark_at(self, const uint8_t* text, size_t room) noexcept nogil:
         """The size of the space or mark here, or 0."""
         if text[0] == self.mark[0] and room >= self.size and not memcmp(text, self.mark, self.size):

@@ -45,12 +45,13 @@ def replace(component: Component) -> Stage:
     pattern = _compile(component, given)
     if isinstance(literal := given.get("String"), str) and literal:
         return Replace(literal.encode(), content.encode())
+    if scanner := scanners.for_replace(given, content):
+        return scanner
 
     def rewrite(pattern: Any, text: str) -> list[str]:
         return ["".join(content if found else part for part, found in _parts(pattern, text))]
 
-    stage = scanners.for_replace(given, content) or _on_each_word(pattern, rewrite)
-    return _Rewriting(stage, pattern, len(content.encode()))
+    return _Rewriting(_on_each_word(pattern, rewrite), pattern, len(content.encode()))
 
 
 def split(component: Component, given: dict[str, Any], behavior: str, invert: bool) -> Stage:

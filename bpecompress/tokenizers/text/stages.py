@@ -3,7 +3,7 @@
 import base64
 from functools import cache
 
-from bpecompress.tokenizers.base import _words, limits, unicode
+from bpecompress.tokenizers.base import limits, unicode
 from bpecompress.tokenizers.base._words import Words
 from bpecompress.tokenizers.files.schema import Component
 from bpecompress.tokenizers.text import patterns
@@ -53,10 +53,7 @@ def _normalizer_stage(part: Component) -> Stage:
         case "Precompiled":
             return _precompiled(part, part.take("precompiled_charsmap", str))
         case "Replace":
-            stage = patterns.replace(part)
-            # A compiled scanner tells its own sources, and needs no pattern around it.
-            inner = getattr(stage, "stage", None)
-            return inner if isinstance(inner, _words.Stage) else stage
+            return patterns.replace(part)
         case "NFC" | "NFD" | "NFKC" | "NFKD":
             return _normal_form(part.type)
         case "Lowercase":

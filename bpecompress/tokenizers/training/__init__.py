@@ -36,14 +36,15 @@ def train(
     special_tokens: Iterable[str] = (),
     pattern: str = "gpt2",
     template: templating.Template | None = None,
+    field: str = "text",
     end_of_word: bool = False,
     score: str | None = None,
     lowercase: bool = False,
     on_merge: Callable[[Merge], object] | None = None,
     progress: bool = True,
 ) -> Tokenizer:
-    """Train on `texts`, read once. A `str` in it is text, and a `pathlib.Path` is a UTF-8 file,
-    which may be compressed as `.bpe`.
+    """Train on `texts`, read once. A `str` in it is text, and a `pathlib.Path` is a file of
+    text or of JSON Lines, which may be compressed. `field` holds the text in JSON Lines.
 
     `vocab_size` counts every token; there are fewer if the corpus runs out of pairs or pieces.
     `end_of_word` picks classic BPE over the byte-level kind. `score` ("likelihood", "ratio" or
@@ -92,7 +93,7 @@ def train(
         goal = Goal(vocab_size, specials, bar.update, on_merge)
         # A goal that cannot be met is refused here, before any text is read.
         goal.first_tokens(list(unicode.BYTE_SPELLING) if is_byte_level else [])
-        counts = _count_words(texts_of(texts), components, bar)
+        counts = _count_words(texts_of(texts, field), components, bar)
         bar.update(0, "learning tokens", vocab_size)
         document = recipes.document(components, specials, learn(counts, goal))
     return Tokenizer(json.dumps(document, ensure_ascii=False) + "\n")

@@ -1,6 +1,7 @@
 """Reads training text."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from bpecompress.tokenizers.base import unicode
@@ -16,6 +17,8 @@ from bpecompress.tokenizers.documents import (
 Text = str | os.PathLike[str]
 
 _LONGEST_PATH = 4096
+# Every named pattern ends a word before a space, but some keep a line break with punctuation.
+_TO_THE_LAST_SPACE = re.compile(r"(?s).*\S(?= )")
 
 
 class _FileText(str):
@@ -70,9 +73,14 @@ def _cut_at_words(chunks: Iterable[str]) -> Iterator[str]:
     held = ""
     for chunk in chunks:
         if held:
-            last_space = max(held.rfind(" "), held.rfind("\n"), 0)
-            cut = len(held[:last_space].rstrip(unicode.whitespace())) or len(held)
+            cut = _last_end_of_word(held) or len(held)
             yield held[:cut]
             held = held[cut:]
         held += chunk
     yield held
+
+
+def _last_end_of_word(text: str) -> int:
+    if found := _TO_THE_LAST_SPACE.match(text):
+        return found.end()
+    return len(text[: max(text.rfind(" "), text.rfind("\n"), 0)].rstrip(unicode.whitespace()))
