@@ -141,8 +141,8 @@ def test_the_command_trains_into_a_folder_and_spares_what_is_there(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"body": "ab ab"}\n')
     arguments = ["train", f"{tmp_path}/a.jsonl", "--field", "body", "--template", "$A <stop>"]
     arguments += ["-o", f"{tmp_path}/out/"]
-    assert run("bpe-tokenizer", *arguments).returncode == 0
-    assert b"exists" in run("bpe-tokenizer", *arguments).stderr
+    run("bpe-tokenizer", *arguments)
+    assert "exists" in run("bpe-tokenizer", *arguments, status=1).stderr
     config = json.loads((tmp_path / "out/tokenizer_config.json").read_text())
     assert config["eos_token"] == "<stop>"
     expected = train([tmp_path / "a.jsonl"], template="$A <stop>", field="body")
