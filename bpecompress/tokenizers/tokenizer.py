@@ -166,10 +166,8 @@ class Tokenizer:
             beside = Path(path, config.FILE_NAME)
             present = config.read(folders.config_in(path), beside)
             loaded = config.read(self._config, f"this tokenizer's {config.FILE_NAME}")
-            # A template's last token ends a text, whatever its name.
-            after = self._around[1]
-            ending = {"eos_token": self._tokens[after[-1]]} if after else {}
-            settings = config.write(self._special, present, roles or {}, loaded, ending)
+            ending = self._tokens[after[-1]] if (after := self._around[1]) else None
+            settings = config.write(self._special, roles or {}, loaded, present, ending)
             files = {Path(path, folders.FILE_NAME): files[path], beside: settings}
             os.makedirs(path, exist_ok=True)
         for name, content in files.items():

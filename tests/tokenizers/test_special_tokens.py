@@ -147,3 +147,11 @@ def test_the_command_trains_into_a_folder_and_spares_what_is_there(tmp_path):
     assert config["eos_token"] == "<stop>"
     expected = train([tmp_path / "a.jsonl"], template="$A <stop>", field="body")
     assert Tokenizer.from_pretrained(tmp_path / "out").vocab == expected.vocab
+
+
+def test_saving_again_keeps_the_end_token_and_takes_up_a_new_padding_token(tok, tmp_path):
+    tok = tok.with_tokens("<stop>", special=True)
+    tok.save(tmp_path, eos_token="<stop>")
+    for again in tok, Tokenizer.from_pretrained(tmp_path):
+        config = saved(again.with_tokens("<pad>", special=True), tmp_path)
+        assert (config["eos_token"], config["pad_token"]) == ("<stop>", "<pad>")

@@ -31,22 +31,22 @@ def read(content: bytes | None, where: object) -> Json:
     return config
 
 
-def write(specials: Collection[str], present: Json, *claims: Json) -> bytes:
-    """`present` is the config that this one replaces, whose other settings stay.
+def write(
+    specials: Collection[str], chosen: Json, loaded: Json, present: Json, ending: str | None
+) -> bytes:
+    """`loaded` came with the tokenizer, `present` is in the folder, and `ending` ends the template.
 
-    Each role goes to the first of `claims` that gives it a special token, or else by name.
+    A role goes to the first special token that these name, in their order, or else by its name.
     """
-    config = present | {"tokenizer_class": "PreTrainedTokenizerFast"}
-    for claim in reversed(claims):
-        config |= {key: value for key, value in claim.items() if key not in _USUAL_NAMES}
+    config = present | {"tokenizer_class": "PreTrainedTokenizerFast"} | loaded
     # `transformers` would take this older list of ids over that of tokenizer.json.
     config.pop("added_tokens_decoder", None)
     config.setdefault("clean_up_tokenization_spaces", False)
+    claims = chosen, _roles_in(loaded), _roles_in(present), {"eos_token": ending}
     by_name = {token.translate(_DECORATION).lower(): token for token in specials}
     for role, names in _USUAL_NAMES.items():
         config.pop(role, None)
-        candidates = [_content(claim.get(role)) for claim in claims]
-        candidates += map(by_name.get, names)
+        candidates = [*(claim.get(role) for claim in claims), *map(by_name.get, names)]
         if role == "pad_token":
             candidates.append(config.get("eos_token"))  # The attention mask hides it.
         if token := next((token for token in candidates if token in specials), None):
@@ -54,6 +54,14 @@ def write(specials: Collection[str], present: Json, *claims: Json) -> bytes:
     if "cls_token" in config and "bos_token" not in config:
         config.setdefault("model_input_names", ["input_ids", "token_type_ids", "attention_mask"])
     return (json.dumps(config, indent=2) + "\n").encode()
+
+
+def _roles_in(config: Json) -> Json:
+    """An end token that also pads only stands in, and gives way to a real padding token."""
+    roles = {role: _content(config.get(role)) for role in _USUAL_NAMES}
+    if roles["pad_token"] == roles["eos_token"]:
+        del roles["pad_token"]
+    return roles
 
 
 def _content(token: object) -> str | None:
