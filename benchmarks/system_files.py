@@ -6,10 +6,9 @@ No package gives files to both halves, so the second says how the encoder does o
 import argparse
 import hashlib
 from collections import defaultdict
-from itertools import chain, zip_longest
 from pathlib import Path, PurePosixPath
 
-from benchmarks.debian import members_of
+from benchmarks.debian import in_turns, members_of
 
 SIZES = range(64_000, 6_000_001)
 FILES_IN_A_HALF = 200
@@ -49,8 +48,7 @@ def draw(packages: list[str]) -> dict[str, bytes]:
     def shuffled(items):
         return sorted(items, key=lambda item: hashlib.sha256(repr(item[0]).encode()).digest())
 
-    turns = zip_longest(*(shuffled(files) for _, files in shuffled(groups.items())))
-    drawn = dict(filter(None, chain.from_iterable(turns)))
+    drawn = dict(in_turns(shuffled(files) for _, files in shuffled(groups.items())))
     return dict(list(drawn.items())[:FILES_IN_A_HALF])
 
 

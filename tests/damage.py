@@ -9,6 +9,10 @@ from bpecompress._frames.parity.restoration import Restoration
 SECTOR = 4096
 
 
+def flipped(data, place, bit=0):
+    return data[:place] + bytes([data[place] ^ 1 << bit]) + data[place + 1 :]
+
+
 def overwrite(data, start, size, rng):
     data[start : start + size] = rng.choice([bytes, rng.randbytes])(size)
 

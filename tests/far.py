@@ -5,6 +5,7 @@ import io
 import bpecompress as bpe
 from bpecompress._core.frame.walker import FrameWalker
 from tests import samples
+from tests.streams import Pipe
 
 BLOCK = 1 << 16
 FIRST = samples.noise(3 * BLOCK)  # Only a far copy can make it smaller.
@@ -22,14 +23,6 @@ def headers(packed):
     while walker.position < len(packed):
         found.append(walker.advance(packed[walker.position :]))
     return [header for header in found if header and header.raw_size]
-
-
-class Pipe(io.RawIOBase):
-    def __init__(self, data):
-        self.readinto = io.BytesIO(data).readinto
-
-    def readable(self):
-        return True
 
 
 def through_a_decompressor(packed):

@@ -12,9 +12,10 @@ from bpecompress._core.block.headers import (
     BlockHeader,
     read_block_header,
 )
+from bpecompress._core.parity.layout import PARITY_KIND
 from bpecompress._errors import BPEError
 from bpecompress._format import MAGIC
-from bpecompress._frames.index import ReadAt
+from bpecompress._frames.index import Entry, ReadAt
 
 _CHUNK = 1 << 20
 
@@ -45,3 +46,13 @@ def _find(read_at: ReadAt, start: int, end: int, wanted: bytes) -> Iterator[tupl
         chunk, at = read_at(offset, size + MAX_HEADER_SIZE), -1
         while 0 <= (at := chunk.find(wanted, at + 1)) < size:
             yield offset + at, memoryview(chunk)[at:]
+
+
+def is_skippable_of_kind(read_at: ReadAt, entry: Entry, kind: int) -> bool:
+    """The end marker says which blocks are skippable, but only a header gives the kind."""
+    headers = find_block_headers(read_at, entry.offset, entry.offset + 1, kind)
+    return not entry.raw_size and any(headers)
+
+
+def is_parity(read_at: ReadAt, entry: Entry) -> bool:
+    return is_skippable_of_kind(read_at, entry, PARITY_KIND)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
+from bpecompress._files.streams import write_all
 from bpecompress._permissions import PRIVATE_FILE, is_folder
 from bpecompress.archives.folders import BINARY, Folder
 from bpecompress.archives.members import DEVICES, FIFO, FILE, FILE_TYPES, FOLDER, SYMLINK, Member
@@ -87,9 +88,7 @@ class Extraction(Visitor):
             for offset, data in self._reader.chunks(member):
                 if member.extents:
                     file.seek(offset)
-                rest = memoryview(data)
-                while rest:
-                    rest = rest[file.write(rest) :]
+                write_all(file, data)
                 self._watcher.advance(member.offset + offset)
             if member.extents is not None:
                 file.truncate(member.size)

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpecompress._errors import BPEError
 from bpecompress._frames.index import Frame, ReadAt, read_block
-from bpecompress._frames.scanning import find_block_headers
+from bpecompress._frames.scanning import is_skippable_of_kind
 from bpecompress._frames.whole import compress, decompress
 from bpecompress.archives.members import (
     ENCODING,
@@ -56,7 +56,7 @@ def _joined_payloads(read_at: ReadAt, frame: Frame) -> bytes:
     """Parity may lie among them, and only its headers are read."""
     payloads = []
     for entry in takewhile(lambda entry: not entry.raw_size, reversed(frame.entries)):
-        if any(find_block_headers(read_at, entry.offset, entry.offset + 1, INDEX_KIND)):
+        if is_skippable_of_kind(read_at, entry, INDEX_KIND):
             payloads.append(read_block(read_at, entry).payload)
     return b"".join(reversed(payloads))
 

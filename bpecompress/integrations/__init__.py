@@ -5,7 +5,6 @@ from typing import IO, Any
 
 from bpecompress._files.file import BPEFile
 from bpecompress._format import SUFFIX
-from bpecompress.integrations import archives
 
 __all__ = ["register"]
 
@@ -15,6 +14,9 @@ def register() -> None:
 
     Calling it again is harmless. Each process must call it, Dask's workers too.
     """
+    # The codecs import this package too, and need not wait for the code of archives.
+    from bpecompress.integrations import archives
+
     archives.register()
     if find_spec("fsspec"):
         from fsspec.compression import register_compression

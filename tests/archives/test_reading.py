@@ -9,6 +9,7 @@ import pytest
 import bpecompress as bpe
 from bpecompress.archives import Archive, ArchiveError, create
 from tests import handmade, samples
+from tests.damage import flipped
 from tests.trees import Pipe, folder, hard_link, member, packed
 
 SIZE = 30_000
@@ -34,10 +35,6 @@ def counted(file):
 
     file.read = count
     return file
-
-
-def flipped(data, at):
-    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
 @pytest.mark.parametrize("kind", ["memory", "fsspec"])

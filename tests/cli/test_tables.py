@@ -10,6 +10,7 @@ import pytest
 from bpecompress import compress, decompress
 from bpecompress.records import Table
 from tests import samples
+from tests.platforms import needs_posix
 from tests.processes import run
 
 LINES = samples.web_log(6000).splitlines(keepends=True)
@@ -63,7 +64,7 @@ def test_a_refusal_changes_no_file(bpe, arguments, status, message):
     assert everything() == before
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+@needs_posix("modes")
 @pytest.mark.parametrize(("closed", "mode"), [("samples", 0o700), ("samples/007", 0o600)])
 def test_a_table_is_no_more_open_than_any_sample(bpe, closed, mode):
     os.chmod(closed, mode)
@@ -106,7 +107,7 @@ def test_repair_takes_the_table(bpe):
     assert Path("c.bpe").read_bytes() == whole
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs grep")
+@needs_posix("grep")
 def test_bpegrep_takes_the_table():
     Path("once.bpe").write_bytes(once := compress(RAW, table=TABLE))
     Path("twice.bpe").write_bytes(compress(once))

@@ -1,11 +1,9 @@
 """The page, in a real browser."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from bpecompress import explain
 from tests import samples
@@ -55,12 +53,8 @@ CONTRAST = """([text, ground]) => {
 
 
 @pytest.fixture(scope="module")
-def tab():
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        sandbox = os.getuid() != 0
-        yield playwright.chromium.launch(executable_path=path, chromium_sandbox=sandbox).new_page()
+def tab(browser):
+    return browser.new_page()
 
 
 @pytest.fixture

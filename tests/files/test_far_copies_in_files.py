@@ -1,6 +1,5 @@
 """Far copies where a file is sought in, piped, appended to, truncated or shared with a fork."""
 
-import io
 import os
 
 import pytest
@@ -18,16 +17,9 @@ from tests.files.test_logs import (
 )
 from tests.handmade import FAR_COPIES
 from tests.processes import run_python
+from tests.streams import Counting
 
 pytestmark = pytest.mark.usefixtures("here")
-
-
-class Counting(io.BytesIO):
-    count = 0
-
-    def read(self, size=-1):
-        self.count += len(data := super().read(size))
-        return data
 
 
 def test_a_seek_reads_only_its_block_and_its_sources():

@@ -11,26 +11,7 @@ from hypothesis import strategies as st
 import bpecompress as bpe
 from tests import cases, samples
 from tests.samples import BLOCK
-
-
-class Pipe(io.RawIOBase):
-    def __init__(self, data, most=1 << 30):
-        self.source, self.most = io.BytesIO(data), most
-
-    def readable(self):
-        return True
-
-    def readinto(self, buffer):
-        return self.source.readinto(memoryview(buffer)[: self.most])
-
-
-class Counting(io.BytesIO):
-    count = 0
-
-    def read(self, size=-1):
-        data = super().read(size)
-        self.count += len(data)
-        return data
+from tests.streams import Counting, Pipe
 
 
 def in_small_blocks(data, size, finish=True):

@@ -9,9 +9,8 @@ import pytest
 
 import bpecompress as bpe
 from tests import samples
-from tests.damage import repaired
+from tests.damage import flipped, repaired
 from tests.files.test_logs import unfinished
-from tests.parity.test_repair import flipped
 from tests.processes import run
 
 pytestmark = pytest.mark.usefixtures("here")

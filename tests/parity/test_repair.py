@@ -11,7 +11,7 @@ import pytest
 
 import bpecompress as bpe
 from tests import damage, samples
-from tests.damage import damaged, repaired
+from tests.damage import damaged, flipped, repaired
 from tests.processes import run
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -19,10 +19,6 @@ pytestmark = pytest.mark.usefixtures("here")
 DATA = samples.prose(400_000) + random.Random(0).randbytes(3_000_000)
 PACKED = bpe.compress(DATA, 1, parity=3)
 RUINED = PACKED[:1_000_000] + bytes(300_000) + PACKED[1_300_000:]
-
-
-def flipped(data, place, bit=0):
-    return data[:place] + bytes([data[place] ^ 1 << bit]) + data[place + 1 :]
 
 
 def log():

@@ -8,6 +8,7 @@ import pytest
 
 import bpecompress as bpe
 from tests import cases_far, samples
+from tests.damage import flipped
 from tests.far import BLOCK, VERSIONS, compress, headers
 from tests.handmade import block, far_block, section
 from tests.processes import run
@@ -32,10 +33,6 @@ def lost_from(damaged, content):
     assert out.getvalue() == expected
     assert len(expected) == len(content) or lost[-1] == (len(expected), len(expected))
     return lost
-
-
-def flipped(packed, at):
-    return packed[:at] + bytes([packed[at] ^ 1]) + packed[at + 1 :]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from libc.string cimport memcpy, memmove
 
 from bpecompress._core.base.cursor cimport Reader, fail, read_varint, write_varint
 from bpecompress._core.match.repeat cimport Range
+from bpecompress._core.transforms.numbers.fields cimport unzigzag, zigzag
 
 
 cdef enum:
@@ -77,13 +78,11 @@ cdef inline size_t write_far_field(
 ) noexcept nogil:
     """Returns its size."""
     cdef uint8_t* out = start
-    cdef uint64_t move
     cdef uint64_t numbers[FAR_FIELDS]
     cdef FarCopy copy, last = FarCopy(0, 0, 0)
     for copy in copies[:count]:
         numbers[GAPS], numbers[LENGTHS] = copy.start - last.start - last.length, copy.length
-        move = copy.distance - last.distance
-        numbers[MOVES] = 2 * move ^ -(move >> 63)
+        numbers[MOVES] = zigzag(copy.distance - last.distance, sizeof(uint64_t))
         out, last = write_varint(out, numbers[field]), copy
     return out - start
 
@@ -120,7 +119,7 @@ cdef inline bint read_far_copies(
         copied += copies[i].length
     for i in range(count):
         move = read_varint(reader, UINT64_MAX, "")
-        distance = copies[i].distance = distance + (move >> 1 ^ -(move & 1))
+        distance = copies[i].distance = distance + unzigzag(move)
     if reader.next != reader.end or rest_size + copied != raw_size:
         fail(reader, "a block's far copies do not use up their list, or fill their holes")
     return reader.fault == NULL

@@ -9,6 +9,7 @@ from bpecompress._files.atomic import saved_file
 from bpecompress._files.streams import is_seekable
 from bpecompress.cli.terminal import Refusal, say
 from bpecompress.cli.tokenizer.files import PROGRAM, check_output, documents_of, load
+from bpecompress.tokenizers.files import folders
 from bpecompress.tokenizers.packing import Packer
 
 _NO_PIPE = "an .npy file starts with its length, so it cannot go to a pipe; name a file with -o"
@@ -19,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
         raise Refusal("-T must not be negative")
     if args.output == "-" or Path(args.output).is_fifo():  # Opening one would wait for a reader.
         raise Refusal(_NO_PIPE)
-    own_files = args.tokenizer, os.path.join(args.tokenizer, "tokenizer.json")
+    own_files = args.tokenizer, os.path.join(args.tokenizer, folders.FILE_NAME)
     barriers = check_output(args, Path(args.output), *filter(os.path.isfile, own_files))
     packer = Packer(
         load(args.tokenizer),

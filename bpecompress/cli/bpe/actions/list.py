@@ -2,14 +2,13 @@
 
 from bpecompress._files.streams import random_access
 from bpecompress._format import hash32, u32
-from bpecompress._frames.index import Entry, ReadAt, read_frames
-from bpecompress._frames.scanning import find_block_headers
+from bpecompress._frames.index import read_frames
+from bpecompress._frames.scanning import is_parity
 from bpecompress._progress import harmless
 from bpecompress.cli.bpe.actions.inspection import Inspection, Report
 from bpecompress.cli.bpe.plan import Job
 from bpecompress.cli.bpe.sources import Source
 
-_PARITY_KIND = 128
 _ROW = "{:>15} {:>15} {:>8} {:>7} {:>7}  {:8}  {}"
 _HEADING = _ROW.format("compressed", "size", "ratio", "frames", "blocks", "checksum", "file")
 
@@ -26,7 +25,7 @@ class List(Inspection):
         with random_access(source) as window:
             frames = read_frames(window.read_at, window.size)
             entries = [entry for frame in frames for entry in frame.entries]
-            parity = [entry for entry in entries if _is_parity(window.read_at, entry)]
+            parity = [entry for entry in entries if is_parity(window.read_at, entry)]
         size = sum(entry.raw_size for entry in entries)
         checksums = b"".join(u32(frame.content_checksum) for frame in frames)
         return {
@@ -44,9 +43,3 @@ class List(Inspection):
         sizes = f"{report['compressed_size']:,}", f"{report['size']:,}", f"{report['ratio']:.2f}"
         counts = report["frames"], report["blocks"], report["content_checksum"]
         print(_ROW.format(*sizes, *counts, harmless(job.name)))
-
-
-def _is_parity(read_at: ReadAt, entry: Entry) -> bool:
-    """The end marker says which blocks are skippable, but only a header gives the kind."""
-    headers = find_block_headers(read_at, entry.offset, entry.offset + 1, _PARITY_KIND)
-    return not entry.raw_size and any(headers)
