@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from typing import IO, TYPE_CHECKING
@@ -29,6 +30,7 @@ class Reader:
             self.status = status_of(file)
             self._cursor = _Cursor(self._content)
             self._parser = HeaderParser(self._cursor)
+            self._checking = threading.Lock()  # Threads that open members share the cursor.
             self._was_scanned = False
             self.close = stack.pop_all().close
 
@@ -66,8 +68,8 @@ class Reader:
     def check(self, member: Member) -> None:
         """Hold what the index says of `member` to its header."""
         if self._content.index is not None:
-            self._cursor.position = member.offset
-            with suppress(ValueError):
+            with self._checking, suppress(ValueError):
+                self._cursor.position = member.offset
                 if self._parser.parse()[0] == member:
                     return
             raise ArchiveError("the index does not match its header; a pipe is read without it")

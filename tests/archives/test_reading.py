@@ -1,6 +1,7 @@
 import io
 import os
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import fsspec
@@ -152,3 +153,13 @@ def test_appended_frames_are_read(stored):
         assert archive.names() == ["in", *NAMES, "more"] and archive.open("more").read() == b"more"
     with pytest.raises(ArchiveError):
         Archive(io.BytesIO(stored + bpe.compress(b"no tar", 1))).names()
+
+
+def test_threads_may_open_members_of_one_archive(stored):
+    def start_of(name):
+        return archive.open(name).read(9)
+
+    names = NAMES * 10
+    with Archive("a.bpe") as archive, ThreadPoolExecutor(8) as pool:
+        assert archive.names() == ["in", *NAMES]
+        assert list(pool.map(start_of, names)) == [Path(name).read_bytes()[:9] for name in names]
