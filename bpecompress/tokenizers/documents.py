@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from bpecompress._errors import BPEError
 from bpecompress._files.unwrapping import open_content
 from bpecompress.tokenizers.base.errors import TokenizerError
-from bpecompress.tokenizers.tokenizer import utf8
+from bpecompress.tokenizers.text.inputs import utf8
 
 CHUNK = 1 << 20
 _FIRST_BYTE_OF_BPE = b"\x89"  # No UTF-8 text starts with it.

@@ -2,19 +2,18 @@
 
 import os
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from bpecompress._files.atomic import saved_file
 from bpecompress._frames.threads import OrderedPool, usable_cores
 from bpecompress._permissions import Permissions
 from bpecompress.tokenizers.base import unicode
 from bpecompress.tokenizers.base._words import Words
 from bpecompress.tokenizers.base.errors import TokenizerError
-from bpecompress.tokenizers.files import additions, config, folders, layouts, ranks, schema
+from bpecompress.tokenizers.files import additions, config, folders, layouts, ranks, saving, schema
 from bpecompress.tokenizers.models import blueprints
 from bpecompress.tokenizers.models._encoder import END_OF_TEXT, Encoder, Ids
 from bpecompress.tokenizers.output import batches, decoding, filling, offsets, templates
@@ -24,6 +23,7 @@ from bpecompress.tokenizers.output.batches import Batch, MaxLength, Padding
 from bpecompress.tokenizers.output.decoding import StreamDecoder
 from bpecompress.tokenizers.text import added, heads, stages
 from bpecompress.tokenizers.text._tracing import Trace
+from bpecompress.tokenizers.text.inputs import in_groups, utf8
 from bpecompress.tokenizers.text.patterns import Stage
 
 # False, True for all special tokens, or some of them.
@@ -43,7 +43,7 @@ class Tokenizer:
 
     def __init__(self, json_text: str) -> None:
         self._json = json_text
-        self._config: bytes | None = None  # This is the `tokenizer_config.json` that came with it.
+        self._companions: folders.Companions = {}
         document = layouts.read(json_text)
         document.require("version", "1.0")
         model = document.take("model", dict)
@@ -116,9 +116,9 @@ class Tokenizer:
 
         A name needs the extra `hub`.
         """
-        path, its_config = folders.fetch(name, revision)
-        tokenizer = cls.from_file(path)
-        tokenizer._config = its_config
+        folder = folders.fetch(name, revision)
+        tokenizer = cls.from_file(folder / folders.FILE_NAME)
+        tokenizer._companions = folders.companions_in(folder)
         return tokenizer
 
     def with_tokens(self, tokens: Iterable[str], *, special: bool = False) -> Self:
@@ -133,7 +133,7 @@ class Tokenizer:
         is_byte_level = self._byte_spelling is not None
         text = additions.with_added(self._json, self._ids(), tokens, special, is_byte_level)
         tokenizer = type(self)(text)
-        tokenizer._config = self._config
+        tokenizer._companions = self._companions
         return tokenizer
 
     def save(
@@ -149,33 +149,19 @@ class Tokenizer:
         the special tokens for `transformers`. `eos_token` and `pad_token` overrule its choice.
         """
         roles = {"eos_token": eos_token, "pad_token": pad_token}
-        if named := [token for token in roles.values() if token is not None]:
-            self._checked_allowance(named)
-            if not folders.names_a_folder(path):
-                raise ValueError("only a folder keeps eos_token and pad_token; end the path in /")
-        self._save(path, None, roles)
+        chosen = {role: token for role, token in roles.items() if token is not None}
+        self._checked_allowance(chosen.values())
+        self._save(path, None, **chosen)
 
     def _save(
-        self,
-        path: str | os.PathLike[str],
-        barriers: list[Permissions] | None,
-        roles: schema.Json | None = None,
+        self, path: str | os.PathLike[str], barriers: list[Permissions] | None, **chosen: str
     ) -> None:
-        files = {path: self._json.encode()}
-        if folders.names_a_folder(path):
-            beside = Path(path, config.FILE_NAME)
-            present = config.read(folders.config_in(path), beside)
-            loaded = config.read(self._config, f"this tokenizer's {config.FILE_NAME}")
-            ending = self._tokens[after[-1]] if (after := self._around[1]) else None
-            settings = config.write(self._special, roles or {}, loaded, present, ending)
-            files = {Path(path, folders.FILE_NAME): files[path], beside: settings}
-            os.makedirs(path, exist_ok=True)
-        for name, content in files.items():
-            with saved_file(name, barriers) as file:
-                file.write(content)
+        ending = self._tokens[after[-1]] if (after := self._around[1]) else None
+        tokens = config.Tokens([token._asdict() for token in self._added], ending, chosen)
+        saving.save(path, self._json, self._companions, tokens, barriers)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._json,), {"_config": self._config}
+        return type(self), (self._json,), {"_companions": self._companions}
 
     def __repr__(self) -> str:
         return f"<Tokenizer: {self.model}, {len(self._tokens):,} tokens>"
@@ -401,25 +387,3 @@ def _pipeline(
         *added.cutters(zip(spellings, late, strict=False)),
         *splitter,
     ]
-
-
-def utf8(text: str) -> bytes:
-    if not isinstance(text, str):
-        raise TypeError(f"text must be a str, not {type(text).__name__}")
-    try:
-        return text.encode()
-    except UnicodeEncodeError as error:
-        name = f"U+{ord(text[error.start]):04X}"
-        raise TokenizerError(f"the text has a lone surrogate, {name}, at {error.start}") from None
-
-
-def in_groups(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    group, size = [], 0
-    for text in texts:
-        group.append(text)
-        size += len(text) + 1
-        if size >= characters:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group

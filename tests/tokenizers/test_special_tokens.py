@@ -3,9 +3,11 @@
 import base64
 import json
 import pickle
+import shutil
 
 import pytest
 import tokenizers
+from huggingface_hub.errors import EntryNotFoundError
 
 from bpecompress.tokenizers import Tokenizer, TokenizerError, train
 from tests import release_1, samples
@@ -122,7 +124,72 @@ def test_a_loaded_config_is_carried_along(tok, tmp_path):
     new = pickle.loads(pickle.dumps(Tokenizer.from_pretrained(tmp_path / "old").with_tokens(NEW)))
     config = saved(new, tmp_path)
     assert (config["eos_token"], config["chat_template"]) == ("<stop>", "x")
-    assert "added_tokens_decoder" not in config
+    listed = config["added_tokens_decoder"]
+    assert {token["content"]: int(number) for number, token in listed.items()} == {
+        token: new.vocab[token] for token in ["<eos>", "<stop>", *NEW]
+    }
+
+
+def test_chat_templates_in_files_are_carried_along(tok, tmp_path):
+    templates = {"chat_template.jinja": "é\r\n", "additional_chat_templates/tools.jinja": "y"}
+    tok.save(f"{tmp_path}/old/")
+    (tmp_path / "old/additional_chat_templates").mkdir()
+    for name, text in templates.items():
+        (tmp_path / "old" / name).write_bytes(text.encode())
+    new = pickle.loads(pickle.dumps(Tokenizer.from_pretrained(tmp_path / "old").with_tokens(NEW)))
+    new.save(tmp_path)
+    assert {name: (tmp_path / name).read_bytes().decode() for name in templates} == templates
+
+
+def test_a_name_on_the_hub_brings_its_chat_template(tok, tmp_path, monkeypatch):
+    def download(name, file_name, revision):
+        if not (tmp_path / name / file_name).exists():
+            raise EntryNotFoundError(file_name)
+        return shutil.copy(tmp_path / name / file_name, tmp_path / "cache")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    tok.save(f"{tmp_path}/owner/model/")
+    (tmp_path / "owner/model/chat_template.jinja").write_text("x")
+    (tmp_path / "cache").mkdir()
+    Tokenizer.from_pretrained("owner/model").save(tmp_path)
+    assert (tmp_path / "chat_template.jinja").read_text() == "x"
+
+
+def test_the_chat_template_of_a_folder_gives_way_only_to_a_loaded_one(tok, tmp_path):
+    path = tmp_path / "chat_template.jinja"
+    path.write_text("present")
+    tok.save(tmp_path)
+    assert path.read_text() == "present"
+    tok.save(f"{tmp_path}/old/")
+    (tmp_path / "old/tokenizer_config.json").write_text('{"chat_template": "loaded"}')
+    Tokenizer.from_pretrained(tmp_path / "old").save(tmp_path)
+    assert path.read_text() == "loaded"
+
+
+def test_an_older_file_of_roles_is_read_and_then_overruled(tok, tmp_path):
+    tok.with_tokens("<stop>", special=True).save(tmp_path / "tokenizer.json")
+    (tmp_path / "special_tokens_map.json").write_text('{"eos_token": {"content": "<stop>"}}')
+    old = Tokenizer.from_pretrained(tmp_path)
+    (tmp_path / "copy").mkdir()
+    assert saved(old, tmp_path / "copy")["eos_token"] == "<stop>"
+    assert "added_tokens_decoder" in saved(old, tmp_path, eos_token="<eos>")
+    assert saved(Tokenizer.from_pretrained(tmp_path), tmp_path / "copy")["eos_token"] == "<eos>"
+
+
+def test_a_config_names_no_token_of_an_earlier_tokenizer(tok, tmp_path):
+    present = {
+        "additional_special_tokens": ["<gone>", {"content": "<eos>"}],
+        "extra_special_tokens": {"image_token": "<gone>", "turn_token": "<eos>"},
+        "image_token": "<gone>",
+        "add_bos_token": False,
+    }
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(present))
+    config = saved(tok, tmp_path)
+    assert {key: config[key] for key in present if key in config} == {
+        "additional_special_tokens": ["<eos>"],
+        "extra_special_tokens": {"turn_token": "<eos>"},
+        "add_bos_token": False,
+    }
 
 
 def test_a_config_in_the_folder_keeps_its_other_settings(tok, tmp_path):

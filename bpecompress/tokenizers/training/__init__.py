@@ -13,7 +13,8 @@ from bpecompress.tokenizers.base._words import Words
 from bpecompress.tokenizers.files import layouts
 from bpecompress.tokenizers.files.schema import Json
 from bpecompress.tokenizers.text import added, stages
-from bpecompress.tokenizers.tokenizer import Tokenizer, in_groups, utf8
+from bpecompress.tokenizers.text.inputs import in_groups, utf8
+from bpecompress.tokenizers.tokenizer import Tokenizer
 from bpecompress.tokenizers.training import merging, recipes, templating
 from bpecompress.tokenizers.training._counting import WordCounts
 from bpecompress.tokenizers.training._pairs import SCORES
