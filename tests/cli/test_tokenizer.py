@@ -93,3 +93,8 @@ def test_options_may_come_first_and_ids_may_be_one_long_json_list():
     for padding in b"[", b"[ ", b"[  ":
         listed = padding + b",".join([b"101"] * 300_000) + b"]"
         assert command("decode", "t.json", input=listed).stdout == b"d" * 300_000
+
+
+def test_training_takes_no_dash_for_a_file_name():
+    assert "standard output" in command("train", "corpus", "-o", "-", status=1).stderr
+    assert not Path("-").exists()

@@ -47,7 +47,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         added.add_argument(
             "--format",
             choices=["text", "jsonl"],
-            help="default: jsonl for *.jsonl, *.ndjson and *.json, and text for other names",
+            help="default: jsonl for *.jsonl, *.ndjson and *.json.gz, and text for other names",
         )
         added.add_argument("-f", "--force", action="store_true", help="replace an OUT that exists")
 

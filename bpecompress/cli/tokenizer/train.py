@@ -15,6 +15,8 @@ from bpecompress.tokenizers.training.corpus import texts_in
 def run(args: argparse.Namespace) -> None:
     if not (args.output or args.trace):
         raise Refusal("name the file to write with -o")
+    if args.output == "-":
+        raise Refusal("a tokenizer cannot go to standard output; name a file with -o")
     barriers = check_output(args, _file_at(args.output)) if args.output else None
     numbers = itertools.count(1)
 
