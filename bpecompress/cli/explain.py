@@ -1,4 +1,4 @@
-"""The `bpe-explain` command."""
+"""The `bpe-explain` command. It imports the pages and the server only on use, to start sooner."""
 
 import argparse
 import codecs
@@ -23,7 +23,6 @@ from bpecompress.explain import (
     MAX_SUMMARY_SIZE,
     comparison,
     decode,
-    decoding_page,
     dump,
     notation,
     summarize,
@@ -128,10 +127,8 @@ def _run(args: argparse.Namespace) -> int:
         data = _input(args)
         if args.characters and not unicodedata.is_normalized("NFC", notation.to_text(data)):
             say(_PROGRAM, "the text is not composed (NFC), so an accent may count as a character")
-        if args.compare and args.html is not None:
-            _save(args, page=comparison.to_html(data))
-        elif args.compare:
-            print(comparison.report(data).rstrip("\n"))
+        if args.compare:
+            _compare(data, args)
         elif args.summary or (len(data) > _LONG_INPUT and not _wants_steps(args, len(data))):
             _summarize(data, args)
         else:
@@ -147,7 +144,6 @@ def _wants_steps(args: argparse.Namespace, size: int) -> bool:
 
 
 def _serve(args: argparse.Namespace) -> None:
-    # Every other use of the command would start more slowly if these were imported above.
     import webbrowser
 
     from bpecompress.explain.server import Server
@@ -180,6 +176,8 @@ def _decode(args: argparse.Namespace) -> None:
     data = decode(args.decode, args.rules, characters=args.characters)
     text = notation.spell(notation.literals(data, args.characters))
     if args.html is not None:
+        from bpecompress.explain import decoding_page
+
         _save(args, page=decoding_page.render(args.decode, args.rules, args.characters))
     if args.json:
         steps = undo(args.decode, args.rules, characters=args.characters)
@@ -187,6 +185,15 @@ def _decode(args: argparse.Namespace) -> None:
     elif args.html is None:
         lines = terminal.decompression(args.decode, args.rules, args.tree, args.characters)
         _print([*lines, Text(f"Text: {notation.readable(text)}", "bold")])
+
+
+def _compare(data: bytes, args: argparse.Namespace) -> None:
+    if args.html is None:
+        print(comparison.report(data).rstrip("\n"))
+    else:
+        from bpecompress.explain.comparison import chart
+
+        _save(args, page=chart.to_html(data))
 
 
 def _summarize(data: bytes, args: argparse.Namespace) -> None:

@@ -19,7 +19,7 @@ _TRIMMING = {TRIMMED: "(trimmed)", TRIMMED_TO_ONE: "(trimmed to one digit)"}
 def describe(block: JoinedColumns) -> Iterator[str]:
     """Users' text has no bare spaces, so a space sets it apart from our own."""
     templates, stream = block.joiner.templates, block.streams[TEMPLATE_STREAM]
-    yield f"-- templates, in {_counted(stream.stored_size, 'byte')} with the description"
+    yield f"-- templates, in {notation.amount(stream.stored_size, 'byte')} with the description"
     for index, steps in enumerate(templates[:_TEMPLATES_SHOWN]):
         yield f"{index:7}  {_template(steps)}"
     if more := len(templates[_TEMPLATES_SHOWN:]):
@@ -33,15 +33,15 @@ def describe(block: JoinedColumns) -> Iterator[str]:
             for number, bits in state.bits_read.items()
             if bits
         )
-        values = _counted(state.value_count, "value" if index else "row")
-        yield f"{index:7}  {values} in about {_counted(round(size), 'byte')}"
+        values = notation.amount(state.value_count, "value" if index else "row")
+        yield f"{index:7}  {values} in about {notation.amount(round(size), 'byte')}"
         yield from (f"{'':9}{line}" for line in _details(index, state))
 
 
 def _details(index: int, state: ColumnState) -> Iterator[str]:
     column = state.column
     noun = "pattern" if column.has_numbers else "word" if index else "template"
-    count = _counted(len(state.words), noun)
+    count = notation.amount(len(state.words), noun)
     if column.words.form == Form.NO_TOKENS:
         yield f"{count}: no tokens"
     else:
@@ -72,7 +72,7 @@ def _remembered(sequence: Sequence) -> str:
     if sequence.role == Role.NO_PARTNER:
         return "the last"
     key = "word" if sequence.role == Role.WORD_IS_KEY else "number"
-    slots = _counted(2**sequence.memory_bits, "slot")
+    slots = notation.amount(2**sequence.memory_bits, "slot")
     return f"the last for the {key} of column {sequence.partner} ({slots})"
 
 
@@ -98,7 +98,3 @@ def _pattern(pattern: Pattern) -> str:
 def _text(text: bytes) -> str:
     shown = notation.visible(notation.spell_bytes(text[:_TEXT_SHOWN]))
     return shown + (f"... ({len(text):,} bytes)" if len(text) > _TEXT_SHOWN else "")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

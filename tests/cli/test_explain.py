@@ -7,10 +7,15 @@ import pytest
 
 import bpecompress
 from tests import samples
-from tests.processes import run
+from tests.processes import run, run_python
 
 explain = partial(run, "bpe-explain")
 pytestmark = pytest.mark.usefixtures("here")
+
+
+def test_start_up_loads_no_page():
+    loaded = run_python("import sys, bpecompress.cli.explain; print(*sys.modules)").split()
+    assert not {"bpecompress.explain.document", "xml", "http"} & set(loaded)
 
 
 def test_json():

@@ -4,8 +4,7 @@ A method is a module with `encode(data)`, which gives real bits, and `decode(bit
 nothing else. So a size leaves out nothing that a reader would need, except where the bits end.
 """
 
-from bpecompress.explain.comparison.chart import to_html
 from bpecompress.explain.comparison.layout import report
 from bpecompress.explain.comparison.results import MAX_SIZE, Result, compare
 
-__all__ = ["MAX_SIZE", "Result", "compare", "report", "to_html"]
+__all__ = ["MAX_SIZE", "Result", "compare", "report"]
