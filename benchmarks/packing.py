@@ -61,6 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     text = "".join(path.read_text("utf-8", "ignore") for path in args.paths)
+    if not text:
+        raise SystemExit("the files hold no text")
     with tempfile.TemporaryDirectory() as folder:
         rows = [
             race(text, size, threads, args.rounds, Path(folder))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-# Within a round, a quick job repeats until it has used this long.
+# Within a round, a quick job repeats for this long, which includes preparing its runs.
 ROUND_SECONDS = 0.05
 # A slow job sits out further rounds once it has used this long.
 JOB_SECONDS = 3.0
@@ -23,8 +23,8 @@ def best_seconds(
     spent = dict.fromkeys(jobs, 0.0)
     for _ in range(rounds):
         for name, job in jobs.items():
-            until = min(spent[name] + ROUND_SECONDS, JOB_SECONDS)
-            while spent[name] < until:
+            until = time.perf_counter() + ROUND_SECONDS
+            while spent[name] < JOB_SECONDS:
                 arguments = [prepare[name]()] if prepare else []
                 start = time.perf_counter()
                 result = job(*arguments)
@@ -32,6 +32,8 @@ def best_seconds(
                 del result  # Freed off the clock.
                 best[name] = min(best[name], seconds)
                 spent[name] += seconds
+                if time.perf_counter() >= until:
+                    break
     return best
 
 
