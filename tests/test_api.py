@@ -21,10 +21,10 @@ RESULTS = {"Merge", "Step", "StreamDecoder", "Summary", "Trace"}
 
 
 def documented(section):
-    """The code in the first column of each table. `.name` is a member of the last class named."""
+    """The code that opens each list item. `.name` is a member of the last class named."""
     owner = None
-    for cell in re.findall(r"(?m)^\| (`.*?) \|", section):
-        for entry in re.findall("`(.*?)`", cell):
+    for names in re.findall(r"(?m)^ *- (`[^`]+`(?:, `[^`]+`)*)", section):
+        for entry in re.findall("`(.*?)`", names):
             if entry.startswith("."):
                 yield owner + entry
             else:

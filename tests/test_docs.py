@@ -1,4 +1,4 @@
-"""Runs the examples of each page in order, in an empty folder.
+"""Runs the examples of each page in order, in an empty folder, and follows its links.
 
 A `python` or `sh` block must succeed. A `pycon` or `console` block must also print what it shows,
 where `...` stands for anything. A block after `<!-- hub -->` runs only with --hub. `shell` blocks
@@ -38,7 +38,7 @@ def shell(script, check):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_and_links(page, here, monkeypatch, request):
+def test_examples(page, here, monkeypatch, request):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     shutil.copy(ROOT / "README.md", here)
     shutil.copytree(ROOT / "docs", "docs")
@@ -58,8 +58,23 @@ def test_examples_and_links(page, here, monkeypatch, request):
             for script, shown in re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |\Z)", code):
                 printed = shell(script, check=not shown)
                 assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
+
+
+def anchors(page):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
+def test_links(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text("utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / (name or page.name)
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
 
 
 def format_example(heading):
@@ -98,7 +113,7 @@ def test_the_example_of_the_column_transform_gives_its_rows(decompress):
         ("explain.md", ["bpe-explain"]),
         *(
             ("tokenizers.md", ["bpe-tokenizer", n])
-            for n in ("train", "encode", "decode", "compare")
+            for n in ("train", "encode", "decode", "compare", "pack")
         ),
     ],
 )
