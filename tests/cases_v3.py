@@ -305,6 +305,10 @@ UNSUPPORTED = {
     "shipped-table-2": (frame3(block(b"a", b"\2\0", TABLE_CODES)), "shipped table 2"),
     "shipped-table-127": (frame3(block(b"a", b"\x7f\0", TABLE_CODES)), "shipped table 127"),
     "kind-9": (frame3(block(b"a", kind=9)), "kind 9"),
+    "kind-9-with-other-offsets": (
+        frame3(block(b"a", kind=9, frame_offset=0, raw_offset=7)),
+        "kind 9",
+    ),
     "kind-127-in-version-3": (frame3(block(b"a", kind=127)), "kind 127"),
     "transform-127": (streams(b"a", stored_part(b"a"), filter_=b"\x7f"), "transform"),
     "transform-with-other-piece-bits": (streams(b"a", filter_=b"\xff", piece_bits=20), "transform"),

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from bpecompress.reference.constants import MAX_PRECISION, MAX_STATE_BITS
-from bpecompress.reference.cursor import Cursor
-from bpecompress.reference.wide import Bits
+from bpecompress.reference.cursor import Bits, Cursor
 
 WORD_SIZE, STATE_SIZE = 2, 4
 

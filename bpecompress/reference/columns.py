@@ -16,10 +16,9 @@ from bpecompress.reference.constants import (
     Form,
     Role,
 )
-from bpecompress.reference.cursor import Cursor
-from bpecompress.reference.description import Column, Sequence, read_description, unfold
+from bpecompress.reference.cursor import Bits, Cursor, unfold
+from bpecompress.reference.description import Column, Sequence, read_description
 from bpecompress.reference.patterns import PLAIN, Pattern
-from bpecompress.reference.wide import Bits
 
 AS_GUESSED, NEW_WORD, FIRST_WORD = range(3)
 

@@ -11,7 +11,9 @@ from bpecompress.reference.pieces import Decoded, copy_repeat
 ReadPayload = Callable[[Cursor, int, int, int], Decoded]  # It takes a version, kind and raw size.
 
 
-class Section(NamedTuple):
+class Header(NamedTuple):
+    """The fields that a section has in common with a block."""
+
     kind: int
     raw_size: int
     payload_size: int
@@ -44,7 +46,7 @@ def read_copies(cursor: Cursor, version: int, raw_size: int, read_payload: ReadP
 
 def read_section_header(
     cursor: Cursor, version: int, room: int, may_have_copies: bool = False
-) -> Section:
+) -> Header:
     kind = cursor.u8("section kind")
     cursor.require_known(kind <= Kind.STREAMS or version < 3, f"section kind {kind}")
     is_allowed = kind <= Kind.FIRST_STREAMS or (kind == Kind.STREAMS and version >= 3)
@@ -52,11 +54,11 @@ def read_section_header(
     cursor.require(is_allowed, "a section cannot be of this kind")
     raw_size, payload_size = cursor.varint("raw_size"), cursor.varint("payload_size")
     cursor.require(0 < raw_size <= room, "a section's raw_size is out of range")
-    return Section(kind, raw_size, payload_size, cursor.take("checksum", HASH_SIZE))
+    return Header(kind, raw_size, payload_size, cursor.take("checksum", HASH_SIZE))
 
 
 def read_section_payload(
-    cursor: Cursor, version: int, section: Section, read_payload: ReadPayload
+    cursor: Cursor, version: int, section: Header, read_payload: ReadPayload
 ) -> bytes:
     kind, raw_size, payload_size, checksum = section
     with cursor.using_up("payload", payload_size):

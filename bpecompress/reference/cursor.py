@@ -1,4 +1,4 @@
-"""Reads the format's fields, by the names that docs/format.md gives them."""
+"""Reads the format's fields and bit streams, by the names that docs/format.md gives them."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -74,3 +74,41 @@ class Cursor:
         value = self.varint(name)
         self.require(least <= value <= most, f"{name} is out of range")
         return value
+
+
+class Bits:
+    """A bit stream, lowest bit first. With no `size`, it ends wherever it is finished."""
+
+    def __init__(self, cursor: Cursor, name: str, size: int | None = None) -> None:
+        self._cursor, self._name, self._size = cursor, name, size
+        self._data = cursor.peek(cursor.end) if size is None else cursor.take(name, size)
+        self._position = 0
+
+    def require(self, holds: bool, otherwise: str) -> None:
+        self._cursor.require(holds, f"{self._name} {otherwise}")
+
+    def take(self, count: int) -> int:
+        start, self._position = self._position, self._position + count
+        self.require(self._position <= 8 * len(self._data), "runs out")
+        window = int.from_bytes(self._data[start // 8 : (self._position + 7) // 8], "little")
+        return window >> start % 8 & (1 << count) - 1
+
+    def count_zeros(self, most: int) -> int:
+        """Read up to the next one, or else `most` zeros."""
+        return next((zeros for zeros in range(most) if self.take(1)), most)
+
+    def has_only_ones_to_fill(self) -> bool:
+        """Whether fewer than 8 bits are left, and all of them are ones."""
+        left = 8 * len(self._data) - self._position
+        return left == 0 or (left < 8 and self._data[-1] >> 8 - left == 2**left - 1)
+
+    def finish(self) -> None:
+        if self._size is None:
+            self._data = self._cursor.take(self._name, (self._position + 7) // 8)
+        left = 8 * len(self._data) - self._position
+        self.require(left < 8 and not self.take(left), "has bits left over")
+
+
+def unfold(integer: int) -> int:
+    """0, 1, 2, 3, 4 and so on give 0, -1, 1, -2, 2."""
+    return -(integer + 1) // 2 if integer % 2 else integer // 2

@@ -15,7 +15,7 @@ from bpecompress.reference.constants import (
     Form,
     Role,
 )
-from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.cursor import Cursor, unfold
 
 
 class Sequence(NamedTuple):
@@ -39,10 +39,6 @@ class Column:
     @property
     def has_numbers(self) -> bool:
         return self.numbers.form != Form.NO_TOKENS
-
-
-def unfold(integer: int) -> int:
-    return -(integer + 1) // 2 if integer % 2 else integer // 2
 
 
 def read_description(cursor: Cursor, stream_count: int, raw_size: int) -> tuple[int, list[Column]]:

@@ -15,13 +15,12 @@ from bpecompress.reference.constants import (
     Kind,
 )
 from bpecompress.reference.copies import (
+    Header,
     ReadPayload,
-    Section,
     read_section_header,
     read_section_payload,
 )
-from bpecompress.reference.cursor import Cursor
-from bpecompress.reference.description import unfold
+from bpecompress.reference.cursor import Cursor, unfold
 from bpecompress.reference.pieces import Decoded
 
 
@@ -107,7 +106,7 @@ def read_far_copies(
     return Decoded(bytes(raw), hash32(raw))
 
 
-def read_headers(cursor: Cursor, name: str, version: int, room: int) -> list[Section]:
+def read_headers(cursor: Cursor, name: str, version: int, room: int) -> list[Header]:
     sections = []
     for _ in range(cursor.varint_in(f"{name}_count", 0, MAX_SECTIONS)):
         sections.append(read_section_header(cursor, version, room, may_have_copies=True))

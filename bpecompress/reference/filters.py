@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.cursor import Cursor, unfold
 
 FILTERS = range(5)
 NO_FILTER, NUMBERS, NUMBER_PLANES, X86_CODE, ARM_CODE = FILTERS
@@ -20,14 +20,14 @@ class Field(NamedTuple):
 
 
 class Filter(NamedTuple):
-    kind: int
+    transform: int
     record_size: int
     row: int = 1
     fields: Sequence[Field] = ()
 
     @property
     def stream_count(self) -> int:
-        return self.record_size if self.kind == NUMBER_PLANES else 1
+        return self.record_size if self.transform == NUMBER_PLANES else 1
 
     def share_sizes(self, size: int) -> list[int]:
         """What each stream gets of `size` bytes that start with a record."""
@@ -40,9 +40,9 @@ class Filter(NamedTuple):
         for stream, share in enumerate(shares):
             if share:
                 content[start + stream :: self.stream_count] = share
-        if self.kind == X86_CODE:
+        if self.transform == X86_CODE:
             _undo_x86(content, start)
-        elif self.kind == ARM_CODE:
+        elif self.transform == ARM_CODE:
             _undo_arm(content, start)
         for field in self.fields:
             if field.left or field.above:
@@ -60,8 +60,7 @@ class Filter(NamedTuple):
             return x(record - self.row) if field.above else 0
 
         for i in range(start // self.record_size, len(content) // self.record_size):
-            held = int.from_bytes(content[place(i)], "little")
-            y = -(held + 1) // 2 if held % 2 else held // 2
+            y = unfold(int.from_bytes(content[place(i)], "little"))
             if field.left:
                 y += x(i - 1) - above(i - 1)
             content[place(i)] = ((y + above(i)) % 256**field.width).to_bytes(
@@ -69,11 +68,11 @@ class Filter(NamedTuple):
             )
 
 
-def read_filter(cursor: Cursor, kind: int) -> Filter:
-    """Read the parameters of the transform `kind`."""
-    cursor.require(kind in FILTERS, "a block's filter is unknown")
-    if kind not in (NUMBERS, NUMBER_PLANES):
-        return Filter(kind, 4 if kind == ARM_CODE else 1)
+def read_filter(cursor: Cursor, transform: int) -> Filter:
+    """Read the parameters of this transform."""
+    cursor.require(transform in FILTERS, "a block's filter is unknown")
+    if transform not in (NUMBERS, NUMBER_PLANES):
+        return Filter(transform, 4 if transform == ARM_CODE else 1)
     record_size, row = cursor.u8("record_size"), cursor.varint("row")
     cursor.require(record_size > 0 and 0 < row <= MAX_ROW, "record_size or row is out of range")
     fields, offset = [], 0
@@ -86,7 +85,7 @@ def read_filter(cursor: Cursor, kind: int) -> Filter:
             Field(offset, width, "big" if bits & 8 else "little", bits & 16 > 0, bits & 32 > 0)
         )
         offset += width
-    return Filter(kind, record_size, row, fields)
+    return Filter(transform, record_size, row, fields)
 
 
 def _undo_x86(content: bytearray, at: int) -> None:

@@ -1,4 +1,4 @@
-"""The limits that the format sets on a table of rules."""
+"""The limits that the format sets on a table of rules, which are checked before it is expanded."""
 
 from bpecompress.reference.constants import (
     MAX_DEPTH,
@@ -6,7 +6,8 @@ from bpecompress.reference.constants import (
     MAX_SPELLED_SIZE,
     MAX_SYMBOL_SIZE,
 )
-from bpecompress.reference.textbook import LITERALS
+from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.textbook import LITERALS, expand
 
 
 def broken_limit(rules: list[str], raw_size: int) -> str | None:
@@ -29,3 +30,14 @@ def broken_table_limit(rules: list[str], max_size: int, max_total: int) -> str |
     if sum(sizes[LITERALS:]) > max_total:
         return "the rules spell out too much for the data that they serve"
     return None
+
+
+def expand_all(cursor: Cursor, symbols: list[str], rules: list[str], raw_size: int) -> bytes:
+    broken = broken_limit(rules, raw_size)
+    cursor.require(not broken, str(broken))
+    raw = bytearray()
+    for symbol in symbols:
+        raw += expand(symbol, rules)
+        cursor.require(len(raw) <= raw_size, "the codes give more than raw_size")
+    cursor.require(len(raw) == raw_size, "the codes give less than raw_size")
+    return bytes(raw)

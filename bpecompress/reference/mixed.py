@@ -9,11 +9,11 @@ from bpecompress.reference.constants import (
     MAX_STEP_BITS,
     RANGE_BITS,
 )
-from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.cursor import Bits, Cursor
 from bpecompress.reference.limits import broken_limit
 from bpecompress.reference.pieces import copy_repeat
 from bpecompress.reference.textbook import expand
-from bpecompress.reference.wide import Bits, Table, read_members, read_table
+from bpecompress.reference.wide import Table, read_members, read_table
 
 FIRST_RECENT = 1, 2, 4
 

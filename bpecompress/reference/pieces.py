@@ -1,4 +1,4 @@
-"""What blocks of streams and open blocks share: a chain of checks, and repeats."""
+"""What several kinds of block share: a chain of checks, and copying earlier bytes."""
 
 from typing import NamedTuple
 

@@ -13,7 +13,7 @@ from bpecompress.reference.constants import (
     MAX_PIECES,
     MAX_STREAMS,
     PIECE_BITS,
-    SPARE_ENTRIES,
+    SPARE_STREAM_BYTES,
     Coder,
 )
 from bpecompress.reference.cursor import Cursor
@@ -49,7 +49,7 @@ def read_columns(cursor: Cursor, raw_size: int, piece_bits: int) -> Decoded:
     cursor.require(piece_bits in COLUMN_PIECE_BITS, "piece_bits is out of range")
     stream_count = cursor.varint_in("stream_count", FIRST_FREE_STREAM, MAX_STREAMS)
     streams = [Stream(cursor.varint("stream_size"), False) for _ in range(stream_count)]
-    most = min(2 * raw_size + SPARE_ENTRIES, MAX_BLOCK_SIZE)
+    most = min(2 * raw_size + SPARE_STREAM_BYTES, MAX_BLOCK_SIZE)
     cursor.require(sum(stream.size for stream in streams) <= most, "the streams are too large")
 
     joiner = Joiner(cursor, raw_size)
@@ -109,6 +109,7 @@ class Stream:
         if coder == Coder.NEW_TABLES:
             cursor.require(self._renewals_left > 0, "a stream has new tables too often")
             self._renewals_left, coder = self._renewals_left - 1, Coder.MIXED_CODES
+            # Its tables have the limits of a stream of one whole part.
             self._coders[coder] = MixedCoder(MAX_PART_SIZE, keeps_recent=False)
         cursor.require_known(coder in self._coders, f"coder {coder}")
         with cursor.using_up("part", coded_size):

@@ -23,11 +23,11 @@ from bpecompress.reference.constants import (
     SIZE_STARTS,
     SIZE_WIDTHS,
 )
-from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.cursor import Bits, Cursor
 from bpecompress.reference.limits import broken_table_limit
 from bpecompress.reference.pieces import copy_repeat
 from bpecompress.reference.textbook import LITERALS, expand, to_symbols
-from bpecompress.reference.wide import Bits, Patterns, read_lengths, read_member, read_table
+from bpecompress.reference.wide import Patterns, read_lengths, read_member, read_table
 
 
 class SharedTable(NamedTuple):

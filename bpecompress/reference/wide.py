@@ -3,7 +3,8 @@
 from typing import NamedTuple, TypeVar
 
 from bpecompress.reference.constants import MAX_WIDE_RULES
-from bpecompress.reference.cursor import Cursor
+from bpecompress.reference.cursor import Bits, Cursor
+from bpecompress.reference.limits import expand_all
 from bpecompress.reference.textbook import LITERALS
 
 BUCKETS = 18
@@ -11,39 +12,6 @@ MAX_LENGTH = 10
 NO_CODE = 4
 
 Member = TypeVar("Member")
-
-
-class Bits:
-    """A bit stream, lowest bit first. With no `size`, it ends wherever it is finished."""
-
-    def __init__(self, cursor: Cursor, name: str, size: int | None = None) -> None:
-        self._cursor, self._name, self._size = cursor, name, size
-        self._data = cursor.peek(cursor.end) if size is None else cursor.take(name, size)
-        self._position = 0
-
-    def require(self, holds: bool, otherwise: str) -> None:
-        self._cursor.require(holds, f"{self._name} {otherwise}")
-
-    def take(self, count: int) -> int:
-        start, self._position = self._position, self._position + count
-        self.require(self._position <= 8 * len(self._data), "runs out")
-        window = int.from_bytes(self._data[start // 8 : (self._position + 7) // 8], "little")
-        return window >> start % 8 & (1 << count) - 1
-
-    def count_zeros(self, most: int) -> int:
-        """Read up to the next one, or else `most` zeros."""
-        return next((zeros for zeros in range(most) if self.take(1)), most)
-
-    def has_only_ones_to_fill(self) -> bool:
-        """Whether fewer than 8 bits are left, and all of them are ones."""
-        left = 8 * len(self._data) - self._position
-        return left == 0 or (left < 8 and self._data[-1] >> 8 - left == 2**left - 1)
-
-    def finish(self) -> None:
-        if self._size is None:
-            self._data = self._cursor.take(self._name, (self._position + 7) // 8)
-        left = 8 * len(self._data) - self._position
-        self.require(left < 8 and not self.take(left), "has bits left over")
 
 
 def read_lengths(cursor: Cursor, name: str, size: int) -> list[int]:
@@ -125,14 +93,15 @@ def read_table(cursor: Cursor) -> Table:
     return table
 
 
-def read_symbols(cursor: Cursor, table: Table, raw_size: int) -> list[str]:
+def read_wide_codes(cursor: Cursor, raw_size: int) -> bytes:
+    table = read_table(cursor)
     code_count = cursor.varint("code_count")
     cursor.require(code_count <= raw_size, "code_count is out of range")
     classes = Bits(cursor, "classes", (code_count + 3) // 4)
     offsets = Bits(cursor, "offsets", cursor.end - cursor.position)
     symbols = read_members(cursor, table.classes, code_count, classes, offsets)
     offsets.finish()
-    return symbols
+    return expand_all(cursor, symbols, table.rules, raw_size)
 
 
 def read_members(
