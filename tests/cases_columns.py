@@ -194,6 +194,11 @@ VALID = {
         + template(b"b"),
         tokens=b"\1\1\2\0\0\0",
     ),
+    "wide-tokens-of-templates": one(
+        b"abab",
+        description(2, templates=(2, *wide())) + b"\4" + template(b"a") + template(b"b"),
+        tokens=b"\1\1\2\3",
+    ),
     "key-is-this-row's-template": one(
         b"a1b5a2b6",
         description(4, column(1, (0,), narrow(WORD_KEY, 0, 4), 1), templates=(2, *narrow()))
@@ -223,6 +228,12 @@ VALID = {
     ),
     "key-is-its-own-previous-number": lines(
         b"1\n2\n1\n2\n1\n", [column(1, (0,), narrow(NUMBER_KEY, 1, 4), 1)], [2, 4, 2, 0, 0], [DIGIT]
+    ),
+    "key-of-numbers-is-a-number": lines(
+        b"1,5\n2,9\n1,6\n2,10\n",
+        [NUMBERS, column(1, (0,), narrow(NUMBER_KEY, 1, 4), 1)],
+        [2, 4, 2, 4, 10, 18, 2, 2],
+        [DIGIT] * 2,
     ),
     "key-without-memory-bits": lines(
         b"a\nb\nb\n", [column(2, narrow(WORD_KEY, 1, 0))], [1, 1, 0], [b"a", b"b"]
