@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import operator
-import re
 import sys
 from types import EllipsisType
-from typing import TYPE_CHECKING
 
 from bpecompress._errors import OutputLimitError
+from bpecompress._typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 # `...` asks for the default limit, and None for no limit.
 OutputLimit = int | EllipsisType | None
 
-_FIELD_NAME = ":[^:]*:"  # As a buffer's format spells it.
 _DEFAULT_LIMIT_FLOOR = 2 << 30
 _DEFAULT_LIMIT_FACTOR = 100
 _NO_LIMIT = sys.maxsize - 1  # No object can be larger, and one more still fits a C size.
@@ -34,10 +32,11 @@ def as_bytes(data: Buffer) -> memoryview:
     except ValueError as error:
         if not hasattr(data, "dtype"):
             raise
-        is_time = re.search("dtype '[Mm]'", str(error))
+        is_time = "dtype 'm'" in str(error).lower()
         advice = "array.view('int64'), and keep its unit" if is_time else "serialised bytes"
         raise TypeError(f"NumPy gives no bytes for {data.dtype}; pass {advice}") from None
-    if "O" in view.format and "O" in re.sub(_FIELD_NAME, "", view.format):
+    # In a buffer's format, the names of fields stand between colons.
+    if "O" in view.format and "O" in "".join(view.format.split(":")[::2]):
         raise TypeError("an array of Python objects holds only pointers; pass serialised bytes")
     if not view.c_contiguous:
         raise BufferError(

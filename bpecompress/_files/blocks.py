@@ -1,28 +1,20 @@
 """Hands out a file's blocks, still compressed: from the front, or from any block on."""
 
-from bisect import bisect_right
+from __future__ import annotations
+
 from collections.abc import Iterator
-from functools import partial
-from itertools import accumulate, chain
-from typing import IO, NamedTuple
 
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import BPEError
 from bpecompress._files.streams import Window, is_seekable, read_some
 from bpecompress._frames.blocks import Block
-from bpecompress._frames.index import Entry, read_block, read_frames
-from bpecompress._frames.sources import Linker
 from bpecompress._frames.splitter import BlockSplitter
+from bpecompress._typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bpecompress._files.index import BlockIndex
 
 _LEAST_READ = 4096
-
-
-class _Index(NamedTuple):
-    window: Window
-    entries: list[Entry]
-    starts: list[int]  # Of each block in the content, and then the content's size.
-    frames: dict[int, list[Entry]]  # The same entries, by where their frame starts.
-    linker: Linker
 
 
 class BlockSource:
@@ -31,15 +23,15 @@ class BlockSource:
         self.seekable = is_seekable(file)
         self._start = file.tell() if self.seekable else 0
         self.input_size = 0  # As far as is known.
-        self._index: _Index | None = None
+        self._index: BlockIndex | None = None
         self._advised: BPEError | None = None  # One error may pass several handlers.
 
     @property
     def content_size(self) -> int:
         """Reads the index, or reads it again if the file has grown."""
-        if not self._index or Window(self._file, self._start).size != self._index.window.size:
+        if not self._index or Window(self._file, self._start).size != self._index.input_size:
             self._index = self._read_index()
-        return self._index.starts[-1]
+        return self._index.content_size
 
     def from_front(self) -> Iterator[Block]:
         """Checks every byte that is not a payload, and needs no end marker until it gets there."""
@@ -66,14 +58,8 @@ class BlockSource:
         """The blocks from the one that holds `position`, and where that starts in the content."""
         if position == 0:
             return 0, self.from_front()
-        index = self._index = self._index or self._read_index()
-        first = bisect_right(index.starts, position) - 1
-        wanted = (index.entries[number] for number in range(first, len(index.entries)))
-        return index.starts[first], map(partial(self._linked_block, index), wanted)
-
-    def _linked_block(self, index: _Index, entry: Entry) -> Block:
-        load = partial(read_block, index.window.read_at, table=self._table)
-        return index.linker.link(load(entry), index.frames[entry.frame_start], load)
+        self._index = self._index or self._read_index()
+        return self._index.blocks_from(position)
 
     def _read_at(self, offset: int, size: int) -> bytes:
         return Window(self._file, self._start).read_at(offset, size)
@@ -88,15 +74,13 @@ class BlockSource:
             self._advised = error
             advise(error, Window(self._file, self._start), self._table)
 
-    def _read_index(self) -> _Index:
+    def _read_index(self) -> BlockIndex:
+        from bpecompress._files.index import BlockIndex  # Reading from the front needs none.
+
         window = Window(self._file, self._start)
         self.input_size = window.size
         try:
-            frames = read_frames(window.read_at, window.size)
+            return BlockIndex(window, self._table)
         except BPEError as error:
             self.advise(error)
             raise
-        by_frame = {start: [e for e in entries if e.raw_size] for start, entries, _ in frames}
-        entries = list(chain.from_iterable(by_frame.values()))
-        starts = [0, *accumulate(entry.raw_size for entry in entries)]
-        return _Index(window, entries, starts, by_frame, Linker())

@@ -1,6 +1,7 @@
 """The step that a file takes for each line. In Python it would halve the speed of reading."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.string cimport memchr
 
 import io
@@ -32,19 +33,29 @@ cdef str whole_line(file):
 
 @cython.binding(True)  # It serves as a method of `BPEFile`.
 def next_binary_line(file, /):
-    cdef bytes block
     cdef Py_ssize_t at
-    cdef const char* start
-    cdef const char* end
     with file._lock:
         reader = file._reader or file._reading()
-        block, at = reader._current, reader._at
-        if at < len(block):
-            start = <const char*>block + at
-            end = <const char*>memchr(start, ord("\n"), len(block) - at)
-            if end:
-                reader._at = at + (end + 1 - start)
-                return start[:end + 1 - start]
+        at = reader._at
+        if line := line_within(reader._current, at):
+            reader._at = at + len(line)
+            return line
         if line := reader.readline(-1):
             return line
     raise StopIteration
+
+
+cdef bytes line_within(block, Py_ssize_t at):
+    """The line that starts at `at`, or nothing if it does not end in this block."""
+    cdef Py_buffer view
+    cdef const char* start
+    cdef const char* end
+    PyObject_GetBuffer(block, &view, PyBUF_SIMPLE)
+    try:
+        if at >= view.len:
+            return b""
+        start = <const char*>view.buf + at
+        end = <const char*>memchr(start, ord("\n"), view.len - at)
+        return start[:end + 1 - start] if end else b""
+    finally:
+        PyBuffer_Release(&view)

@@ -7,7 +7,6 @@ import io
 import sys
 from contextlib import suppress
 from types import TracebackType
-from typing import IO, TYPE_CHECKING, Literal, cast, overload
 
 from bpecompress._arguments import OutputLimit, over_the_limit
 from bpecompress._errors import OutputLimitError
@@ -15,9 +14,10 @@ from bpecompress._files import lines
 from bpecompress._files.file import BPEFile, checked_mode, size_argument
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW
+from bpecompress._typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from typing import TypedDict, Unpack
+    from typing import Literal, TypedDict, Unpack, overload
 
     from bpecompress._core.coders.table_codes.table import SharedTable
     from bpecompress._files.file import File
@@ -53,11 +53,10 @@ class _TextFile(io.TextIOWrapper):
             encoding = unmarked
             binary._writing().start_text("\ufeff".encode(encoding))
         # Text that a wrapper holds back is lost if passing it on is interrupted, so none is.
-        super().__init__(cast(IO[bytes], binary), encoding, errors, newline, write_through=True)
+        super().__init__(binary, encoding, errors, newline, write_through=True)
         self._binary = binary
-        self._too_long = (
-            binary._reading().most_output + 1 if binary.readable() else 1
-        )  # Characters.
+        # A line of this many characters may pass the output limit.
+        self._too_long = binary._reading().most_output + 1 if binary.readable() else 1
         self._line_ends = ("\n", "\r") if newline == "" else newline or "\n"
 
     def __exit__(
@@ -105,32 +104,36 @@ def _codec_name(encoding: str) -> str:
     return encoding if encoding == "locale" else codecs.lookup(encoding).name
 
 
-@overload
-def open(
-    file: File | None = None,
-    mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
-    **options: Unpack[Options],
-) -> BPEFile: ...
-@overload
-def open(
-    file: File | None = None,
-    mode: Literal["rt", "wt", "xt", "at"] = ...,
-    *,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    **options: Unpack[Options],
-) -> io.TextIOWrapper: ...
-@overload
-def open(
-    file: File | None = None,
-    mode: str = ...,
-    *,
-    encoding: str | None = None,
-    errors: str | None = None,
-    newline: str | None = None,
-    **options: Unpack[Options],
-) -> BPEFile | io.TextIOWrapper: ...
+if TYPE_CHECKING:
+
+    @overload
+    def open(
+        file: File | None = None,
+        mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
+        **options: Unpack[Options],
+    ) -> BPEFile: ...
+    @overload
+    def open(
+        file: File | None = None,
+        mode: Literal["rt", "wt", "xt", "at"] = ...,
+        *,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        **options: Unpack[Options],
+    ) -> io.TextIOWrapper: ...
+    @overload
+    def open(
+        file: File | None = None,
+        mode: str = ...,
+        *,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        **options: Unpack[Options],
+    ) -> BPEFile | io.TextIOWrapper: ...
+
+
 def open(
     file: File | None = None,
     mode: str = "rb",

@@ -1,20 +1,24 @@
 """Reads the content of a file: fetches blocks, decodes them and keeps the position."""
 
+from __future__ import annotations
+
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import IO, cast
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
+from bpecompress._core.block.headers import STORED
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.blocks import BlockSource
-from bpecompress._frames.blocks import Block
+from bpecompress._frames.blocks import Block, Content
 from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
+from bpecompress._typing import IO
 
 _READINTO_STEP = 4 << 20  # Content that `readinto` fetches before it decodes any.
+_LINE_FEED = ord("\n")
 
 
 class ContentReader:
@@ -36,10 +40,10 @@ class ContentReader:
         """`strict` also checks what has no content: padding, and blocks such as parity."""
         self.source = BlockSource(file, table, strict)
         self._limit = limit
-        self._decoded: deque[bytes | Exception] = deque()
-        self._pool = OrderedPool[list[bytes | Exception]](threads, self._decoded.extend)
+        self._decoded: deque[Content | Exception] = deque()
+        self._pool = OrderedPool[list[Content | Exception]](threads, self._decoded.extend)
         # The last block that a seek left, and its start. Callers often look at the end and return.
-        self._left_behind = 0, b""
+        self._left_behind: tuple[int, Content] = 0, b""
         self._restart(0, self.source.from_front())
 
     def _restart(self, start: int, blocks: Iterator[Block]) -> None:
@@ -50,7 +54,8 @@ class ContentReader:
         self._fetched_end = self._restarted_at = start
         self._fetch_failure: BaseException | None = None
         self._decode_failure: BaseException | None = None
-        self._current, self._current_start = b"", start
+        self._current: Content = b""
+        self._current_start = start
         self._at = 0  # Within the current block. After a seek it may lie in the next.
 
     def close(self) -> None:
@@ -78,14 +83,18 @@ class ContentReader:
 
     def peek(self, size: int) -> bytes:
         """Up to `size` bytes from one block. Empty only at the end."""
-        while self._at >= len(self._current) and self._advance():
-            pass
-        return self._current[self._at : self._at + size]
+        return self._unfinished_block()[self._at : self._at + size]
 
     def read1(self, size: int) -> bytes:
         data = self.peek(size)
         self._at += len(data)
         return data
+
+    def read_view(self, size: int) -> memoryview:
+        """`read1` without a copy. The bytes must not be changed."""
+        view = memoryview(self._unfinished_block())[self._at : self._at + size]
+        self._at += len(view)
+        return view
 
     def read(self, size: int) -> bytes:
         if self._at + size <= len(self._current):
@@ -119,7 +128,7 @@ class ContentReader:
         parts, length = [], 0
         while length != size and (self._at < len(self._current) or self.peek(1)):
             stop = len(self._current) if size < 0 else self._at + size - length
-            end = self._current.find(b"\n", self._at, stop) + 1
+            end = self._current.find(_LINE_FEED, self._at, stop) + 1
             parts.append(self._current[self._at : end or stop])
             self._at += len(parts[-1])
             if end:
@@ -143,6 +152,12 @@ class ContentReader:
         """Content was consumed and not returned, so reading on would leave a gap."""
         self._decode_failure = error
         self._current, self._current_start, self._at = b"", self.tell(), 0
+
+    def _unfinished_block(self) -> Content:
+        """Make the block that holds the position current, unless that is the end."""
+        while self._at >= len(self._current) and self._advance():
+            pass
+        return self._current
 
     def _reach(self, size: int) -> int:
         """Fetch `size` bytes past the position. Returns how many of them there are."""
@@ -208,40 +223,45 @@ class ContentReader:
         try:
             while not self._decoded:
                 if self._fetched or ((ahead or self._pool.is_idle) and self._fetch()):
-                    job = self._next_job(ahead)
-                    alone = self._pool.is_idle and not (ahead or self._fetched)
-                    (self._pool.submit_last if alone else self._pool.submit)(job)
+                    self._submit_next(ahead)
                 elif not self._pool.deliver_next():
                     break
-            if self._decoded and isinstance(self._decoded[0], Exception):
-                raise self._decoded[0]
+            if self._decoded:
+                self._make_current(self._decoded.popleft())
+                return True
         except BaseException as error:
             self._decode_failure = error
             self.source.advise(error)
             raise
-        if not self._decoded:
-            if self._fetch_failure:
-                raise self._fetch_failure
-            return False
-        self._at -= len(self._current)
-        self._current_start += len(self._current)
-        self._current = cast(bytes, self._decoded.popleft())
-        return True
+        if self._fetch_failure:
+            raise self._fetch_failure
+        return False
 
-    def _next_job(self, ahead: bool) -> Callable[[], list[bytes | Exception]]:
+    def _make_current(self, outcome: Content | Exception) -> None:
+        if isinstance(outcome, Exception):
+            raise outcome
+        passed = len(self._current)
+        self._at -= passed
+        self._current_start += passed
+        self._current = outcome
+
+    def _submit_next(self, ahead: bool) -> None:
         """A thread that works ahead takes small blocks in groups."""
-        jobs: list[Callable[[], bytes | Exception]] = []
+        jobs, is_stored = [], True
         wanted = LEAST_DECODING_JOB if ahead and self._pool.threads > 1 else 1
         while wanted > 0 and (self._fetched or self._fetch()):
             block = self._fetched.popleft()
             jobs.append(block.decoding_job())
+            is_stored &= block.header.kind == STORED
             wanted -= max(block.header.raw_size, LEAST_DECODING_JOB // 8)  # This bounds a group.
-        return partial(_run_in_turn, jobs)
+        # Handing stored blocks to a thread would cost more than checking them here.
+        is_for_here = is_stored or (self._pool.is_idle and not (ahead or self._fetched))
+        self._pool.submit(partial(_run_in_turn, jobs), here=is_for_here)
 
 
-def _run_in_turn(jobs: list[Callable[[], bytes | Exception]]) -> list[bytes | Exception]:
+def _run_in_turn(jobs: list[Callable[[], Content | Exception]]) -> list[Content | Exception]:
     """An error ends the list, so that the blocks before it are still read."""
-    outcomes: list[bytes | Exception] = []
+    outcomes: list[Content | Exception] = []
     try:
         for job in jobs:
             outcomes.append(job())
@@ -253,6 +273,6 @@ def _run_in_turn(jobs: list[Callable[[], bytes | Exception]]) -> list[bytes | Ex
 def verify(file: IO[bytes], threads: int, table: SharedTable | None = None) -> int:
     """Check every byte, parity and padding too. Returns the size of the content."""
     with closing(ContentReader(file, threads, None, table, strict=True)) as reader:
-        while reader.read1(sys.maxsize):
+        while reader.read_view(sys.maxsize):
             pass
         return reader.tell()

@@ -1,5 +1,7 @@
 """Whole reads and writes on file objects that may take or give less than they are asked to."""
 
+from __future__ import annotations
+
 import errno
 import io
 import os
@@ -7,9 +9,9 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO, cast
 
 from bpecompress._format import Bytes
+from bpecompress._typing import IO
 
 
 def read_some(read: Callable[[int], bytes | None], size: int) -> bytes:
@@ -21,12 +23,12 @@ def read_some(read: Callable[[int], bytes | None], size: int) -> bytes:
     return bytes(data)
 
 
-def counting_write(sink: IO[bytes]) -> Callable[[bytes], int | None]:
+def counting_write(sink: IO[bytes]) -> Callable[[Bytes], int | None]:
     """A `write` for `sink` that returns None only as a raw file does, if it has no room."""
     if isinstance(sink, io.RawIOBase):
         return sink.write
 
-    def write(data: bytes) -> int:
+    def write(data: Bytes) -> int:
         written: int | None = sink.write(data)
         return len(data) if written is None else written  # Simple sinks take all, and say nothing.
 
@@ -34,11 +36,12 @@ def counting_write(sink: IO[bytes]) -> Callable[[bytes], int | None]:
 
 
 def write_all(sink: IO[bytes], data: Bytes) -> None:
-    write, rest = counting_write(sink), bytes(data)  # A sink may keep what it is given.
+    write = counting_write(sink)
+    rest: Bytes = bytes(data)  # A sink may keep what it is given.
     while rest:
         if not (written := write(rest)):
             raise BlockingIOError(errno.EAGAIN, "the file is non-blocking and took no data")
-        rest = cast(bytes, memoryview(rest)[written:])
+        rest = memoryview(rest)[written:]
 
 
 def is_seekable(file: IO[bytes]) -> bool:

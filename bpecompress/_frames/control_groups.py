@@ -1,6 +1,5 @@
 """The limits that Linux's control groups set on this process, as in a container."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -19,7 +18,7 @@ def memory_limits() -> Iterator[int]:
     """Each limit, in bytes."""
     for folder in _folders("memory"):
         for name in "memory.max", "memory.limit_in_bytes":
-            yield from map(int, re.findall(r"\d+", system_text(f"{folder}/{name}")))
+            yield from map(int, filter(str.isdecimal, system_text(f"{folder}/{name}").split()))
 
 
 def system_text(path: str) -> str:
@@ -31,7 +30,8 @@ def system_text(path: str) -> str:
 
 def _folders(controller: str) -> Iterator[str]:
     """Those of the process's group and all that enclose it, since each may set a limit."""
-    for controllers, group in re.findall(r"(?m)^\d+:(.*?):(.*)", system_text("/proc/self/cgroup")):
+    lines = system_text("/proc/self/cgroup").split("\n")
+    for _, controllers, group in (line.split(":", 2) for line in lines if line.count(":") > 1):
         # Version 2 has one tree, which names no controller.
         if not controllers or controller in controllers.split(","):
             top = f"/sys/fs/cgroup/{controller}" if controllers else "/sys/fs/cgroup"

@@ -7,7 +7,6 @@ import operator
 import threading
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
@@ -15,7 +14,7 @@ from bpecompress._frames.blocks import Block
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress._frames.splitter import BlockSplitter
-from bpecompress._frames.writer import FrameWriter
+from bpecompress._typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -37,6 +36,8 @@ class BPECompressor:
         window: int = DEFAULT_WINDOW,
         block_size: int | None = None,
     ) -> None:
+        from bpecompress._frames.writer import FrameWriter  # Reading needs no encoders.
+
         self._lock = threading.Lock()
         self._output = io.BytesIO()
         recipe = make_recipe(level, parity, rsyncable, table, window, block_size)
@@ -131,7 +132,7 @@ class BPEDecompressor:
         parts = []
         missing = size
         while missing:
-            self._decoded = self._decoded or memoryview(self._blocks.popleft().decoded())
+            self._decoded = self._decoded or memoryview(self._blocks.popleft().content())
             parts.append(self._decoded[:missing])
             self._decoded = self._decoded[missing:]
             missing -= len(parts[-1])

@@ -1,34 +1,39 @@
 """Finds the earlier blocks that a block copies from, and keeps the own bytes of the latest used."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Protocol, TypeVar
 
+from bpecompress._core.base.pages import Slab
 from bpecompress._core.block.far import NOT_OWN_BYTES
 from bpecompress._core.block.headers import FAR_COPIES, OPEN, BlockHeader
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes
 from bpecompress._frames.blocks import Block, OwnBytes
+from bpecompress._typing import TYPE_CHECKING
 
-# This much decoded content is kept. A source that is no longer among it is decoded again.
+if TYPE_CHECKING:
+    from typing import Protocol, TypeVar
+
+    class Placed(Protocol):
+        """A block's header, or its entry in the index."""
+
+        @property
+        def offset(self) -> int: ...
+        @property
+        def raw_offset(self) -> int: ...
+        @property
+        def raw_size(self) -> int: ...
+
+    Earlier = TypeVar("Earlier", bound=Placed)
+
+
+# Decoded content is kept in this much memory. A source that is no longer there is decoded again.
 _MOST_KEPT = 64 << 20
 _RECORD_SIZE = 512  # What it takes to keep a block, besides its bytes.
-
-
-class Placed(Protocol):
-    """A block's header, or its entry in the index."""
-
-    @property
-    def offset(self) -> int: ...
-    @property
-    def raw_offset(self) -> int: ...
-    @property
-    def raw_size(self) -> int: ...
-
-
-Earlier = TypeVar("Earlier", bound=Placed)
 
 
 def blocks_within(earlier: Sequence[Earlier], source: range) -> list[Earlier]:
@@ -45,6 +50,8 @@ class Linker:
     def __init__(self) -> None:
         self._kept: OrderedDict[int, OwnBytes] = OrderedDict()  # By offset in the input.
         self._kept_size = 0
+        self._slab = Slab()  # The latest.
+        self._plots_kept: Counter[Slab] = Counter()
 
     def link(
         self, block: Block, earlier: Sequence[Earlier], load: Callable[[Earlier], Block]
@@ -53,35 +60,49 @@ class Linker:
         header = block.header
         if header.kind != FAR_COPIES and not (self._kept and _may_be_source(header)):
             return block
-        own, sources = OwnBytes(block), []
+        own, sources = self._own_bytes(block), []
         for source in own.named_sources:
             found = blocks_within(earlier, source)
             end = found and found[-1].raw_offset + found[-1].raw_size
             if end != source.stop or sum(each.raw_size for each in found) != len(source):
                 raise CorruptDataError(NOT_OWN_BYTES, header.offset)
-            sources += [
-                self._keep(self._kept.get(each.offset) or _own_bytes(load(each), header))
-                for each in found
-            ]
+            for each in found:
+                kept = self._kept.get(each.offset)
+                sources.append(self._keep(kept or self._own_bytes(_source(load(each), header))))
         return block._replace(own=self._keep(own), sources=sources)
 
+    def _own_bytes(self, block: Block) -> OwnBytes:
+        plot = self._slab.take(block.header.raw_size)
+        self._slab = plot.slab
+        return OwnBytes(block, plot)
+
     def _keep(self, own: OwnBytes) -> OwnBytes:
-        if self._kept.pop(own.header.offset, None) is None:
-            self._kept_size += own.header.raw_size + _RECORD_SIZE
-        self._kept[own.header.offset] = own
-        while self._kept_size > _MOST_KEPT:
-            self._kept_size -= self._kept.popitem(last=False)[1].header.raw_size + _RECORD_SIZE
+        self._drop(own.header.offset)
+        self._kept[own.header.offset], slab = own, own.plot.slab
+        # One plot keeps its whole slab alive.
+        self._kept_size += _RECORD_SIZE + (0 if self._plots_kept[slab] else slab.size)
+        self._plots_kept[slab] += 1
+        while self._kept and self._kept_size > _MOST_KEPT:
+            self._drop(next(iter(self._kept)))
         return own
+
+    def _drop(self, offset: int) -> None:
+        if own := self._kept.pop(offset, None):
+            self._kept_size -= _RECORD_SIZE
+            self._plots_kept[slab := own.plot.slab] -= 1
+            if not self._plots_kept[slab]:
+                del self._plots_kept[slab]
+                self._kept_size -= slab.size
 
 
 def _may_be_source(header: BlockHeader) -> bool:
     return header.raw_size > 0 and header.kind != OPEN
 
 
-def _own_bytes(source: Block, copier: BlockHeader) -> OwnBytes:
+def _source(source: Block, copier: BlockHeader) -> Block:
     if not _may_be_source(source.header):
         raise CorruptDataError(NOT_OWN_BYTES, copier.offset)
-    return OwnBytes(source)
+    return source
 
 
 class RecentBlocks:

@@ -6,17 +6,20 @@ import _thread
 import operator
 import os
 import sys
-import threading
+from _queue import SimpleQueue  # `queue` would import `threading`, and more.
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from queue import SimpleQueue
-from typing import Generic, NoReturn, TypeVar
 
 from bpecompress._frames.control_groups import cpu_limits
+from bpecompress._typing import TYPE_CHECKING, Generic, NoReturn
 
-Result = TypeVar("Result")
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
 # A thread decodes about this much content at a time. Less would not pay for handing it over.
 LEAST_DECODING_JOB = 512 << 10
 
@@ -55,7 +58,7 @@ def thread_count(threads: int) -> int:
     return threads or usable_cores()
 
 
-class _Job(Generic[Result]):
+class _Job(Generic["Result"]):
     """Whichever thread takes the function from `_untaken` runs it, so it cannot run twice."""
 
     _result: Result
@@ -64,7 +67,7 @@ class _Job(Generic[Result]):
     def __init__(self, function: Callable[[], Result]) -> None:
         self.function = function
         self._untaken = [function]
-        self._unfinished = threading.Lock()
+        self._unfinished = _thread.allocate_lock()
         self._unfinished.acquire()
 
     def run(self) -> None:
@@ -133,7 +136,7 @@ class _Workers:
         if sys.is_finalizing():
             return
         for identity, service in self._threads.items():
-            if identity != threading.get_ident():  # The collector may close a file there.
+            if identity != _thread.get_ident():  # The collector may close a file there.
                 service.cancel()
                 service.wait()
 
@@ -148,7 +151,7 @@ def _serve(queue: SimpleQueue[Callable[[], None] | None]) -> None:
     queue.put(None)  # One signal to stop is passed from each thread to the next.
 
 
-class OrderedPool(Generic[Result]):
+class OrderedPool(Generic["Result"]):
     """Calls `deliver` with each job's result, in order, on the thread that submits the jobs.
 
     At most two jobs a thread are unfinished, which bounds memory. Threads start with the first
@@ -172,12 +175,13 @@ class OrderedPool(Generic[Result]):
         if self._closed:
             raise InterruptedError
 
-    def submit(self, job: Callable[[], Result]) -> None:
-        if self.threads == 1:
+    def submit(self, job: Callable[[], Result], here: bool = False) -> None:
+        """With `here`, this thread runs the job, and its result still waits for its turn."""
+        if self.threads == 1 or (here and self.is_idle):
             self._deliver(job())
         else:
             self._recover_from_fork()
-            self._start(job)
+            self._start(job, here)
             self.drain(leave=2 * self.threads - 1)
 
     def submit_last(self, job: Callable[[], Result]) -> None:
@@ -220,10 +224,10 @@ class OrderedPool(Generic[Result]):
         self._deliver = refuse  # This also ends the cycle of references through the pool's owner.
         self.rest()
 
-    def _start(self, function: Callable[[], Result]) -> None:
+    def _start(self, function: Callable[[], Result], here: bool = False) -> None:
         self._workers = self._workers or _Workers(self.threads)
         job = _Job(function)
-        if not self._workers.take(job.run):
+        if here or not self._workers.take(job.run):
             job.run()
         self._pending.append(job)
 

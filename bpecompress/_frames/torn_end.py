@@ -53,7 +53,7 @@ def plan_mend(
                     raise over_the_limit(most_content)
                 pieces = PieceDecoder() if header.starts_open_block else pieces
                 payload = window.read_at(header.payload_offset, header.payload_size)
-                recent.link(Block(header, payload, pieces, table)).decoded()
+                recent.link(Block(header, payload, pieces, table)).content()
         except (CorruptDataError, UnsupportedFormatError):
             is_cut = header.end > written if header else _is_cut(walker, window, written)
             if is_cut and is_piece:  # A piece's sizes have no check of their own.

@@ -1,13 +1,16 @@
 """The options that `bpe` and `bpetar` share: those that say how to compress."""
 
+from __future__ import annotations
+
 import argparse
 import re
-from typing import NoReturn
+from functools import partial
 
 from bpecompress import __version__
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
 from bpecompress._frames.recipe import DEFAULT_WINDOW, Recipe, make_recipe
 from bpecompress._frames.tables import SharedTable
+from bpecompress._typing import NoReturn
 from bpecompress.cli.terminal import say
 
 _SHIFTS = {"": 0, "K": 10, "M": 20, "G": 30}
@@ -39,10 +42,15 @@ def size(text: str) -> int:
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, program: str, usage: str, description: str, epilog: str) -> None:
-        formatter = argparse.RawDescriptionHelpFormatter
+        # argparse makes a formatter to check each argument. Without a width, that imports `shutil`.
+        formatter = partial(argparse.HelpFormatter, width=80)
         super().__init__(
             program, usage, description, epilog, formatter_class=formatter, allow_abbrev=False
         )
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.RawDescriptionHelpFormatter  # It fits the terminal.
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         say(self.prog, f"{message} (see {self.prog} --help)")
@@ -79,8 +87,8 @@ class Parser(argparse.ArgumentParser):
     def check_levels(self, arguments: list[str], takes_value: str) -> None:
         """-19 would pass for -1 -9. Digits may follow the letters that `takes_value` lists."""
         for argument in arguments:
-            is_value = re.match(rf"-\w*?[{takes_value}]", argument)
-            if re.match(r"-[a-z]*(0|\d\d)", argument) and not is_value:
+            is_no_level = re.match(r"-[a-z]*(0|\d\d)", argument)
+            if is_no_level and not re.match(rf"-\w*?[{takes_value}]", argument):
                 self.error(f"{argument}: levels go from -1 to -9")
 
     def check_shared_options(self, options: CompressionOptions) -> None:

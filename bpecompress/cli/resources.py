@@ -1,7 +1,5 @@
 """How many threads the machine has room for."""
 
-import re
-
 from bpecompress._frames.control_groups import memory_limits, system_text
 from bpecompress._frames.levels import LEVELS, MIB, memory_of_thread
 from bpecompress._frames.threads import usable_cores
@@ -25,5 +23,5 @@ def threads_that_fit(memory_of_one: int) -> int:
 
 def _available_memory() -> int:
     """The least that Linux or any enclosing control group allows."""
-    kibibytes = re.findall(r"MemAvailable: *(\d+)", system_text("/proc/meminfo"))
+    kibibytes = system_text("/proc/meminfo").partition("MemAvailable:")[2].split()[:1]
     return min([*(int(n) << 10 for n in kibibytes), *memory_limits()], default=_ASSUMED_MEMORY)

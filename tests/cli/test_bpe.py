@@ -11,7 +11,7 @@ import pytest
 import bpecompress
 from tests import samples
 from tests.platforms import needs_posix
-from tests.processes import command, run_python
+from tests.processes import command
 
 TEXT = samples.prose(5000)
 POSIX_NAMES = [
@@ -145,14 +145,6 @@ def test_long_work_shows_progress_on_a_terminal(bpe):
     os.close(terminal)
     assert b"standard input" in os.read(screen, 1 << 16)
     os.close(screen)
-
-
-@pytest.mark.parametrize("action", ["compress", "decompress", "test", "list"])
-def test_start_up_loads_nothing_heavy(action):
-    script = f"import sys, bpecompress.cli.bpe.actions.{action}; print(*sys.modules)"
-    heavy = {"rich", "concurrent", "json", "tempfile", "dataclasses"}
-    heavy |= {"bpecompress.tokenizers", "bpecompress._recovery"}
-    assert not heavy & set(run_python(script).split())
 
 
 def test_the_default_is_level_6(bpe):

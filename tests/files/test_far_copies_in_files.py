@@ -1,6 +1,8 @@
 """Far copies where a file is sought in, piped, appended to, truncated or shared with a fork."""
 
+import io
 import os
+import sys
 
 import pytest
 
@@ -41,6 +43,34 @@ def test_seeks_in_appended_frames(threads):
     with bpe.open(LOG, threads=threads) as file:
         for position in range(0, len(whole), 50_000)[::-1]:
             assert (file.seek(position), file.read(70_000)) == (position, whole[position:][:70_000])
+
+
+def test_kept_blocks_give_lines_and_pieces_as_bytes():
+    packed, lines = compress(VERSIONS), io.BytesIO(VERSIONS).readlines()
+    assert list(bpe.open(io.BytesIO(packed))) == lines
+    with bpe.open(io.BytesIO(packed)) as file:
+        assert [file.readline(sys.maxsize) for _ in lines] == lines
+        file.seek(len(VERSIONS) - 50)
+        pieces = [file.peek(), file.read(7), file.readline(3), file.read1()]
+    assert {type(piece) for piece in pieces} == {bytes}
+    assert pieces[0] == b"".join(pieces[1:]) == VERSIONS[-50:]
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize("block_size", [1 << 16, (1 << 20) + 1, 5 << 20])
+def test_what_is_kept_for_far_copies_stays_within_its_bound(block_size):
+    data = os.urandom(block_size) * ((200 << 20) // block_size)
+    LOG.write_bytes(compress(data, 5, block_size=block_size))
+    script = """
+        import sys, bpecompress as bpe
+        from tests.processes import peak_megabytes
+        with bpe.open(sys.argv[1]) as file:
+            before = peak_megabytes()
+            while file.read(1 << 16):
+                pass
+        print(peak_megabytes() - before)
+    """
+    assert float(run_python(script, str(LOG.resolve()))) < 110
 
 
 def test_copies_reach_over_flushed_pieces():

@@ -14,7 +14,7 @@ import pytest
 import bpecompress as bpe
 from bpecompress import tokenizers
 from bpecompress._files import reader
-from bpecompress._frames import blocks, whole, writer
+from bpecompress._frames import blocks, decompression, writer
 from tests import samples
 from tests.samples import BLOCK
 
@@ -109,13 +109,13 @@ ALLOCATING = [
     (blocks, "BlankBytes"),
     (blocks, "decode_block"),
     (reader, "BlankBytes"),
-    (whole, "BlankBytes"),
-    (whole, "decode_frames"),
+    (decompression, "BlankBytes"),
+    (decompression, "decode_frames"),
     (writer, "encode_blocks"),
 ]
 
 
-def failing_survey(fault, survey=whole.Survey):
+def failing_survey(fault, survey=decompression.Survey):
     def make(*args):
         real, names = survey(*args), ("decode", "decode_into", "complete_into")
         methods = {name: fault.wrap(getattr(real, name), MemoryError) for name in names}
@@ -134,7 +134,7 @@ def test_a_failed_allocation_gives_an_error_or_the_right_bytes(name, threads, mo
             monkeypatch.setattr(
                 module, function, fault.wrap(getattr(module, function), MemoryError)
             )
-        monkeypatch.setattr(whole, "Survey", failing_survey(fault))
+        monkeypatch.setattr(decompression, "Survey", failing_survey(fault))
         try:
             assert PATHS[name](threads)
         except (MemoryError, OSError):

@@ -133,7 +133,9 @@ cdef class FarBlock:
         return check_content(&self.header, out)
 
     def decode_own(self, out):
+        """Once this succeeds, the payload is let go, as if it had been cut off."""
         self.decode_own_bytes(whole_block(self, out).data)
+        self.payload = View(b"")
 
     def fill(self, out, list blocks not None):
         """Each of `blocks` is its start in the frame's content, its own bytes, and its holes."""

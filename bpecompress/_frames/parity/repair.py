@@ -9,11 +9,11 @@ from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.frame.end_marker import SHORT_END_SIZE
 from bpecompress._core.frame.walker import FrameWalker
 from bpecompress._errors import CorruptDataError, TruncatedError, UnsupportedFormatError
+from bpecompress._frames.compression import compress
 from bpecompress._frames.index import Input, before_zeros
 from bpecompress._frames.landmarks import find_landmarks
 from bpecompress._frames.parity.restoration import Restoration
 from bpecompress._frames.torn_end import Mend, end_of_frames, plan_mend
-from bpecompress._frames.whole import compress
 
 REPAIRABLE = "its parity can repair this: use bpe --repair"
 BEYOND_REPAIR = "that is more than its parity can repair"

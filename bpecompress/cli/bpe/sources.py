@@ -1,19 +1,21 @@
 """Opens what `bpe` reads."""
 
+from __future__ import annotations
+
 import os
 import stat
 from collections.abc import Callable
-from typing import Any
 
 from bpecompress._files.streams import is_seekable
 from bpecompress._format import MAGIC, SUFFIX
 from bpecompress._progress import ProgressBar
+from bpecompress._typing import Any
+from bpecompress.cli.bpe.chunks import chunks_of
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile, is_terminal
 from bpecompress.cli.terminal import Refusal
 
 CHANGED = "changed while it was read"
-_COPY_SIZE = 1 << 20
 
 
 class Source(WaitingFile):
@@ -46,7 +48,7 @@ class Source(WaitingFile):
 
     def copy_to(self, take: Callable[[bytes], object]) -> int:
         """Pass on the rest as it arrives, and return the size of all that has been read."""
-        while data := self.read(_COPY_SIZE):
+        for data in chunks_of(self):
             take(data)
         return self.count
 

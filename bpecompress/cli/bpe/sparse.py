@@ -1,12 +1,15 @@
 """Leaves holes in an output where the content has whole pages of zeros."""
 
+from __future__ import annotations
+
 import io
 import os
 import stat
 from collections.abc import Iterator
-from typing import IO
 
+from bpecompress._files.locks import writes_at_end
 from bpecompress._format import Bytes
+from bpecompress._typing import IO
 from bpecompress.cli.bpe.targets import Target
 
 _PAGE_SIZE = 4096  # Common file systems make no smaller hole.
@@ -24,10 +27,7 @@ def can_have_holes(target: Target) -> bool:
     status = os.fstat(target.file.fileno())
     if os.name != "posix" or not stat.S_ISREG(status.st_mode):
         return False
-    import fcntl
-
-    appends = fcntl.fcntl(target.file, fcntl.F_GETFL) & os.O_APPEND
-    return not appends and target.file.tell() == status.st_size
+    return not writes_at_end(target.file.fileno()) and target.file.tell() == status.st_size
 
 
 class SparseWriter:
@@ -40,7 +40,7 @@ class SparseWriter:
 
     def write(self, data: Bytes) -> None:
         view, done = memoryview(data), 0
-        for start, end in _zero_pages(bytes(data), self._position):
+        for start, end in _zero_pages(view, self._position):
             if start > done:
                 self._write_after_hole(view[done:start])
             self._hole += end - start
@@ -63,7 +63,7 @@ class SparseWriter:
         return self._file.seek(size, io.SEEK_CUR)
 
 
-def _zero_pages(data: bytes, position: int) -> Iterator[tuple[int, int]]:
+def _zero_pages(data: memoryview, position: int) -> Iterator[tuple[int, int]]:
     """The ranges of `data` that are all zero and fill a page, or its share of one at either end.
 
     `data` goes at `position` in the file. Only pages that start with a zero are compared, so
@@ -72,9 +72,9 @@ def _zero_pages(data: bytes, position: int) -> Iterator[tuple[int, int]]:
     first = min(-position % _PAGE_SIZE, len(data))
     if first and _ZERO_PAGE.startswith(data[:first]):
         yield 0, first
-    first_bytes, page = data[first::_PAGE_SIZE], -1
+    first_bytes, page = bytes(data[first::_PAGE_SIZE]), -1
     while (page := first_bytes.find(0, page + 1)) >= 0:
         start = first + page * _PAGE_SIZE
-        size = min(_PAGE_SIZE, len(data) - start)
-        if data.startswith(_ZERO_PAGE[:size], start):
-            yield start, start + size
+        end = min(start + _PAGE_SIZE, len(data))
+        if _ZERO_PAGE.startswith(data[start:end]):
+            yield start, end

@@ -1,9 +1,12 @@
 """What all actions share: the plan, the sources, and the totals at the end."""
 
-from abc import ABC, abstractmethod
-from typing import ClassVar
+from __future__ import annotations
 
+from abc import ABC, abstractmethod
+
+from bpecompress._frames.heap import reuse_freed_memory
 from bpecompress._progress import ProgressBar
+from bpecompress._typing import ClassVar
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Planner, Skipped
 from bpecompress.cli.bpe.sources import Sources
@@ -19,6 +22,8 @@ class Action(ABC):
 
     def __init__(self, options: Options, bar: ProgressBar) -> None:
         self._options, self._bar = options, bar
+        if self.reads_compressed:
+            reuse_freed_memory()
         options.table = load_table(options.table_path)
         self._plan = Planner(options, self.reads_compressed, self._target_of).make_plan()
         self._sources = Sources(bar, self._plan.jobs, self.reads_compressed)

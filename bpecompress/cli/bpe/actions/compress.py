@@ -1,8 +1,9 @@
 """`bpe`, with no other action chosen."""
 
-from typing import IO
+from __future__ import annotations
 
-from bpecompress.cli.bpe import formats
+from bpecompress._typing import IO
+from bpecompress.cli.bpe import encoding
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.sources import Source
 from bpecompress.cli.bpe.targets import Target
@@ -19,7 +20,9 @@ class Compress(Conversion):
         return path + self._options.suffix
 
     def _write(self, source: Source, target: Target) -> int:
-        return formats.compress(source, target.file, self._options, self._threads)
+        return encoding.compress(source, target.file, self._options, self._threads)
 
     def _matches(self, source: IO[bytes], output: IO[bytes]) -> bool:
-        return formats.decodes_to(output, source, self._options, self._threads)
+        from bpecompress.cli.bpe.decoding import decodes_to  # Only --rm needs the decoders.
+
+        return decodes_to(output, source, self._options, self._threads)

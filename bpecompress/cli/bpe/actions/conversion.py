@@ -1,18 +1,19 @@
 """What the actions that write an output share, `--rm` included."""
 
+from __future__ import annotations
+
 import os
 import stat
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Generator
 from contextlib import ExitStack, closing
-from copy import copy
 from itertools import chain
-from typing import IO, ClassVar, NamedTuple
 
 from bpecompress._files.atomic import rewind_to_disk
 from bpecompress._files.locks import turn_to_replace
 from bpecompress._progress import ProgressBar
+from bpecompress._typing import IO, ClassVar, NamedTuple
 from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job
@@ -87,6 +88,8 @@ class Conversion(Action):
         if processes < 2:
             yield from map(self._attempt, jobs)
             return
+        from copy import copy
+
         from bpecompress.cli.bpe.processes import map_in_processes
 
         helper = copy(self)  # It has one thread, and leaves the progress bar to this process.

@@ -1,12 +1,14 @@
 """`bpe -d`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import closing
-from typing import IO
 
 from bpecompress._errors import CorruptDataError, NotBPEError
 from bpecompress._format import Bytes
-from bpecompress.cli.bpe import formats
+from bpecompress._typing import IO
+from bpecompress.cli.bpe import decoding
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.plan import has_suffix
 from bpecompress.cli.bpe.sources import Source
@@ -34,10 +36,10 @@ class Decompress(Conversion):
         # The 1994 format has no magic number to tell a plain file by.
         if options.force and options.stdout and not options.is_gage and source.is_plain():
             return source.copy_to(take)
-        return formats.decompress(source, take, options, self._threads)
+        return decoding.decompress(source, take, options, self._threads)
 
     def _matches(self, source: IO[bytes], output: IO[bytes]) -> bool:
-        return formats.decodes_to(source, output, self._options, self._threads)
+        return decoding.decodes_to(source, output, self._options, self._threads)
 
     def _advice(self, error: BaseException) -> str:
         if isinstance(error, NotBPEError):
