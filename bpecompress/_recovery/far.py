@@ -5,7 +5,7 @@ so the mask ends up showing exactly which bytes are known.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,14 +30,64 @@ class _Salvage(NamedTuple):
     mask: bytes | bytearray
 
 
+class _Salvager(NamedTuple):
+    """Decodes what it can of one block."""
+
+    window: Input
+    table: SharedTable | None
+
+    def salvage(
+        self, header: BlockHeader, sources: Sequence[tuple[int, _Salvage]] = ()
+    ) -> _Salvage:
+        """Each source comes with its offset in the content."""
+        payload = self.payload(header)
+        if header.kind != FAR_COPIES:
+            return self._decode(header, payload)
+        try:
+            block = FarBlock(header, payload)
+            block.read_copies()
+        except (CorruptDataError, UnsupportedFormatError):
+            return _Salvage(bytes(header.raw_size), _DAMAGED * header.raw_size)
+        sections = [
+            self._decode(
+                each, payload[each.payload_offset - header.payload_offset :][: each.payload_size]
+            )
+            for each in block.sections
+        ]
+        content, mask = bytearray(header.raw_size), bytearray(header.raw_size)
+        block.assemble(
+            content,
+            b"".join(section.content for section in sections),
+            [(start, known.content, b"") for start, known in sources],
+        )
+        block.assemble(
+            mask,
+            b"".join(section.mask for section in sections),
+            [(start, known.mask.replace(_DAMAGED, _UNCOPIED), b"") for start, known in sources],
+        )
+        return _Salvage(content, mask)
+
+    def _decode(self, header: BlockHeader, payload: memoryview) -> _Salvage:
+        try:
+            saved = Block(header, payload, table=self.table).decoded()
+        except (CorruptDataError, UnsupportedFormatError):
+            saved = whole_pieces(header, payload)
+        mask = (_KNOWN * len(saved)).ljust(header.raw_size, _DAMAGED)
+        return _Salvage(saved.ljust(header.raw_size, b"\0"), mask)
+
+    def payload(self, header: BlockHeader) -> memoryview:
+        return memoryview(self.window.read_at(header.payload_offset, header.payload_size))
+
+
 class FarRecovery:
     """It follows one frame."""
 
     def __init__(self, window: Input, table: SharedTable | None) -> None:
-        self._window, self._table = window, table
+        self._window, self._salvager = window, _Salvager(window, table)
         self._earlier: list[BlockHeader] = []  # In the order of their content.
         self._last_break = 0
-        self._own_bytes = lru_cache(_KEPT_BLOCKS)(lambda header: self._salvage(header, []))
+        # The cache must not refer to `self`, or its blocks would outlive the frame in a cycle.
+        self._own_bytes = lru_cache(_KEPT_BLOCKS)(self._salvager.salvage)
 
     def note(self, header: BlockHeader) -> None:
         """Each block that may be a source, in order."""
@@ -52,7 +102,7 @@ class FarRecovery:
     def recover(self, header: BlockHeader) -> Iterator[bytes | Damage]:
         """Only the block's checksum can vouch for a source that lies before a break."""
         try:
-            named = FarBlock(header, self._payload(header)).sources
+            named = FarBlock(header, self._salvager.payload(header)).sources
         except (CorruptDataError, UnsupportedFormatError):
             named = []
         sources = [each for source in named for each in blocks_within(self._earlier, source)]
@@ -74,41 +124,5 @@ class FarRecovery:
                 yield Damage(header.offset, end, size, exact=True, is_copy=state == _UNCOPIED)
 
     def _salvage(self, header: BlockHeader, sources: list[BlockHeader]) -> _Salvage:
-        payload = self._payload(header)
-        if header.kind != FAR_COPIES:
-            return self._decode(header, payload)
-        try:
-            block = FarBlock(header, payload)
-            block.read_copies()
-        except (CorruptDataError, UnsupportedFormatError):
-            return _Salvage(bytes(header.raw_size), _DAMAGED * header.raw_size)
-        sections = [
-            self._decode(
-                each, payload[each.payload_offset - header.payload_offset :][: each.payload_size]
-            )
-            for each in block.sections
-        ]
         own = [(source.raw_offset, self._own_bytes(source)) for source in sources]
-        content, mask = bytearray(header.raw_size), bytearray(header.raw_size)
-        block.assemble(
-            content,
-            b"".join(section.content for section in sections),
-            [(start, known.content, b"") for start, known in own],
-        )
-        block.assemble(
-            mask,
-            b"".join(section.mask for section in sections),
-            [(start, known.mask.replace(_DAMAGED, _UNCOPIED), b"") for start, known in own],
-        )
-        return _Salvage(content, mask)
-
-    def _decode(self, header: BlockHeader, payload: memoryview) -> _Salvage:
-        try:
-            saved = Block(header, payload, table=self._table).decoded()
-        except (CorruptDataError, UnsupportedFormatError):
-            saved = whole_pieces(header, payload)
-        mask = (_KNOWN * len(saved)).ljust(header.raw_size, _DAMAGED)
-        return _Salvage(saved.ljust(header.raw_size, b"\0"), mask)
-
-    def _payload(self, header: BlockHeader) -> memoryview:
-        return memoryview(self._window.read_at(header.payload_offset, header.payload_size))
+        return self._salvager.salvage(header, own)

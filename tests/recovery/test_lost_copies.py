@@ -1,8 +1,10 @@
 """Recovery gives all that does not depend on the damage, and names exactly what does."""
 
 import io
+import os
 import random
 import re
+import tracemalloc
 
 import pytest
 
@@ -90,6 +92,18 @@ def test_whatever_is_not_reported_is_right():
             assert 0 < sum(end - start for start, end in lost) < len(VERSIONS) // 2
         if header.raw_offset:
             assert lost_from(start, VERSIONS)[0][0] >= header.raw_offset
+
+
+def test_memory_does_not_grow_with_the_number_of_frames():
+    frame, peaks = compress(samples.noise(BLOCK) * 2), []
+    for count in 2, 20:
+        source = io.BytesIO(frame * count)
+        with open(os.devnull, "wb") as target:
+            tracemalloc.start()
+            assert bpe.recover(source, target).complete
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 4 * BLOCK
 
 
 def test_the_command_sums_up_thousands_of_lost_copies():
