@@ -9,8 +9,10 @@ from bpecompress._frames.index import Frame, ReadAt, read_block
 from bpecompress._frames.scanning import is_skippable_of_kind
 from bpecompress._frames.whole import compress, decompress
 from bpecompress.archives.members import (
+    DEVICES,
     ENCODING,
     ERRORS,
+    FILE,
     FILE_TYPES,
     HARD_LINK,
     Member,
@@ -69,13 +71,21 @@ def _parse(text: str, start: int, tar_size: int) -> list[Member]:
     columns: list[Any] = [fields[n * count : (n + 1) * count] for n in range(_COLUMNS)]
     columns[_TEXT_COLUMNS:] = [list(map(int, column)) for column in columns[_TEXT_COLUMNS:]]
     columns[_MTIME] = accumulate(columns[_MTIME])
-    _, kinds, *_, sizes, header_sizes = columns
+    *_, sizes, header_sizes = columns
     spans = (head + size + padding(size) for head, size in zip(header_sizes, sizes, strict=True))
     *offsets, end = accumulate(spans, initial=start)
-    if (
-        min(sizes + header_sizes, default=0) < 0
-        or not set(kinds) <= {HARD_LINK, *FILE_TYPES}
-        or end - start + trailer_size(end - start) != tar_size
-    ):
+    members = list(map(Member, *columns, offsets))
+    if end - start + trailer_size(end - start) != tar_size or not all(map(_is_possible, members)):
         raise ValueError("the index does not fit the content")
-    return list(map(Member, *columns, offsets))
+    return members
+
+
+def _is_possible(member: Member) -> bool:
+    """Whether a header could say all this. `Reader.check` relies on it."""
+    return (
+        (member.kind in FILE_TYPES or member.kind == HARD_LINK)
+        and 0 <= member.mode <= 0o7777
+        and member.header_size >= 0
+        and (member.size == 0 or (member.size > 0 and member.kind == FILE))
+        and (member.major == member.minor == 0 or member.kind in DEVICES)
+    )

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import io
 import os
-import threading
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
+from operator import attrgetter
 from typing import IO, TYPE_CHECKING
 
 from bpecompress.archives.content import CHUNK_SIZE, Content
-from bpecompress.archives.members import BLOCK_SIZE, HeaderParser, Member
+from bpecompress.archives.members import BLOCK_SIZE, Member
 from bpecompress.archives.names import Path
+from bpecompress.archives.parsing import HeaderParser
 from bpecompress.archives.problems import ArchiveError
+from bpecompress.archives.spelling import headers_of
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
@@ -28,9 +31,6 @@ class Reader:
             self._content = stack.enter_context(closing(Content(file, threads)))
             self.size, self.is_seekable = self._content.size, self._content.is_seekable
             self.status = status_of(file)
-            self._cursor = _Cursor(self._content)
-            self._parser = HeaderParser(self._cursor)
-            self._checking = threading.Lock()  # Threads that open members share the cursor.
             self._was_scanned = False
             self.close = stack.pop_all().close
 
@@ -67,26 +67,31 @@ class Reader:
 
     def check(self, member: Member) -> None:
         """Hold what the index says of `member` to its header."""
-        if self._content.index is not None:
-            with self._checking, suppress(ValueError):
-                self._cursor.position = member.offset
-                if self._parser.parse()[0] == member:
-                    return
+        if self._content.index is not None and not self._has_headers_of(member):
             raise ArchiveError("the index does not match its header; a pipe is read without it")
+
+    def _has_headers_of(self, member: Member) -> bool:
+        """Parsing is slow, and only headers that another program has spelled need it."""
+        with suppress(ValueError, OverflowError):
+            if _Cursor(self._content, member.offset).read(member.header_size) == headers_of(member):
+                return True
+            return HeaderParser(_Cursor(self._content, member.offset)).parse()[0] == member
+        return False
 
     def chunks(
         self, member: Member, start: int = 0, most: int = CHUNK_SIZE
     ) -> Iterator[tuple[int, bytes]]:
         """A file's data from `start` on, with the offset of each chunk. Holes are left out."""
-        stored_at = member.offset + member.header_size
-        for first, size in ((0, member.size),) if member.extents is None else member.extents:
-            done = max(start - first, 0)
-            while done < size:
-                if not (data := self._content.read_at(stored_at + done, min(size - done, most))):
+        extents, data_at = member.stored_extents, member.offset + member.header_size
+        for number in range(bisect_right(extents, start, key=attrgetter("end")), len(extents)):
+            first, end, stored_at = extents[number]
+            offset = max(start, first)
+            while offset < end:
+                position = data_at + stored_at + offset - first
+                if not (data := self._content.read_at(position, min(end - offset, most))):
                     raise _cut_short()
-                yield first + done, data
-                done += len(data)
-            stored_at += size
+                yield offset, data
+                offset += len(data)
 
     def read_at(self, member: Member, start: int, most: int) -> bytes:
         """Some of a file's content, with zeros for a hole. It is empty only at the end."""
@@ -97,8 +102,8 @@ class Reader:
 class _Cursor:
     """What `tarfile` reads headers from. It never goes back, so it suits a pipe."""
 
-    def __init__(self, content: Content) -> None:
-        self._content, self.position = content, 0
+    def __init__(self, content: Content, position: int = 0) -> None:
+        self._content, self.position = content, position
         self._peeked = b""
 
     def tell(self) -> int:

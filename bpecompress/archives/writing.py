@@ -19,6 +19,7 @@ from bpecompress.archives.names import Parts, Path, Selection, split, stored_nam
 from bpecompress.archives.owners import owner_names
 from bpecompress.archives.problems import Watcher, reason_of
 from bpecompress.archives.reader import status_of
+from bpecompress.archives.spelling import headers_of
 
 _CHANGED = "changed while it was read"
 
@@ -183,7 +184,7 @@ class Writer:
                 self._linked[split(member.name)] = identity
         user, group = owner_names(member.uid, member.gid)
         member = member._replace(**{"user": user, "group": group, **self._overrides})
-        header = member.header()
+        header = headers_of(member)
         self._members.append(member._replace(header_size=len(header)))
         self._watcher.begin(member)
         self._write(header)

@@ -104,6 +104,31 @@ def test_the_index_is_as_specified_and_is_held_to_the_headers():
     assert with_index(tar, "b", *rest, 4, 512, version="2").names() == ["a"]
 
 
+def test_an_index_may_describe_headers_that_are_spelled_otherwise():
+    tar = member("a", b"text", pax_headers={"comment": "hello"})
+    archive = with_index(tar, "a", "0", "", "", "", 0, 0, 0o644, 0, 0, 0, 4, 1536)
+    assert archive.open("a").read() == b"text"
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "major", "size"),
+    [("5", 0o755, 0, 4), ("0", 0o10644, 0, 4), ("0", -1, 0, 4), ("0", 0o644, 1, 4), ("x", 0, 0, 0)],
+)
+def test_an_index_that_no_header_could_match_is_ignored(kind, mode, major, size):
+    columns = "b", kind, "", "", "", 0, 0, mode, 0, major, 0, size, 512
+    assert with_index(member("a", b"text"), *columns).names() == ["a"]
+
+
+def test_a_sparse_file_is_read_from_any_place():
+    headers = {"GNU.sparse.map": "2,3,5,1,9,2", "GNU.sparse.realsize": "13"}
+    content = b"\0\0abcd\0\0\0ef\0\0"
+    with Archive(io.BytesIO(packed(member("a", b"abcdef", pax_headers=headers)))) as archive:
+        file = archive.open("a").raw
+        for start in reversed(range(15)):
+            file.seek(start)
+            assert file.read() == content[start:]
+
+
 def test_damage_costs_only_the_members_that_it_touches(stored):
     with pytest.raises(ArchiveError) as caught:
         Archive(io.BytesIO(flipped(stored, len(stored) // 2))).extract("out")
