@@ -73,3 +73,43 @@ class Pipe(io.BytesIO):
 
 def mode(path):
     return stat.S_IMODE(os.lstat(path).st_mode)
+
+
+LONG = "d" * 247
+# A chain of links whose real path is longer than PATH_MAX, where `realpath` gives up.
+CHAIN = [
+    each
+    for depth, letter in enumerate("abcdefghijklmnop")
+    for each in (folder(f"{LONG}/" * (depth + 1)), symlink(f"{LONG}/" * depth + letter, LONG))
+]
+WAYS_OUT = {
+    "dots": [member("../outside/victim", b"x"), member("a/../../outside/new")],
+    "link first": [symlink("a", "../outside"), member("a/victim", b"x"), folder("a/new")],
+    "link there": [member("there/victim", b"x"), symlink("there/new", "x")],
+    "file over a link": [symlink("a", "../outside/victim"), member("a", b"x", mode=0o777)],
+    "file over a hard link": [member("twin", b"x", mode=0o777)],
+    "folder over a link": [folder("there", 0o777), member("there/victim", b"x")],
+    "link over a folder": [folder("a", 0o777), symlink("a", "../outside"), member("a/new")],
+    "link as the top": [symlink(".", "../outside"), member("victim", b"x")],
+    "hard links": [hard_link("a", "../outside/victim"), hard_link("b", "there/victim")],
+    "hard link to a file there": [hard_link("a", "twin")],
+    "hard link to a link": [symlink("a", "../outside/victim"), hard_link("b", "a")],
+    "long chain": [
+        *CHAIN,
+        symlink("a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/up", "../" * 16),
+        symlink("escape", "a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/up/../outside"),
+        member("escape/victim", b"x"),
+    ],
+}
+
+
+def prepare_way_out(way):
+    """Makes the target `out`, with links to `outside`. Returns what that must stay like."""
+    os.mkdir("outside"), os.mkdir("out")
+    Path("outside/victim").write_text("safe")
+    os.symlink("../outside", "out/there")
+    os.link("outside/victim", "kept" if "over a hard" in way else "out/twin")
+    before = snapshot("outside")
+    if "over a hard" in way:
+        os.link("outside/victim", "out/twin")
+    return before

@@ -42,7 +42,7 @@ class Extraction(Visitor):
         self._parents: dict[Parts, int] = {}  # Those made only to hold a member, with usual modes.
 
     def run(self, folder: str) -> None:
-        os.makedirs(folder, exist_ok=True)
+        os.makedirs(folder or os.curdir, exist_ok=True)
         super().run(folder)
 
     def _visit(self, name: str, parts: Parts, origin: Member, twin: Parts | None) -> None:

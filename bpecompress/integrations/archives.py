@@ -3,6 +3,7 @@
 import os
 import shutil
 import tarfile
+from contextlib import closing
 from typing import Any
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
@@ -11,9 +12,11 @@ from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import make_recipe
 from bpecompress.archives import Archive, ArchiveError
+from bpecompress.archives.data_extraction import DataExtraction
 from bpecompress.archives.names import Selection
 from bpecompress.archives.owners import owner_numbers
 from bpecompress.archives.problems import Watcher
+from bpecompress.archives.reader import Reader
 from bpecompress.archives.writing import Source, Writer
 
 _FORMAT = "bpetar"
@@ -41,13 +44,16 @@ class BadTarError(tarfile.ReadError, _BadArchiveError):
 
 
 class _StopAtFailure(Watcher):
-    """As in shutil's own formats, a file that cannot be read is fatal, but not one that grows."""
+    """As in shutil's own formats, a file that fails is fatal.
+
+    One that grows while it is read is not, and nor is a mode or time that cannot be restored.
+    """
 
     def failure(self, name: str, error: Exception) -> None:
         if isinstance(error, OSError) and error.errno:
             error.filename = name
         else:
-            error.add_note(f"while archiving {name!r}")
+            error.add_note(f"at the member {name!r}")
         raise error
 
 
@@ -89,16 +95,32 @@ _make.supports_root_dir = True  # type: ignore[attr-defined]
 
 def _unpack(path: str, folder: str, *, filter: Any = "data") -> None:
     try:
-        with Archive(path) as checked:
-            checked.names()  # `tarfile` would take a bad header for the end.
-        with BPEFile(path) as packed:
-            with tarfile.open(fileobj=packed, mode="r:") as archive:
-                archive.extractall(folder, filter=filter)
-            while packed.read1():  # tar stops early, and would miss damage or a cut further on.
-                pass
+        if filter == "data":
+            _unpack_data(path, folder)
+        else:
+            _unpack_by_tarfile(path, folder, filter)
     except CorruptDataError as error:
         raise CorruptArchiveError(error.reason, error.offset) from error
     except UnsupportedFormatError as error:
         raise UnsupportedArchiveError(error.reason, error.offset) from error
     except (tarfile.ReadError, ArchiveError) as error:
         raise BadTarError(f"{path} does not hold a whole tar file: {error}") from error
+
+
+def _unpack_data(path: str, folder: str) -> None:
+    with closing(Reader(path, 1)) as reader:
+        try:
+            DataExtraction(reader, _StopAtFailure()).run(os.fspath(folder))
+        except (ValueError, OverflowError) as error:
+            raise shutil.ReadError(f"{path} has an unusable member: {error}") from error
+
+
+def _unpack_by_tarfile(path: str, folder: str, filter: Any) -> None:
+    """Any other filter asks for what our extraction would refuse, or may change a member freely."""
+    with Archive(path) as checked:
+        checked.names()  # `tarfile` would pass over a bad header.
+    with (
+        BPEFile(path) as packed,
+        tarfile.open(fileobj=packed, mode="r:", ignore_zeros=True) as archive,
+    ):
+        archive.extractall(folder, filter=filter)

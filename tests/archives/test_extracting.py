@@ -8,7 +8,17 @@ from pathlib import Path
 import pytest
 
 from bpecompress.archives import Archive, ArchiveError, create
-from tests.trees import Pipe, folder, hard_link, member, mode, packed, snapshot, symlink
+from tests.trees import (
+    WAYS_OUT,
+    Pipe,
+    folder,
+    hard_link,
+    member,
+    mode,
+    packed,
+    prepare_way_out,
+    snapshot,
+)
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
@@ -24,43 +34,9 @@ def extract(*members, names=None, kind=io.BytesIO, **options):
     return []
 
 
-LONG = "d" * 247
-# A chain of links whose real path is longer than PATH_MAX, where `realpath` gives up.
-CHAIN = [
-    each
-    for depth, letter in enumerate("abcdefghijklmnop")
-    for each in (folder(f"{LONG}/" * (depth + 1)), symlink(f"{LONG}/" * depth + letter, LONG))
-]
-WAYS_OUT = {
-    "dots": [member("../outside/victim", b"x"), member("a/../../outside/new")],
-    "link first": [symlink("a", "../outside"), member("a/victim", b"x"), folder("a/new")],
-    "link there": [member("there/victim", b"x"), symlink("there/new", "x")],
-    "file over a link": [symlink("a", "../outside/victim"), member("a", b"x", mode=0o777)],
-    "file over a hard link": [member("twin", b"x", mode=0o777)],
-    "folder over a link": [folder("there", 0o777), member("there/victim", b"x")],
-    "link over a folder": [folder("a", 0o777), symlink("a", "../outside"), member("a/new")],
-    "link as the top": [symlink(".", "../outside"), member("victim", b"x")],
-    "hard links": [hard_link("a", "../outside/victim"), hard_link("b", "there/victim")],
-    "hard link to a file there": [hard_link("a", "twin")],
-    "hard link to a link": [symlink("a", "../outside/victim"), hard_link("b", "a")],
-    "long chain": [
-        *CHAIN,
-        symlink("a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/up", "../" * 16),
-        symlink("escape", "a/b/c/d/e/f/g/h/i/j/k/l/m/n/o/p/up/../outside"),
-        member("escape/victim", b"x"),
-    ],
-}
-
-
 @pytest.mark.parametrize("way", WAYS_OUT)
 def test_nothing_outside_changes(way):
-    os.mkdir("outside"), os.mkdir("out")
-    Path("outside/victim").write_text("safe")
-    os.symlink("../outside", "out/there")
-    os.link("outside/victim", "kept" if "over a hard" in way else "out/twin")
-    before = snapshot("outside")
-    if "over a hard" in way:
-        os.link("outside/victim", "out/twin")
+    before = prepare_way_out(way)
     extract(*WAYS_OUT[way], owners=True)
     assert snapshot("outside") == before
 

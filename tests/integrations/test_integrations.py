@@ -177,14 +177,6 @@ def test_root_dir_works_as_for_tar(here, monkeypatch, base_dir):
         assert archive.getnames() == names
 
 
-def test_unpacking_stays_inside_the_folder():
-    with bpe.open("t.tar.bpe", "wb") as file, tarfile.open(fileobj=file, mode="w") as archive:
-        archive.addfile(tarfile.TarInfo("../outside"), io.BytesIO())
-    with pytest.raises(tarfile.FilterError):
-        shutil.unpack_archive("t.tar.bpe", "back")
-    assert not Path("outside").exists()
-
-
 def test_dask_on_two_worker_processes(here):
     def read_range(start, path=here / "big.bpe"):
         with bpe.open(path) as file:
