@@ -16,8 +16,8 @@ MULTIPLES = {
     "6: ratio / zstd 9 --long": ("bpe 6", "zstd 9 --long", "ratio"),
     "6: write / zstd 9": ("bpe 6", "zstd 9", "compress_speed"),
     "6: read / zstd 9": ("bpe 6", "zstd 9", "decompress_speed"),
-    "9: ratio / xz 6": ("bpe 9", "xz 6", "ratio"),
 }
+SLOW_MULTIPLES = {"9: ratio / xz 6": ("bpe 9", "xz 6", "ratio")}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     known = all_codecs([1])
     long_range = zstandard.ZstdCompressor(compression_params=LONG)
     known["zstd 9 --long"] = known["zstd 9"]._replace(compress=long_range.compress)
-    multiples = dict(list(MULTIPLES.items())[: -1 if args.quick else None])
+    multiples = MULTIPLES if args.quick else MULTIPLES | SLOW_MULTIPLES
     codecs = {name: known[name] for *names, _ in multiples.values() for name in names}
     figures = {}
     for path in files_under(args.paths):

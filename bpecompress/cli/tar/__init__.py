@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import ExitStack, closing
+from functools import partial
 from typing import IO, TextIO
 
 from bpecompress._errors import BPEError, CorruptDataError, NotBPEError
@@ -75,9 +76,8 @@ def _run() -> int:
         except BPEError as error:
             is_damage = isinstance(error, CorruptDataError) and not isinstance(error, NotBPEError)
             advice = "; bpe --recover gets what is intact" if is_damage else ""
-            printer.problem(
-                "standard input" if archive == _STANDARD else archive, f"{error}{advice}"
-            )
+            name = "standard input" if archive == _STANDARD else archive
+            printer.problem(name, f"{error}{advice}")
     return 1 if printer.problems else 0
 
 
@@ -117,9 +117,8 @@ def _read(action: str, archive: str, options: Options, printer: _Printer) -> Non
         reader = stack.enter_context(closing(Reader(file, threads)))
         printer.total = reader.size
         if action == "extract":
-            Extraction(reader, selection, printer, options.owners, options.numeric_owner).run(
-                folder
-            )
+            owners, by_number = options.owners, options.numeric_owner
+            Extraction(reader, selection, printer, owners, by_number).run(folder)
         elif action == "compare":
             Comparison(reader, selection, printer).run(folder)
         else:
@@ -127,11 +126,9 @@ def _read(action: str, archive: str, options: Options, printer: _Printer) -> Non
 
 
 def _list(reader: Reader, selection: Selection, options: Options, printer: _Printer) -> None:
+    line_of = partial(long_line, by_number=options.numeric_owner) if options.verbose else short_line
     for member in reader.members():
         if selection.takes(member.name):
-            line = (
-                long_line(member, options.numeric_owner) if options.verbose else short_line(member)
-            )
-            sys.stdout.write(line + "\n")
+            sys.stdout.write(line_of(member) + "\n")
     for name in selection.unmatched():
         printer.problem(name, NOT_FOUND)
