@@ -182,6 +182,8 @@ cdef Guess guess_alone(
     """The better of no guess at all, and the value before."""
     cdef Guess best = no_guess(False)
     take_sample(sample, column, words, size, of_numbers)
+    if sample.count == 0:  # All the column's numbers lie between the slices.
+        take_sample(sample, column, words, column.count, of_numbers)
     consider(&best, no_guess(False), sample, column, of_numbers)
     consider(&best, no_guess(True), sample, column, of_numbers)
     return best
@@ -245,7 +247,7 @@ cdef void guess_from_partners(
             guess.uses_memory = True
             consider(&best, guess, sample, column, True)
     # A memory is far better on the whole column than on a sample, so it may seem a little worse.
-    if best.price > chosen.price + chosen.price // 4:
+    if best.role == NO_PARTNER or best.price > chosen.price + chosen.price // 4:
         return
     other, at_word = chooser.columns + best.partner, best.role == KEY_WORD
     best.memory_bits = 0 if best.role == AS_BASE else memory_bits_for(other, at_word, column.count)
