@@ -13,6 +13,7 @@ from bpecompress import reference
 from tests import cases_columns, samples, tabular
 from tests.far import headers
 from tests.handmade import COLUMNS, STREAMS
+from tests.handmade_columns import column, folded, pattern, wide
 from tests.independent.decoder import decode_file
 
 
@@ -59,12 +60,12 @@ def test_other_content_gets_none(kind):
     assert not has_columns(checked(samples.KINDS[kind](99_999)))
 
 
-@pytest.mark.parametrize("column", range(len(tabular.NAMES)), ids=tabular.NAMES)
-def test_a_few_odd_values_cost_about_their_own_size(column):
-    rows, rng = tabular.fields(10_000), random.Random(column)
+@pytest.mark.parametrize("field", range(len(tabular.NAMES)), ids=tabular.NAMES)
+def test_a_few_odd_values_cost_about_their_own_size(field):
+    rows, rng = tabular.fields(10_000), random.Random(field)
     clean = len(checked(tabular.joined(rows)))
     for value in tabular.AWKWARD:
-        rng.choice(rows)[column] = value
+        rng.choice(rows)[field] = value
     # Each also has a place to be stated, and may spoil the guess of the value after it.
     allowed = sum(len(value) + 16 for value in tabular.AWKWARD)
     assert len(checked(tabular.joined(rows))) - clean < allowed
@@ -111,6 +112,38 @@ def test_counters_that_cross_a_boundary(spelling, first):
     rows = tabular.fields(3000, ";")
     rows = [[spelling.format(first + at).encode(), *row] for at, row in enumerate(rows)]
     assert has_columns(checked(tabular.joined(rows, ";"), 7))
+
+
+@pytest.mark.parametrize("start", [0, 10_000, 20_000])
+def test_numbers_that_a_sample_of_their_column_misses(start):
+    rng = random.Random(start)
+    values = [rng.choice([b"none", b"unknown"]) for _ in range(40_000)]
+    values[start : start + 1500] = [b"%d" % rng.randrange(10**9) for _ in range(1500)]
+    rows = ([b"%d" % at, value, b"%d" % rng.randrange(100)] for at, value in enumerate(values))
+    assert has_columns(checked(tabular.joined(rows)))
+
+
+@pytest.mark.parametrize("digits", [8, 16])
+@pytest.mark.parametrize("end", [b"", b"%", b" kg at sea level", "°".encode()])
+@pytest.mark.parametrize("kind", [b"1", b"2", b"3"])
+def test_patterns_of_each_length_are_printed(kind, end, digits):
+    """A vector prints those that are short and in ASCII."""
+    sizes = [0, 5, 70, 100, 1230, 10 ** (digits - 1), 10**digits - 1]
+    numbers = sizes + [-size for size in sizes]
+
+    def spelled(number):
+        text = b"-" * (number < 0) + b"%d.%02d" % divmod(abs(number), 100)
+        text = text if kind == b"1" else text.removesuffix(b"0")
+        return text.removesuffix(b".0") if kind == b"2" else text
+
+    for lead in (b"x" * size for size in range(20)):
+        packed, raw = cases_columns.lines(
+            b"".join(lead + spelled(number) + end + b"\n" for number in numbers),
+            [column(numbers=wide())],
+            list(map(folded, numbers)),
+            [pattern(kind + lead + b"#.##" + end)],
+        )
+        assert bpe.decompress(packed) == raw
 
 
 @pytest.mark.parametrize("count", [255, 3999, 4000, 4001, 9000])

@@ -4,22 +4,25 @@ A batch's templates say where each value goes. Then its columns are restored one
 last the text is copied, row by row.
 """
 
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.bits cimport PEEKED_BITS
 from bpecompress._core.base.cursor cimport Reader, open_reader, read_varint
-from bpecompress._core.base.hints cimport assert_at_compile_time, rarely
+from bpecompress._core.base.hints cimport assert_at_compile_time, rarely, usually
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.grammar.expansion cimport Span
 from bpecompress._core.simd.kernels cimport has_vectors
 from bpecompress._core.simd.targets cimport is_newer_cpu, move_32_bytes
 from bpecompress._core.transforms.columns.format cimport (
-    BITS_STREAM, INTEGER_BITS, MAX_BATCH_STEPS, MAX_COLUMNS, SPARE_STEPS, TEMPLATE_COLUMN,
-    TEMPLATE_STREAM, low_bit_count,
+    BITS_STREAM, INTEGER_BITS, MAX_BATCH_STEPS, SPARE_STEPS, TEMPLATE_COLUMN, TEMPLATE_STREAM,
+    low_bit_count,
 )
-from bpecompress._core.transforms.columns.printing cimport COPY_SIZE, print_column
-from bpecompress._core.transforms.columns.table cimport Column, Cursor, Step
+from bpecompress._core.transforms.columns.placing cimport Placer, place_rows
+from bpecompress._core.transforms.columns.printing cimport (
+    ALIGNMENT, COPY_SIZE, Printer, Values, print_column
+)
+from bpecompress._core.transforms.columns.table cimport Column, Cursor, most_places
 from bpecompress._core.transforms.columns.values cimport Batch, LowBits, take_numbers, take_words
 
 
@@ -29,7 +32,8 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    WIDE_COPY = 2 * COPY_SIZE  # What is left of a long text is copied so many bytes at a time.
+    WIDE_COPY = 2 * COPY_SIZE  # Long text is copied so many bytes at a time.
+    SPAN_GROUP = 4
 
 cdef const char* WRONG_SIZE = "a piece's rows do not add up to its size"
 
@@ -54,7 +58,7 @@ cdef struct Job:
     Table* table
     Batch batch
     size_t row_count
-    uint16_t* order  # The places of the batch's values, in the order of the text.
+    uint32_t* order  # The batch's literals and values, as indices into the table's spans.
     # Both are by column.
     uint32_t* counts
     uint32_t* latest  # A place.
@@ -99,37 +103,13 @@ cdef inline size_t count_values(Job* job) noexcept nogil:
     return steps
 
 
-cdef inline void place_values(const Job* job) noexcept nogil:
-    """Note each value's place, and those of the latest values of its two partners.
-
-    The partners are moved to their places afterwards. In one loop, each load from `latest` would
-    wait for the address of the store before it.
-    """
-    cdef uint32_t* latest = job.latest
-    cdef uint16_t* order = job.order
-    cdef uint32_t* in_order = <uint32_t*>job.batch.integers
-    cdef uint32_t* partners = job.batch.partners
-    cdef const Step* step
-    cdef size_t i, row, column, place = 0, count = 0
-    assert_at_compile_time(MAX_BATCH_STEPS + MAX_COLUMNS <= 1 << 16)
-    for column in range(job.table.column_count):
-        latest[column], place = place, place + 1 + job.counts[column]
-    for row in range(1, job.row_count + 1):
-        latest[<size_t>TEMPLATE_COLUMN], step = row, job.table.steps + job.batch.spans[row].start
-        while step.column != TEMPLATE_COLUMN:
-            in_order[count] = latest[step.word_partner] | latest[step.number_partner] << 16
-            place = latest[step.column] + 1
-            latest[step.column], order[count] = place, place
-            count, step = count + 1, step + 1
-    for i in range(count):
-        partners[order[i]] = in_order[i]
-
-
 cdef inline const char* take_columns(Job* job) noexcept nogil:
     cdef Batch* batch = &job.batch
     cdef Column* column
     cdef const char* fault
-    cdef uint8_t* printed = job.room
+    cdef Printer printer = Printer(
+        job.table.pool, job.room, job.room + room_for_numbers(job.end - job.out)
+    )
     cdef size_t number, count, first
     for number in range(1, job.table.column_count):
         column, count = job.table.columns + number, job.counts[number]
@@ -141,10 +121,9 @@ cdef inline const char* take_columns(Job* job) noexcept nogil:
         if not fault and column.numerals.patterns:
             fault = take_numbers(batch, column, first, count)
         if not fault and column.numerals.patterns:
-            fault = print_column(
-                &printed, job.room + (job.end - job.out), job.table.pool, &column.numerals,
-                batch.words + first, batch.numbers + first, batch.spans + first, count,
-            )
+            fault = print_column(&printer, &column.numerals, column.known, Values(
+                batch.words + first, batch.numbers + first, batch.spans + first, count
+            ))
         if fault:
             return fault
     return NULL
@@ -154,36 +133,41 @@ cdef inline uint8_t* put_span(
     uint8_t* out, const uint8_t* end, const uint8_t* pool, Span span
 ) noexcept nogil:
     """Text that does not fit is left out, and the result is then just past the end."""
-    cdef size_t done = COPY_SIZE
+    cdef size_t done = 0
     cdef const uint8_t* text = pool + span.start
     if rarely(<Py_ssize_t>span.size + WIDE_COPY > end - out):
         if <Py_ssize_t>span.size > end - out:
             return <uint8_t*>end + 1
         return <uint8_t*>memcpy(out, text, span.size) + span.size
-    memcpy(out, text, COPY_SIZE)
-    while rarely(done < span.size):
+    while done < span.size:
         move_32_bytes(out + done, text + done)
         done += WIDE_COPY
     return out + span.size
 
 
-cdef inline void copy_rows(Job* job) noexcept nogil:
+cdef inline void copy_rows(Job* job, const uint32_t* order_end) noexcept nogil:
+    """Spans that fit one move share a test for room, a group at a time."""
     cdef const uint8_t* pool = job.table.pool
     cdef const uint8_t* end = job.end
-    cdef const uint16_t* order = job.order
-    cdef const Span* spans = job.batch.spans
-    cdef const Step* steps = job.table.steps
-    cdef const Step* step
+    cdef const Span* spans = job.table.spans
+    cdef const uint32_t* order = job.order
     cdef uint8_t* out = job.out
-    cdef size_t row
-    for row in range(1, job.row_count + 1):
-        step = steps + spans[row].start
-        while step.column != TEMPLATE_COLUMN:
-            if step.literal.size:
-                out = put_span(out, end, pool, step.literal)
-            out = put_span(out, end, pool, spans[order[0]])
-            order, step = order + 1, step + 1
-        out = put_span(out, end, pool, step.literal)
+    cdef Span span
+    cdef size_t i
+    while order_end - order >= SPAN_GROUP and end - out >= SPAN_GROUP * WIDE_COPY:
+        for i in range(<size_t>SPAN_GROUP):
+            span = spans[order[i]]
+            if usually(span.size <= COPY_SIZE):
+                memcpy(out, pool + span.start, COPY_SIZE)
+            elif usually(span.size <= WIDE_COPY):
+                move_32_bytes(out, pool + span.start)
+            else:
+                out = put_span(out, end, pool, span)
+                break
+            out += span.size
+        order += i + 1
+    while order < order_end:
+        out, order = put_span(out, end, pool, spans[order[0]]), order + 1
     job.out = out
 
 
@@ -195,11 +179,12 @@ cdef inline const char* join_batch(Job* job) noexcept nogil:
     if steps > min(job.steps_left, <size_t>MAX_BATCH_STEPS):
         return "a batch or its piece has too many steps"
     job.steps_left -= steps
-    place_values(job)
+    cdef Placer placer = Placer(job.table, &job.batch, job.latest, job.order)
+    place_rows(&placer, job.counts)
     fault = take_columns(job)
     if fault:
         return fault
-    copy_rows(job)
+    copy_rows(job, placer.order)
     if job.out < job.end and steps < job.table.column_count:
         return "a batch has fewer steps than its block has columns"
     return WRONG_SIZE if job.out > job.end else NULL
@@ -230,19 +215,19 @@ cdef int join_piece(
     """Use up the cursors, and say in `fault` what is wrong. `room` follows the last stream."""
     cdef Mark mark = scratch.top
     cdef Cursor* bits = table.cursors + BITS_STREAM
-    cdef size_t places = min(size + SPARE_STEPS, <size_t>MAX_BATCH_STEPS) + table.column_count
+    cdef size_t places = most_places(size, table.column_count)
     cdef Job job
     job.table, job.steps_left, job.fault = table, size + SPARE_STEPS, NULL
-    job.out, job.end, job.room = out, out + size, room + COPY_SIZE
+    job.out, job.end, job.room = out, out + size, room + COPY_SIZE + -<size_t>room % ALIGNMENT
     job.batch = Batch(
         <uint64_t*>take(scratch, places * sizeof(uint64_t)),
         <uint64_t*>take(scratch, places * sizeof(uint64_t)),
-        <Span*>take(scratch, places * sizeof(Span)),
+        table.spans + table.most_steps,
         <uint32_t*>take(scratch, places * sizeof(uint32_t)),
         <uint64_t*>take(scratch, places * sizeof(uint64_t)),
         LowBits(bits.next, bits.end - bits.next, 0, &least_integers[0], &low_counts[0]),
     )
-    job.order = <uint16_t*>take(scratch, places * sizeof(uint16_t))
+    job.order = <uint32_t*>take(scratch, 2 * places * sizeof(uint32_t))
     job.counts = <uint32_t*>take(scratch, table.column_count * sizeof(uint32_t))
     job.latest = <uint32_t*>take(scratch, table.column_count * sizeof(uint32_t))
     if has_vectors() and is_newer_cpu():

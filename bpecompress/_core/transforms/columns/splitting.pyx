@@ -32,7 +32,7 @@ cdef enum:
 cdef enum:
     LEAST_OWN_TEXT = 8 << 10
     LEAST_OWN_TOKENS = 64
-    BATCH_STEPS = 1 << 13  # A decoder's arrays for so many stay in the second cache.
+    BATCH_STEPS = 1 << 12  # A decoder's arrays for so many stay in the second cache.
     MOST_STEP_SIZE = 5  # For the size of its literal, and its column.
     MOST_DESCRIPTION = 16 * MAX_VARINT_SIZE
 

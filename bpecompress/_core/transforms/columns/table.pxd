@@ -2,6 +2,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.grammar.expansion cimport Span
+from bpecompress._core.transforms.columns.format cimport MAX_BATCH_STEPS, SPARE_STEPS
 from bpecompress._core.transforms.columns.printing cimport Numerals
 
 
@@ -35,8 +36,8 @@ cdef struct Column:
 
 
 cdef struct Step:
-    Span literal
     uint16_t column  # A template's last step has that of the templates.
+    uint16_t has_literal
     # These repeat the partners of that column.
     uint16_t word_partner
     uint16_t number_partner
@@ -52,7 +53,13 @@ cdef struct Table:
     Step* steps
     size_t step_count
     size_t most_steps
+    Span* spans  # Each step's literal, and after `most_steps` of those, the values of a batch.
     uint32_t* template_uses  # They are counted here for each batch, and are zeros in between.
+
+
+cdef inline size_t most_places(size_t size, size_t column_count) noexcept nogil:
+    """For the values of a batch in a piece of this size, and each column's value before them."""
+    return min(size + SPARE_STEPS, <size_t>MAX_BATCH_STEPS) + column_count
 
 
 cdef int read_table(

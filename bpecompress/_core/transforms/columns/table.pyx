@@ -104,6 +104,9 @@ cdef int read_columns(
     if table.column_count == 0:
         return fail(reader, "a block has no columns")
     table.columns = <Column*>take_zeroed(scratch, table.column_count * sizeof(Column))
+    table.spans = <Span*>take(
+        scratch, (step_count + most_places(raw_size, table.column_count)) * sizeof(Span)
+    )
     for i in range(table.column_count):
         if not reader.fault:
             read_column(table.columns + i, table, scratch, reader, &room)
@@ -132,10 +135,12 @@ cdef const char* add_template(Table* table) noexcept nogil:
             return "a block has more templates or steps than it says"
         step, table.step_count = table.steps + table.step_count, table.step_count + 1
         size = read_varint(&reader, MAX_PIECE_SIZE, "a literal is longer than any piece")
-        step.literal = Span(read_bytes(&reader, size) - table.pool, size)
+        table.spans[step - table.steps] = Span(read_bytes(&reader, size) - table.pool, size)
         column = read_varint(&reader, table.column_count - 1, "a step's column is missing")
-        step.column, step.word_partner = column, table.columns[column].words.partner
-        step.number_partner = table.columns[column].numbers.partner
+        step[0] = Step(
+            column, size > 0, table.columns[column].words.partner,
+            table.columns[column].numbers.partner,
+        )
     templates.known[templates.known_count] = Span(first, table.step_count - first)
     templates.known_count, cursor.next = templates.known_count + 1, reader.next
     return reader.fault
