@@ -27,10 +27,11 @@ cdef enum:
     LEAST_SAMPLE = 64
     MOST_PARTNERS = 64
     TOKEN_COST = 6 * BIT  # A token takes about this much in a table of frequencies.
-    # These take time to decode, so they must save so much for each value, and for the column.
-    NUMBER_COST = BIT // 4
-    KEY_COST = BIT // 32
+    # Numbers and partners take time to decode, so they must save so much for the column, and so
+    # much for each value. A partner's is for each percent that the level asks columns to save.
     FIXED_COST = 24 * BIT
+    NUMBER_COST = BIT // 4
+    PARTNER_COST = BIT // 160
 
 
 # Some of a column's values, side by side with what other columns had at the time.
@@ -42,6 +43,7 @@ cdef struct Sample:
     uint64_t* others
     uint64_t* memory
     int64_t* differences
+    int64_t partner_cost  # For each value.
 
 
 cdef struct Chooser:
@@ -100,13 +102,14 @@ cdef inline size_t count_integer(Histogram* tokens, uint64_t integer) noexcept n
 
 
 cdef int64_t price_integers(
-    const Histogram* tokens, size_t low_bits, size_t count, size_t whole_count, const Guess* guess
+    const Histogram* tokens, size_t low_bits, const Sample* sample, size_t whole_count,
+    const Guess* guess,
 ) noexcept nogil:
-    """The price of the whole column's, going by `count` of them."""
-    cdef int64_t price = price_alone(tokens, count) + <int64_t>low_bits * BIT
-    price = price * 16 // count * whole_count // 16 + count_values(tokens) * TOKEN_COST
+    """The price of the whole column's, going by the sample's."""
+    cdef int64_t price = price_alone(tokens, sample.count) + <int64_t>low_bits * BIT
+    price = price * 16 // sample.count * whole_count // 16 + count_values(tokens) * TOKEN_COST
     if guess.role:
-        price += <int64_t>whole_count * KEY_COST + FIXED_COST
+        price += <int64_t>whole_count * sample.partner_cost + FIXED_COST
     return price
 
 
@@ -123,7 +126,7 @@ cdef void price_words(Sample* sample, size_t whole_count, Guess* guess) noexcept
         integer = select(guess.uses_memory & (slot[0] == word), AS_GUESSED, FIRST_WORD + word)
         low_bits += count_integer(&tokens, select(word >= IS_NEW, NEW_WORD, integer))
         slot[0] = word_number(word)
-    guess.price = price_integers(&tokens, low_bits, sample.count, whole_count, guess)
+    guess.price = price_integers(&tokens, low_bits, sample, whole_count, guess)
 
 
 cdef int64_t middle_of(const int64_t* numbers, size_t count) noexcept nogil:
@@ -158,7 +161,7 @@ cdef void price_numbers(Sample* sample, size_t whole_count, Guess* guess) noexce
     guess.bias = middle_of(sample.differences, sample.count)
     for i in range(sample.count):
         low_bits += count_integer(&tokens, zigzag(wrapped(sample.differences[i] - guess.bias), 8))
-    guess.price = price_integers(&tokens, low_bits, sample.count, whole_count, guess)
+    guess.price = price_integers(&tokens, low_bits, sample, whole_count, guess)
 
 
 cdef inline void consider(
@@ -225,7 +228,7 @@ cdef void guess_from_partners(
     cdef bint at_word, of_patterns = words == &column.patterns and not of_numbers
     cdef Guess guess, best = no_guess(False)
     if not chooser.effort.partners or (
-        chosen.price < <int64_t>column.count * KEY_COST + 4 * FIXED_COST
+        chosen.price < <int64_t>column.count * sample.partner_cost + 4 * FIXED_COST
     ):
         return
     column.has_numbers = words == &column.patterns  # It may be its own partner, in this form.
@@ -297,6 +300,7 @@ cdef int choose_forms(
     # Every sequence has at least one slot.
     chooser.slots_left = most_entries(raw_size) - min(most_entries(raw_size), 2 * count)
     chooser.patterns_left, chooser.is_partner = MAX_PATTERNS, <uint8_t*>take_zeroed(scratch, count)
+    sample.partner_cost = effort.least_saving_percent * PARTNER_COST
     sample.indices = <uint32_t*>take(scratch, most * sizeof(uint32_t))
     sample.uses = <uint32_t*>take(scratch, most * sizeof(uint32_t))
     sample.numbers = <int64_t*>take(scratch, most * sizeof(int64_t))
