@@ -101,7 +101,7 @@ cdef inline void choose_set(Parse* parse, const Encoder* encoder) noexcept nogil
     cdef const uint8_t* lengths
     cdef size_t i, set_, head, end, context = 0, done = 0
     memset(totals, 0, sizeof(totals))
-    while done < parse.count:
+    while done < parse.count and model.set_count > 1:
         low, high, end = 0, 0, min(done + 255 // MAX_HEAD_BITS, parse.count)
         for i in range(done, end):
             head = parse.tokens[i].head

@@ -5,7 +5,8 @@ from libc.string cimport memcmp, memcpy
 
 from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport Reader, open_reader, raise_fault
-from bpecompress._core.base.scratch cimport take
+from bpecompress._core.base.hints cimport HUGE_PAGE
+from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.coders.table_codes.decoder cimport prepare_decoder
 from bpecompress._core.coders.table_codes.encoder cimport prepare_encoder
 from bpecompress._core.coders.table_codes.model cimport read_model
@@ -31,7 +32,7 @@ cdef class SharedTable:
         """`fields` lie at offset `origin` of the stored table."""
         cdef View source = View(fields)
         cdef Reader reader = open_reader(source.data, source.size)
-        cdef Workspace memory = Workspace()
+        cdef Workspace memory = Workspace() if self.memory is None else self.memory
         cdef Model* model = <Model*>take(&memory.scratch, sizeof(Model))
         read_model(model, &memory.scratch, &reader)
         raise_fault(&reader, origin)
@@ -80,11 +81,21 @@ def usable_table(table, Level level=None):
 cdef dict shipped = {}  # By number. Threads that load one at once all get the first.
 
 
+cdef Workspace in_huge_page():
+    """The shipped table nearly fills one, and hundreds of small page faults would slow its load."""
+    cdef Workspace memory = Workspace()
+    cdef Mark start = memory.scratch.top
+    take(&memory.scratch, HUGE_PAGE)
+    memory.scratch.top = start
+    return memory
+
+
 cdef SharedTable shipped_table():
     cdef SharedTable table = shipped.get(SHIPPED_NUMBER)
     if table is not None:
         return table
     table, path = SharedTable(), os.path.join(SHIPPED_TABLES, f"{SHIPPED_NUMBER}.table")
+    table.memory = in_huge_page()
     try:
         with open(path, "rb") as file:
             table.read_fields(_envelope.unseal("table", memoryview(file.read()))[1:], 0)
