@@ -71,7 +71,8 @@ cdef tuple weigh_transforms(
 ):
     """Returns the better of `plain` and columns, and whether another transform is proposed.
 
-    In so few rows, columns save hardly anything but on numbers.
+    In so few rows, columns save hardly anything but on numbers, and hardly more than their sample
+    shows.
     """
     cdef Segments segments
     cdef Segment segment
@@ -83,7 +84,9 @@ cdef tuple weigh_transforms(
     for segment in segments.items[:segments.count]:
         if segment.best.filter.kind != NO_FILTER:
             return plain, True
-        if segment.best.columns.cutter != NO_CUTTER:
+        if segment.best.columns.cutter != NO_CUTTER and (
+            segment.best.columns.percent <= 100 - effort.columns.least_saving_percent
+        ):
             if segments.count > 1:
                 return plain, True
             columns = in_columns(scratch, &effort, raw, &segment)
