@@ -8,7 +8,7 @@ from bpecompress._core.base.logarithms cimport BIT, bit_length
 from bpecompress._core.base.sampling cimport slice_start
 from bpecompress._core.base.scratch cimport Mark, take, take_zeroed
 from bpecompress._core.cost.estimator cimport estimate
-from bpecompress._core.transforms.columns.cutters cimport CUTTERS, line_end_of
+from bpecompress._core.transforms.columns.cutters cimport CUTTERS, find_byte, line_end_of
 from bpecompress._core.transforms.columns.dictionary cimport hash_text
 from bpecompress._core.transforms.columns.model cimport Model, Prices, make_model, price_model
 from bpecompress._core.transforms.filter cimport NO_FILTER, Filter, set_filter
@@ -96,15 +96,13 @@ cdef int64_t price_plain(Scratch* scratch, const uint8_t* raw, size_t size) exce
     cdef uint32_t bits = bit_length(size // 64 + 1)
     cdef Line* lines = <Line*>take_zeroed(scratch, sizeof(Line) << bits)
     cdef Line* line
-    cdef const uint8_t* end
     cdef uint64_t hash_
     cdef size_t length, at = 0, far_size = 0, far_count = 0
     cdef uint8_t line_end = line_end_of(raw, size)
     cdef Filter plain
     set_filter(&plain, NO_FILTER)
     while at < size:
-        end = <const uint8_t*>memchr(raw + at, line_end, size - at)
-        length = end + 1 - (raw + at) if end else <Py_ssize_t>(size - at)
+        length = min(find_byte(raw, at, size, line_end) + 1, size) - at
         hash_ = hash_text(raw + at, length)
         line = lines + (hash_ >> 64 - bits)
         if line.hash == <uint32_t>(hash_ >> 8) and at - line.start > FAR:

@@ -14,7 +14,7 @@ cdef enum:
 
 
 cdef class SharedTable:
-    cdef Workspace memory  # It holds the table, and is None until that has been read.
+    cdef Workspace memory  # It holds the table. For a trained one, it is None until that is read.
     cdef Model* model  # It is NULL in a table of an earlier version, which has only rules.
     cdef uint8_t label[LABEL_SIZE]
     cdef size_t label_size

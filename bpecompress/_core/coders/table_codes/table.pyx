@@ -29,7 +29,7 @@ cdef class SharedTable:
     """Many tables only ever decode, so the encoder is prepared when it is first needed."""
 
     cdef int read_fields(self, fields, size_t origin) except -1:
-        """`fields` lie at offset `origin` of the stored table."""
+        """`fields` lie at offset `origin` of the stored table. Any `memory` is kept."""
         cdef View source = View(fields)
         cdef Reader reader = open_reader(source.data, source.size)
         cdef Workspace memory = Workspace() if self.memory is None else self.memory

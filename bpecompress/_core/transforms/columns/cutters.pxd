@@ -1,4 +1,5 @@
 from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memchr
 
 from bpecompress._core.transforms.columns.rows cimport Rows
 
@@ -18,3 +19,11 @@ cdef enum:
 cdef uint8_t line_end_of(const uint8_t* text, size_t size) noexcept nogil
 cdef uint32_t propose_cutters(const uint8_t* window, size_t size) noexcept nogil
 cdef bint cut_rows(Rows* rows, size_t cutter) noexcept nogil
+
+
+cdef inline size_t find_byte(
+    const uint8_t* raw, size_t at, size_t end, uint8_t byte
+) noexcept nogil:
+    """Returns `end` if there is none."""
+    cdef const uint8_t* found = <const uint8_t*>memchr(raw + at, byte, end - at)
+    return found - raw if found else end

@@ -1,10 +1,10 @@
 """Cuts values out of text. Any cut gives the text back, so a wrong one costs only size."""
 
 from libc.stdint cimport uint16_t
-from libc.string cimport memchr
 
 from bpecompress._core.base.hints cimport GOLDEN
 from bpecompress._core.transforms.columns.dictionary cimport hash_text
+from bpecompress._core.transforms.columns.numerals cimport is_digit
 from bpecompress._core.transforms.columns.rows cimport (
     BY_TEMPLATE, MOST_ROW_SIZE, MOST_ROW_VALUES, add_value, end_row, has_room, values_in_row
 )
@@ -51,14 +51,6 @@ cdef inline uint32_t key_of(uint32_t context, uint32_t part) noexcept nogil:
     """The lowest bits keep it from being a reserved key."""
     cdef uint32_t mixed = (context + part) * GOLDEN
     return (mixed ^ mixed >> 15) * GOLDEN | 2
-
-
-cdef inline size_t find_byte(
-    const uint8_t* raw, size_t at, size_t end, uint8_t byte
-) noexcept nogil:
-    """Returns `end` if there is none."""
-    cdef const uint8_t* found = <const uint8_t*>memchr(raw + at, byte, end - at)
-    return found - raw if found else end
 
 
 cdef uint8_t line_end_of(const uint8_t* text, size_t size) noexcept nogil:
@@ -267,7 +259,7 @@ cdef uint32_t propose_cutters(const uint8_t* window, size_t size) noexcept nogil
     cdef size_t i, cutter
     cdef uint8_t line_end = line_end_of(window, size)
     for i in range(size):
-        digits += <uint8_t>(window[i] - 48) < 10
+        digits += is_digit(window[i])
         lines += window[i] == line_end
         names += (window[i] == b'"') & (window[i + 1] == b":")
         tuples += ((window[i] == b"]") | (window[i] == b")")) & (window[i + 1] == b",")

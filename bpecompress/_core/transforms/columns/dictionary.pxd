@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from bpecompress._core.base.cursor cimport load32, load64
+from bpecompress._core.base.cursor cimport load64, load_short
 from bpecompress._core.base.hints cimport GOLDEN_64
 from bpecompress._core.base.logarithms cimport bit_length
 from bpecompress._core.base.scratch cimport Scratch, take_zeroed
@@ -40,15 +40,13 @@ cdef inline uint64_t hash_text(const uint8_t* text, size_t size) noexcept nogil:
     """It reads nothing beyond the text. Loads that overlap cover the odd sizes."""
     cdef uint64_t mixed = 0
     cdef size_t i
-    if size > 8:
+    if size < 8:
+        mixed = load_short(text, size)
+    else:
         for i in range((size - 1) // 8):
             mixed = (mixed ^ load64(text + 8 * i)) * GOLDEN_64
             mixed ^= mixed >> 29
         mixed ^= load64(text + size - 8)
-    elif size >= 4:
-        mixed = load32(text) | <uint64_t>load32(text + size - 4) << 32
-    elif size:
-        mixed = text[0] | text[size // 2] << 8 | text[size - 1] << 16
     return (mixed ^ mixed >> 31) * GOLDEN_64
 
 

@@ -1,7 +1,7 @@
 """Joins a piece's rows from their templates and columns, in batches that stay in the cache.
 
 A batch's templates say where each value goes. Then its columns are restored one after another, and
-last the text is copied, row by row.
+last the literals and values are copied, in the order of the text.
 """
 
 from libc.stdint cimport uint32_t, uint64_t

@@ -1,21 +1,23 @@
-# Prints a number in a pattern, such as `0.00` or `00:00:00`.
+# Prints numbers in their patterns: by one shuffle where there is a stencil, and else run by run.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from bpecompress._core.base.cursor cimport load64, store32
 from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, rarely, usually
+from bpecompress._core.base.scratch cimport round_up
 from bpecompress._core.grammar.expansion cimport Span
-from bpecompress._core.simd.kernels cimport has_vectors
-from bpecompress._core.simd.targets cimport is_newer_cpu
 from bpecompress._core.transforms.columns.format cimport (
-    MAX_DIGITS, MAX_PATTERN_SIZE, NUMERAL, PATTERN_KINDS_END, PLACE, PLAIN, TRIMMED, TRIMMED_TO_ONE
+    MAX_DIGITS, MAX_PATTERN_SIZE, PLAIN, TRIMMED
+)
+from bpecompress._core.transforms.columns.patterns cimport (
+    MINUS, Numerals, Pattern, Stencil, trimmed_size
 )
 
 
 cdef extern from "avx2_stencils.h" nogil:
     uint32_t nonzero_digits(const uint8_t* digits)
-    void fill_stencil(uint8_t* out, const uint8_t* lead, const uint8_t* marks, const uint8_t* digits)
+    void fill_stencil(uint8_t* out, const uint8_t* lead, const uint8_t* rest, const uint8_t* digits)
 
 cdef enum:
     CHUNK = 256  # So many numbers are turned into digits before any is printed.
@@ -23,46 +25,9 @@ cdef enum:
     MOST_PRINTED = MAX_PATTERN_SIZE + 1 + MAX_DIGITS + COPY_SIZE  # The most that printing touches.
     EIGHT_DIGITS = 100_000_000
     ALIGNMENT = 4  # Of a printed number. Some CPUs take twice as long over a wide store without it.
-    MINUS = 45
-    LEAD_SIZE = 16
-    STENCIL_SIZE = 32
-    IS_TEXT = 0x80
 
 cdef extern from *:
     const uint64_t EIGHT_ZEROS "0x3030303030303030ULL"
-
-
-# A pattern as marks, each of which is a digit's index, or else ASCII text with IS_TEXT.
-cdef struct Stencil:
-    uint8_t leads[2][LEAD_SIZE]  # The text before the first run, without and with a minus. Then 0.
-    # The rest, with the first run grown until there are MAX_DIGITS places. They are read from an
-    # offset at which the lead covers the leading zeros, and that may lie in the fields around them.
-    uint8_t marks[STENCIL_SIZE]
-    uint8_t sizes[MAX_DIGITS]  # What trimming leaves, by the number of zeros that end the digits.
-    uint32_t first_place  # A bit for the first digit that is printed even if it is a leading zero.
-
-
-# Text and runs of places take turns, with text first and last.
-cdef struct Pattern:
-    Stencil stencil
-    uint8_t has_stencil
-    uint8_t kind
-    uint8_t is_simple  # It has one run, and ends with it.
-    uint8_t place_count
-    uint8_t run_count
-    uint8_t trimmable  # So many places at the end are left out if they are zeros.
-    uint8_t runs[MAX_DIGITS]
-    uint8_t texts[MAX_DIGITS + 1]
-
-
-# How a column's numbers are printed.
-cdef struct Numerals:
-    Pattern* patterns  # By word. It is NULL if the column has no numbers.
-    uint64_t scale
-    uint64_t most  # A larger number would have too many digits once it is scaled.
-    # These two describe the patterns so far.
-    size_t most_places
-    bint has_plain
 
 
 # Numbers are printed in the pool, after its streams. A chunk may run past `end`.
@@ -86,67 +51,6 @@ cdef inline bint are_all_equal(const uint64_t* words, size_t count) noexcept nog
     for i in range(count):
         differences |= words[i] ^ words[0]
     return differences == 0
-
-
-cdef inline size_t trimmed_size(const Pattern* pattern, size_t zeros) noexcept nogil:
-    """How many bytes are dropped if the digits end in so many zeros."""
-    cdef size_t trimmable = pattern.trimmable
-    return min(zeros, trimmable) + (zeros >= trimmable and pattern.kind == TRIMMED)
-
-
-cdef inline bint make_stencil(Pattern* pattern, const uint8_t* text, size_t size) noexcept nogil:
-    """Returns false if the pattern, or the CPU, allows none."""
-    cdef Stencil* stencil = &pattern.stencil
-    cdef size_t i, lead = pattern.texts[0], spare = MAX_DIGITS - pattern.place_count, digit = 0
-    cdef size_t mark_count = spare + size - lead
-    if not (has_vectors() and is_newer_cpu()) or lead >= LEAD_SIZE or spare + size >= STENCIL_SIZE:
-        return False
-    if pattern.kind >= TRIMMED and pattern.texts[pattern.run_count]:
-        return False
-    for i in range(size):
-        if text[i] & IS_TEXT:
-            return False
-    memset(stencil, 0, sizeof(Stencil))
-    for i in range(lead):
-        stencil.leads[0][i] = stencil.leads[1][i] = text[i] | IS_TEXT
-    stencil.leads[1][lead] = MINUS | IS_TEXT
-    for i in range(mark_count):
-        if i < spare or text[lead + i - spare] == PLACE:
-            stencil.marks[i], digit = digit, digit + 1
-        else:
-            stencil.marks[i] = text[lead + i - spare] | IS_TEXT
-    for i in range(<size_t>MAX_DIGITS):
-        stencil.sizes[i] = mark_count - trimmed_size(pattern, i)
-    stencil.first_place = 1 << spare
-    return True
-
-
-cdef inline bint read_pattern(Pattern* pattern, const uint8_t* word, size_t size) noexcept nogil:
-    """Returns whether the word is a valid pattern."""
-    cdef size_t i, runs = 0, places = 0
-    if size == 0 or not PLAIN <= word[0] < PATTERN_KINDS_END:
-        return False
-    pattern.kind, pattern.texts[0], pattern.place_count, pattern.has_stencil = word[0], 0, 0, False
-    if pattern.kind == PLAIN or size > MAX_PATTERN_SIZE:
-        return pattern.kind == PLAIN
-    for i in range(1, size):
-        if word[i] != PLACE:
-            pattern.texts[runs] += 1
-            continue
-        if places == MAX_DIGITS:
-            return False
-        if word[i - 1] != PLACE:
-            pattern.runs[runs], pattern.texts[runs + 1], runs = 0, 0, runs + 1
-        pattern.runs[runs - 1] += 1
-        places += 1
-    pattern.place_count, pattern.run_count, pattern.trimmable = places, runs, 0
-    pattern.is_simple = runs == 1 and pattern.texts[1] == 0
-    if runs < (1 if pattern.kind == NUMERAL else 2):
-        return False
-    if pattern.kind >= TRIMMED:
-        pattern.trimmable = pattern.runs[runs - 1] - (pattern.kind == TRIMMED_TO_ONE)
-    pattern.has_stencil = make_stencil(pattern, word + 1, size - 1)
-    return True
 
 
 cdef inline uint32_t four_digits(uint32_t number) noexcept nogil:
@@ -200,6 +104,7 @@ cdef inline size_t print_by_stencil(
     """Returns the size. The MAX_DIGITS bytes that end with the `width` digits must be readable."""
     cdef const Stencil* stencil = &pattern.stencil
     digits -= MAX_DIGITS - width
+    # With 8 digits, the bytes before them count as zeros, which are then skipped.
     cdef uint32_t nonzero = nonzero_digits(digits) & -(1 << MAX_DIGITS - width)
     cdef Py_ssize_t offset = (
         lowest_bit(nonzero | stencil.first_place) - pattern.texts[0] - is_negative
@@ -235,7 +140,7 @@ cdef inline void print_in_one_stencil(
         size = print_by_stencil(
             pool + start, &pattern, digits + width * i, width, values.numbers[i] >> 63
         )
-        values.spans[i], start = Span(start, size), start + (size + ALIGNMENT - 1 & -ALIGNMENT)
+        values.spans[i], start = Span(start, size), start + round_up(size, ALIGNMENT)
     printer.out = pool + start
 
 
@@ -265,7 +170,7 @@ cdef inline void print_chunk(
         else:
             values.spans[i] = texts[values.words[i]]
             continue
-        values.spans[i], out = Span(out - pool, size), out + (size + ALIGNMENT - 1 & -ALIGNMENT)
+        values.spans[i], out = Span(out - pool, size), out + round_up(size, ALIGNMENT)
     printer.out = out
 
 

@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.grammar.expansion cimport Span
 from bpecompress._core.transforms.columns.format cimport MAX_BATCH_STEPS, SPARE_STEPS
-from bpecompress._core.transforms.columns.printing cimport Numerals
+from bpecompress._core.transforms.columns.patterns cimport Numerals
 
 
 # The part of a stream that the present piece has yet to use.

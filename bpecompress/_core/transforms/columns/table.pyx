@@ -12,7 +12,7 @@ from bpecompress._core.transforms.columns.format cimport (
     MAX_PATTERNS, MAX_PIECE_SIZE, NO_TOKENS, NUMBER_LIMIT, PLAIN, TEMPLATE_COLUMN, TEMPLATE_STREAM,
     TOKEN_FORMS, WORD_END, most_entries,
 )
-from bpecompress._core.transforms.columns.printing cimport Pattern, read_pattern
+from bpecompress._core.transforms.columns.patterns cimport Pattern, read_pattern
 from bpecompress._core.transforms.numbers.fields cimport unzigzag
 
 

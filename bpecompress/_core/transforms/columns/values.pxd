@@ -10,7 +10,7 @@ from bpecompress._core.transforms.columns.format cimport (
     AS_BASE, AS_GUESSED, EXACT, FIRST_WORD, KEY_NUMBER, KEY_WORD, MAX_BATCH_STEPS, NEW_WORD,
     NO_PARTNER, NO_TOKENS, PLAIN, WIDE_TOKENS, slot_for, wrapped,
 )
-from bpecompress._core.transforms.columns.printing cimport Pattern
+from bpecompress._core.transforms.columns.patterns cimport Pattern
 from bpecompress._core.transforms.columns.table cimport (
     Column, Sequence, Table, add_template, add_word
 )
@@ -117,7 +117,7 @@ cdef inline void guess_words(
 cdef inline const char* read_words(
     Batch* batch, Table* table, Column* column, size_t first, size_t count
 ) noexcept nogil:
-    """For a column whose words have tokens. Returns what is wrong, or NULL."""
+    """For a column whose words have tokens."""
     cdef const uint8_t* tokens = take_tokens(&column.words, count)
     if tokens == NULL:
         return "a column has too few tokens"
@@ -135,7 +135,7 @@ cdef inline const char* read_words(
         next_new += tokens[i] == NEW_WORD
     # A slot holds 0 or a word that has passed this test, so a guess needs none of its own.
     cdef uint64_t most = FIRST_WORD + column.known_count - 1
-    for i in range(count):
+    for i in range(count):  # The top bit is set if any integer is over `most`.
         beyond |= most - integers[i]
     if beyond >> 63 or column.known_count == 0:
         return "a column names a word that it does not have"
@@ -155,7 +155,7 @@ cdef inline const char* read_words(
 cdef inline const char* take_words(
     Batch* batch, Table* table, Column* column, size_t first, size_t count
 ) noexcept nogil:
-    """This also gives the values their spans, unless they are still to be printed."""
+    """Values that need no printing also get their spans. Returns what is wrong, or NULL."""
     cdef const char* fault
     if column.words.form == NO_TOKENS:
         fault = add_words(table, column, column.known_count == 0)
@@ -177,7 +177,7 @@ cdef inline void guess_numbers(
     const Batch* batch, const Column* column, size_t first, size_t count, uint32_t role,
     bint has_plain,
 ) noexcept nogil:
-    """The integers are differences by now. A value with a plain pattern repeats the number before."""
+    """The integers are differences by now. A plain pattern repeats the number before."""
     cdef const uint64_t* others = batch.words if column.numbers.role == KEY_WORD else batch.numbers
     cdef const uint64_t* difference = batch.integers
     cdef const uint32_t* partners = batch.partners + first
