@@ -32,7 +32,11 @@ cdef enum:
 cdef enum:
     LEAST_OWN_TEXT = 8 << 10
     LEAST_OWN_TOKENS = 64
-    BATCH_STEPS = 1 << 12  # A decoder's arrays for so many stay in the second cache.
+    # A decoder's arrays for the least batch stay in the second cache. But each column of a batch
+    # takes time to start, so a batch grows with the columns.
+    LEAST_BATCH_STEPS = 1 << 12
+    MOST_BATCH_STEPS = 1 << 14
+    STEPS_A_COLUMN = 128
     MOST_STEP_SIZE = 5  # For the size of its literal, and its column.
     MOST_DESCRIPTION = 16 * MAX_VARINT_SIZE
 
@@ -314,17 +318,19 @@ cdef bint put_rows(Split* split, Splitter* splitter) noexcept nogil:
     """Each piece takes as many rows as fit. Returns whether all are within their limit."""
     cdef const Model* model = splitter.model
     cdef size_t row, row_steps, first = 0, steps = 0, piece_start = 0, piece_steps = 0
+    cdef size_t batch_steps = max(STEPS_A_COLUMN * splitter.column_count, <size_t>LEAST_BATCH_STEPS)
     cdef bint ends_piece
+    batch_steps = min(batch_steps, <size_t>MOST_BATCH_STEPS)
     assert_at_compile_time(MAX_BLOCK_SIZE // (MAX_PIECE_SIZE - MOST_ROW_SIZE) < <int>MAX_PIECES)
-    assert_at_compile_time(<int>MAX_COLUMNS <= BATCH_STEPS)
-    assert_at_compile_time(BATCH_STEPS + MOST_ROW_VALUES < <int>MAX_BATCH_STEPS)
+    assert_at_compile_time(<int>MAX_COLUMNS <= LEAST_BATCH_STEPS)
+    assert_at_compile_time(MOST_BATCH_STEPS + MOST_ROW_VALUES < <int>MAX_BATCH_STEPS)
     for row in range(1, model.columns.count + 1):
         row_steps = splitter.template_steps[word_number(model.columns.words.uses[row - 1])]
         steps, piece_steps = steps + row_steps, piece_steps + row_steps
         ends_piece = (
             row == model.columns.count or row_start(model, row + 1) - piece_start > MAX_PIECE_SIZE
         )
-        if ends_piece or steps >= BATCH_STEPS:
+        if ends_piece or steps >= batch_steps:
             put_batch(splitter, row - first, first_value(model, row))
             first, steps = row, 0
         if ends_piece:
