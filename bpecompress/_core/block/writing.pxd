@@ -13,7 +13,7 @@ cdef class EncodedBlock:
     cdef readonly bytes payload
     cdef readonly size_t raw_size
     cdef uint32_t checksum
-    cdef readonly uint64_t reach  # How far before its start its sources begin, or 0.
+    cdef uint64_t reach  # How far before its start its sources begin, or 0.
 
 
 cdef EncodedBlock block_of(uint8_t kind, bytes payload, const uint8_t* content, size_t size)
@@ -26,5 +26,5 @@ cdef EncodedBlock block_of_copies(
     Scratch* scratch, const Copies* copies, list sections, const uint8_t* content, size_t size
 )
 cdef EncodedBlock block_of_far_copies(
-    list sources, size_t copy_count, list copies, list rest, const uint8_t* content, size_t size
+    list sources, size_t copy_count, list listed, list rest, const uint8_t* content, size_t size
 )

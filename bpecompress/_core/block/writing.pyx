@@ -117,16 +117,16 @@ cdef EncodedBlock block_of_copies(
 
 
 cdef EncodedBlock block_of_far_copies(
-    list sources, size_t copy_count, list copies, list rest, const uint8_t* content, size_t size
+    list sources, size_t copy_count, list listed, list rest, const uint8_t* content, size_t size
 ):
-    """`copies` are the sections that hold their list, and `rest` the others."""
+    """`listed` are the sections that hold the list of copies, and `rest` the others."""
     cdef EncodedBlock section, block
     numbers = [len(sources), *[number for source in sources for number in source]]
     fields = [varint(number) for number in [*numbers, copy_count]]
-    for sections in copies, rest:
+    for sections in listed, rest:
         fields += [varint(len(sections)), *[section_header(section) for section in sections]]
     head = b"".join(fields)
-    payload = b"".join([head, hash_field(head), *[section.payload for section in copies + rest]])
+    payload = b"".join([head, hash_field(head), *[section.payload for section in listed + rest]])
     block = block_of(FAR_COPIES, payload, content, size)
     block.reach = sources[0][0]
     return block

@@ -10,6 +10,7 @@ from bpecompress._core.base.cursor cimport (
     Reader, fail, load32, open_reader, raise_fault, read_bytes, read_u8, read_varint
 )
 from bpecompress._core.block.headers cimport BlockHeader, hash32
+from bpecompress._core.match.copying cimport copy_exactly
 from bpecompress._core.open_block.pieces cimport (
     COUNT_BITS, LEAST_LENGTH, LONG_COUNT, LONG_LENGTH, MAX_OPEN_SIZE, MAX_PIECE_SIZE, PIECE_FRAMING,
     SIZES_SIZE, Sizes, are_possible, load_sizes,
@@ -34,7 +35,7 @@ cdef struct Content:
 cdef bint expand_payload(Reader* reader, uint8_t* out, size_t at, size_t end) noexcept nogil:
     """Fill `out` from `at` up to `end`, using up the reader."""
     cdef const uint8_t* literals
-    cdef size_t token, count, length, distance, i
+    cdef size_t token, count, length, distance
     while at < end:
         token = read_u8(reader)
         count, length = token & LONG_COUNT, token >> COUNT_BITS
@@ -57,11 +58,7 @@ cdef bint expand_payload(Reader* reader, uint8_t* out, size_t at, size_t end) no
             return fail(reader, "a repeat has the distance 0")
         if length > end - at:
             return fail(reader, PAST_THE_END)
-        if distance >= length:
-            memcpy(out + at, out + at - distance, length)
-        else:
-            for i in range(at, at + length):
-                out[i] = out[i - distance]
+        copy_exactly(out + at, length, distance)
         at += length
     return reader.next == reader.end or fail(reader, "a piece's payload has bytes left over")
 

@@ -8,7 +8,9 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memcpy
 
 from bpecompress._core.base.cursor cimport load32, varint_size, write_bytes, write_u32, write_varint
+from bpecompress._core.base.hashing cimport home
 from bpecompress._core.block.headers cimport hash32
+from bpecompress._core.match.lengths cimport common_length
 from bpecompress._core.open_block.pieces cimport (
     COUNT_BITS, LEAST_LENGTH, LONG_COUNT, LONG_LENGTH, MAX_PIECE_SIZE, PIECE_FRAMING, SIZES_SIZE,
     Sizes, store_sizes,
@@ -25,7 +27,7 @@ cdef enum:
 
 
 cdef inline size_t slot_of(const uint8_t* data) noexcept nogil:
-    return <uint32_t>(load32(data) * 0x9E3779B1U) >> (32 - HASH_BITS)
+    return home(load32(data), 32 - HASH_BITS)
 
 
 cdef uint8_t* write_sequence(
@@ -104,10 +106,9 @@ cdef class PieceEncoder:
             self.latest[slot] = self.hashed
         cdef size_t candidate = self.latest[slot_of(here)]
         while candidate and tried < CANDIDATES and at + best.length < end:
-            there, length = self.content + candidate - 1, 0
+            there = self.content + candidate - 1
             if there[best.length] == here[best.length]:
-                while at + length < end and there[length] == here[length]:
-                    length += 1
+                length = common_length(here, there, self.content + end)
                 saving = <Py_ssize_t>length - 1 - <Py_ssize_t>varint_size(here - there)
                 if length >= LEAST_LENGTH and saving > best.saving:
                     best = Repeat(length, here - there, saving)

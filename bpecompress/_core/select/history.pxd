@@ -6,4 +6,4 @@ from libc.stdint cimport uint64_t
 @cython.final
 cdef class FarPlan:
     cdef bytes copies  # An array of FarCopy.
-    cdef readonly list sources  # Each is its distance back from the block's start, and its size.
+    cdef list sources  # Each is its distance back from the block's start, and its size.

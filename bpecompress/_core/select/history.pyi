@@ -1,8 +1,6 @@
 from typing_extensions import Buffer
 
-class FarPlan:
-    @property
-    def sources(self) -> list[tuple[int, int]]: ...
+class FarPlan: ...
 
 class History:
     def __init__(self, window: int) -> None: ...

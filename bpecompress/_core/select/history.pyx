@@ -124,7 +124,7 @@ cdef inline size_t start_of_run(
 
 
 cdef void follow_run(Search* search, size_t at, uint64_t distance) noexcept nogil:
-    """List the copies at this distance around `at`, if they pay. They pass none of the holes."""
+    """List the copies at this distance around `at`, if they pay. None takes from a hole."""
     cdef const Source* source = source_at(search, search.block.start + at - distance)
     if source == NULL:
         return
@@ -162,7 +162,7 @@ cdef inline uint64_t distance_of(const Search* search, Mark mark) noexcept nogil
 
 
 cdef int find_runs(Search* search, Scratch* scratch) except -1 nogil:
-    """What the block has spelled out already is left to its own repeats, which cost less."""
+    """A mark that the block has had already is left to its own repeats, which cost less."""
     cdef size_t own_bits = min(<size_t>bit_length(search.mark_count) + 1, search.slot_bits)
     cdef uint16_t* own_tags = <uint16_t*>take_zeroed(scratch, sizeof(uint16_t) << own_bits)
     cdef uint16_t* own_tag
@@ -253,7 +253,7 @@ cdef class History:
         self.position += size
 
     def plan(self, raw, bint keeps):
-        """What the next block should copy, or None. If it `keeps`, later ones may copy it."""
+        """What the next block should copy, or None. With `keeps`, later ones may copy from it."""
         cdef View view = View(raw)
         cdef uint64_t start = self.position
         self.position += view.size
