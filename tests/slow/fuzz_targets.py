@@ -9,6 +9,7 @@ import json
 import random
 import re
 import struct
+import tarfile
 from contextlib import suppress
 
 import bpecompress as bpe
@@ -19,6 +20,8 @@ from bpecompress._files.streams import Window
 from bpecompress._files.tail import apply_mend
 from bpecompress._frames.torn_end import plan_mend
 from bpecompress._recovery.walk import recover_blocks
+from bpecompress.archives import Archive, ArchiveError
+from bpecompress.archives.index import INDEX_KIND, index_payloads
 from bpecompress.records import Column, Table
 from bpecompress.reference import decoder, open_block
 from bpecompress.reference.cursor import Cursor
@@ -204,6 +207,34 @@ def table_codes(data):
     compare_payload(data, handmade.TABLE_CODES)
 
 
+SHORT_KINDS = handmade.STORED, handmade.BYTE_CODES, handmade.STREAMS, handmade.TABLE_CODES
+
+
+@target(
+    [
+        bytes([code]) + seed
+        for code, kind in enumerate(SHORT_KINDS)
+        for seed in payloads(kind)
+        if len(seed) < 300
+    ]
+)
+def short_frames(data):
+    """Beneath the short word and its check: a kind, two bytes of raw size, and then a payload."""
+    kind, payload = SHORT_KINDS[sum(data[:1]) % 4], data[3:] or b"\0"
+    size = len(payload) if kind == handmade.STORED else int.from_bytes(data[1:3]) + 1
+    block, raw = handmade.block(bytes(size), payload, kind), None
+    with suppress(bpe.BPEError):
+        with (cursor := Cursor(payload)).using_up("payload", len(payload)):
+            decoded = decoder.read_payload(cursor, 3, kind, size)
+        block["checksum"], raw = decoded.checksum, decoded.raw
+    alone, followed = handmade.short_frame(block), handmade.short_frame(block, handmade.block(b"!"))
+    packed, expected = alone + followed, raw and raw * 2 + b"!"
+    assert outcome(bpe.decompress, packed) == expected
+    for read in frames, index, recovery, appending:
+        read(packed)
+    appending(packed[: sum(data) % len(packed)])
+
+
 FAR_START = handmade.window(20), handmade.block(cases_far.A), cases_far.HOLED
 FAR_START += handmade.open_block(b"open"), handmade.block(RAW[0][:40])
 FAR_LISTS = [(1, 4, 61)], [(0, 8, 60), (3, 20, 40)], [(2, 2, 54), (0, 2, 50), (9, 9, 44)]
@@ -357,6 +388,68 @@ def appending(data):
         apply_mend(mend, file)
         assert file.getvalue().startswith(data[: mend.keep])
         assert not mend.keep or bpe.decompress(file.getvalue(), max_output_size=None) is not None
+
+
+MEMBERS = {"a": RAW[0], "folder/é": b"", "long" * 40: RAW[2]}
+
+
+def tar_of(tar_format, **pax_headers):
+    """It has `MEMBERS`, and a hard link to the first."""
+    with tarfile.open(fileobj=(sink := io.BytesIO()), mode="w", format=tar_format) as tar:
+        for name, content in MEMBERS.items():
+            info = tarfile.TarInfo(name)
+            info.size, info.pax_headers = len(content), pax_headers if name == "a" else {}
+            tar.addfile(info, io.BytesIO(content))
+        link = tarfile.TarInfo("link")
+        link.type, link.linkname = tarfile.LNKTYPE, "a"
+        tar.addfile(link)
+    return sink.getvalue()
+
+
+def opened_members(packed):
+    """The start of each file that the archive lists and then gives, by its name."""
+    found = {}
+    with suppress(ArchiveError), Archive(io.BytesIO(packed)) as archive:
+        for name in archive.names():
+            try:
+                member = archive.open(name)
+            except (ArchiveError, ValueError):  # Its header disagrees, or it is no file.
+                continue
+            found[name] = member.read(LIMIT)
+    return found
+
+
+def index_text(tar):
+    with Archive(io.BytesIO(bpe.compress(tar))) as archive:
+        return bpe.decompress(b"".join(index_payloads(archive._members)))
+
+
+TAR = tar_of(tarfile.PAX_FORMAT, mtime="1.5")
+SPARSE = {"GNU.sparse.map": "0,40,5000,50", "GNU.sparse.size": "9000"}
+
+
+@target([index_text(TAR)])
+def archive_index(data):
+    """The input is the index of a sound tar file. Whatever it claims, only whole members open."""
+    listing = handmade.skippable(bpe.compress(data, 1), INDEX_KIND)
+    found = opened_members(handmade.frame3(handmade.block(TAR), listing))
+    assert set(found.values()) <= set(MEMBERS.values())
+
+
+@target(
+    [
+        tar.rstrip(b"\0")
+        for tar in (TAR, tar_of(tarfile.GNU_FORMAT), tar_of(tarfile.PAX_FORMAT, **SPARSE))
+    ]
+)
+def tar_headers(data):
+    """Beneath the headers' checksums: the input is a tar file, without the zeros at its end."""
+    tar = bytearray(data + bytes(-len(data) % tarfile.BLOCKSIZE + 2 * tarfile.BLOCKSIZE))
+    for at in range(0, len(data), tarfile.BLOCKSIZE):
+        if tar.startswith(b"ustar", at + 257):
+            tar[at + 148 : at + 156] = b" " * 8
+            tar[at + 148 : at + 155] = b"%06o\0" % sum(tar[at : at + tarfile.BLOCKSIZE])
+    opened_members(handmade.frame3(handmade.block(bytes(tar))))
 
 
 @target([gage.compress(raw) for raw in RAW])
