@@ -2,7 +2,9 @@
 
 import io
 import os
+import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -18,7 +20,7 @@ from tests.files.test_logs import (
     with_a_handler,
 )
 from tests.handmade import FAR_COPIES
-from tests.processes import run_python
+from tests.processes import ROOT, run_python
 from tests.streams import Counting
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -71,6 +73,66 @@ def test_what_is_kept_for_far_copies_stays_within_its_bound(block_size):
         print(peak_megabytes() - before)
     """
     assert float(run_python(script, str(LOG.resolve()))) < 110
+
+
+@pytest.mark.memory
+def test_a_reader_of_a_small_file_keeps_little():
+    LOG.write_bytes(compress(os.urandom(1 << 16) * 3, 5, block_size=1 << 16))
+    assert FAR_COPIES in {header.kind for header in headers(LOG.read_bytes())}
+    script = """
+        import sys, bpecompress as bpe
+        from tests.processes import peak_megabytes
+        files = [bpe.open(sys.argv[1]) for _ in range(100)]
+        before = peak_megabytes()
+        for file in files:
+            file.read(3 << 16)
+        print((peak_megabytes() - before) / len(files))
+    """
+    assert float(run_python(script, str(LOG.resolve()))) < 0.6
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize("is_pipe", [False, True])
+def test_the_command_keeps_to_the_memory_for_far_copies_and_one_thread(is_pipe):
+    LOG.write_bytes(compress(os.urandom(5 << 20) * 50, 5))
+    script = """
+        import atexit, sys
+        from bpecompress.cli.bpe import main
+        from tests.processes import peak_megabytes
+        before = peak_megabytes()
+        atexit.register(lambda: print(peak_megabytes() - before, file=sys.stderr))
+        sys.exit(main())
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(script), "-dcT1", "-" if is_pipe else LOG.resolve()],
+        input=LOG.read_bytes() if is_pipe else b"",
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        cwd=ROOT,
+        check=True,
+    )
+    assert float(done.stderr) < 67 + 64
+
+
+def test_an_interrupt_as_a_source_is_done_does_not_make_the_file_look_cut():
+    def interrupt(frame, event, _):
+        """It comes on the line after a block with far copies has decoded its own bytes."""
+        own = frame.f_locals.get("self")
+        if event == "line" and getattr(own, "_far", None) and own._far.holes and own._block:
+            raise KeyboardInterrupt
+        return interrupt
+
+    a, b, c, d = (os.urandom(1 << 17) for _ in range(4))
+    data = (a + b) + (a + c) + (c + d)
+    with bpe.open(io.BytesIO(compress(data, 5, block_size=1 << 18))) as file:
+        file.seek(len(a + b))
+        tracer = sys.gettrace()
+        with pytest.raises(KeyboardInterrupt):
+            sys.settrace(interrupt)
+            file.read()
+        sys.settrace(tracer)
+        file.seek(len(data) - len(c + d))
+        assert file.read() == c + d
 
 
 def test_copies_reach_over_flushed_pieces():

@@ -16,23 +16,29 @@ from bpecompress._core.base.scratch cimport CACHE_LINE, round_up
 
 cdef enum:
     # Smaller slabs would lose more to alignment, and in larger ones a plot would keep more alive.
-    LEAST_SLAB = 3 * HUGE_PAGE
+    FULL_SLAB = 3 * HUGE_PAGE
 
 
 @cython.final
 cdef class Slab:
-    """Whole huge pages, which are allocated on first use and freed with their last plot."""
+    """Memory that is allocated on first use, and freed with its last plot.
+
+    Slabs start small and double, so that little content does not take a whole huge page.
+    """
 
     cdef readonly size_t size
-    cdef size_t used
+    cdef size_t used, alignment
     cdef void* allocation
 
     def __cinit__(self, size_t least_size=0):
-        self.size = round_up(max(least_size, <size_t>LEAST_SLAB), HUGE_PAGE)
+        self.alignment = HUGE_PAGE if least_size >= HUGE_PAGE else CACHE_LINE
+        self.size = round_up(least_size, self.alignment)
 
     def take(self, size_t size):
         """The next plot of this slab or, if that has no room, the first of a new one."""
-        cdef Slab slab = self if size <= self.size - self.used else Slab(size)
+        cdef Slab slab = self
+        if size > self.size - self.used:
+            slab = Slab(max(size, min(2 * self.size, <size_t>FULL_SLAB)))
         cdef Plot plot = Plot.__new__(Plot)
         plot.slab, plot.offset, plot.size = slab, slab.used, size
         slab.used += round_up(size, CACHE_LINE)
@@ -42,12 +48,12 @@ cdef class Slab:
         cdef void* allocation
         with cython.critical_section(self):
             if self.allocation == NULL:
-                self.allocation = malloc(self.size + HUGE_PAGE)
+                self.allocation = malloc(self.size + self.alignment)
                 if self.allocation == NULL:
                     raise MemoryError
-                prefer_huge_pages(self.allocation, self.size + HUGE_PAGE)
+                prefer_huge_pages(self.allocation, self.size + self.alignment)
             allocation = self.allocation
-        return <char*>round_up(<size_t>allocation, HUGE_PAGE)
+        return <char*>round_up(<size_t>allocation, self.alignment)
 
     def __dealloc__(self):
         free(self.allocation)

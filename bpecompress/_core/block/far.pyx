@@ -133,9 +133,13 @@ cdef class FarBlock:
         return check_content(&self.header, out)
 
     def decode_own(self, out):
-        """Once this succeeds, the payload is let go, as if it had been cut off."""
-        self.decode_own_bytes(whole_block(self, out).data)
-        self.payload = View(b"")
+        """Once this succeeds, the payload is let go, and a further call leaves `out` as it is.
+
+        An interrupt or a fork can make the caller miss the success, and call again.
+        """
+        if self.payload is not None:
+            self.decode_own_bytes(whole_block(self, out).data)
+            self.payload = None
 
     def fill(self, out, list blocks not None):
         """Each of `blocks` is its start in the frame's content, its own bytes, and its holes."""
