@@ -1,8 +1,8 @@
 """Byte pair encoding: replace the most frequent pair with a new symbol, keep the rule, repeat."""
 
 import atexit
-import sys
 
+from bpecompress import _process
 from bpecompress._errors import (
     BPEError,
     CorruptDataError,
@@ -10,7 +10,9 @@ from bpecompress._errors import (
     UnsupportedFormatError,
     WrongTableError,
 )
-from bpecompress._typing import TYPE_CHECKING
+
+# Under `python -m`, an import of `typing` here could still find a file in the working directory.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from bpecompress._files.file import BPEFile
@@ -35,18 +37,22 @@ else:
         """A name is imported on first use, so that a program loads only the code that it needs."""
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
+        with _process.importing:
+            module = __import__(f"{__name__}.{_MODULES[name]}", fromlist=[name])
         return globals().setdefault(name, getattr(module, name))
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
 
-
-@atexit.register
-def _finish_open_files() -> None:
-    """It is registered here, since the program's own exit handlers may open the first file."""
-    if files := sys.modules.get("bpecompress._files.file"):
-        files.finish_open_files()
+    @atexit.register
+    def _import_the_rest() -> None:
+        """A program's `__del__` may be the first to use a name, when nothing can be imported."""
+        if not _process.is_command:
+            try:
+                for name in _MODULES:
+                    __getattr__(name)
+            except ImportError:  # The package may be out of reach by now, as after `chroot`.
+                pass
 
 
 __version__ = "3.0.0"

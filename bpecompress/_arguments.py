@@ -1,16 +1,18 @@
 """Checks on the arguments that several public functions share."""
 
-from __future__ import annotations
-
 import operator
 import sys
 from types import EllipsisType
+from typing import TYPE_CHECKING
 
 from bpecompress._errors import OutputLimitError
-from bpecompress._typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
+if sys.version_info >= (3, 12):
+    from collections.abc import Buffer as Buffer
+elif TYPE_CHECKING:
+    from typing_extensions import Buffer as Buffer
+else:
+    Buffer = bytes | bytearray | memoryview  # Python 3.11 has no name for the whole protocol.
 
 # `...` asks for the default limit, and None for no limit.
 OutputLimit = int | EllipsisType | None

@@ -1,7 +1,5 @@
 """Gives a new file or folder the permissions of another, and never wider ones."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat
@@ -11,8 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import and_
-
-from bpecompress._typing import NamedTuple, Self
+from typing import NamedTuple, Self
 
 NEW_FILE = 0o666  # The umask narrows it.
 PRIVATE_FILE = 0o600
@@ -59,7 +56,7 @@ class Permissions(NamedTuple):
         """For a file that is filled from a device or stream, whose other traits suit no file."""
         return NEW_FILE & (self.portable_mode | PRIVATE_FILE)
 
-    def behind(self, barriers: Iterable[Permissions]) -> Self:
+    def behind(self, barriers: Iterable["Permissions"]) -> Self:
         """Permissions that by themselves shut out all whom those folders do."""
         owner, mode, acl = self.owner, self.mode, self.acl
         for folder in barriers:

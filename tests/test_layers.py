@@ -7,11 +7,11 @@ from pathlib import Path
 import bpecompress
 
 PACKAGE = Path(bpecompress.__file__).parent
-BASE = {"_errors", "_format", "_envelope", "_arguments", "_permissions", "_progress", "_typing"}
+BASE = {"_errors", "_format", "_envelope", "_arguments", "_permissions", "_process", "_progress"}
 BELOW_FEATURES = BASE | {"_core", "reference", "_frames", "_files"}
 FEATURES = {"gage", "records", "explain", "tokenizers", "archives"}
 MAY_IMPORT = {
-    **dict.fromkeys(BASE, frozenset({"_errors", "_format", "_typing"})),
+    **dict.fromkeys(BASE, frozenset({"_errors", "_format"})),
     "_core": BASE,
     "reference": BASE,
     "_frames": BASE | {"_core"},
@@ -20,7 +20,7 @@ MAY_IMPORT = {
     **dict.fromkeys(FEATURES, BELOW_FEATURES),
     "integrations": BELOW_FEATURES | {"archives"},
     "cli": BASE | FEATURES | {"_frames", "_files", "_recovery", "__version__"},
-    "__init__": {"_errors", "_typing", "_frames", "_files", "_recovery"},
+    "__init__": {"_errors", "_process", "_frames", "_files", "_recovery"},
     "__main__": {"cli"},
 }
 CORE_LAYERS = [

@@ -1,20 +1,21 @@
 """A program loads only the code that it needs, and behaves as if it had loaded all."""
 
-import pickle
+import inspect
 import subprocess
 import sys
+import textwrap
+import typing
 from pathlib import Path
 
 import pytest
 
 import bpecompress
-from bpecompress.cli.bpe.plan import Job
 from tests import samples
-from tests.processes import ROOT, run_python
+from tests.processes import ROOT, command, run_python
 
 FEATURES = {f"bpecompress.{name}" for name in ("_recovery", "archives", "records", "tokenizers")}
 SLOW = FEATURES | {"concurrent", "dataclasses", "json", "pathlib", "rich", "shutil", "tempfile"}
-THREADS_AND_TYPES = {"queue", "threading", "typing"}
+THREADS = {"queue", "threading"}
 ENCODERS = {
     "bpecompress._core.frame.builder",
     "bpecompress._core.grammar.learner",
@@ -42,16 +43,22 @@ def imported_by(here):
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        ("-dc b.bpe", ENCODERS | THREADS_AND_TYPES),
-        ("-d b.bpe", ENCODERS | THREADS_AND_TYPES),
-        ("-t b.bpe", ENCODERS | THREADS_AND_TYPES),
+        ("-dc b.bpe", ENCODERS | THREADS),
+        ("-d b.bpe", ENCODERS | THREADS),
+        ("-t b.bpe", ENCODERS | THREADS),
         ("-l b.bpe", ENCODERS),
-        ("-c a", DECODERS | THREADS_AND_TYPES),
+        ("-c a", DECODERS | THREADS),
     ],
 )
 def test_an_action_imports_only_what_it_needs(imported_by, arguments, unwanted):
-    code = f"sys.argv[1:] = {arguments.split()}\n"
-    modules = imported_by(code + "from bpecompress.cli.bpe import main; assert main() == 0")
+    code = f"""
+        import atexit
+        atexit.register(lambda: print(*sys.modules, file=sys.stderr))  # It runs last.
+        sys.argv[1:] = {arguments.split()}
+        from bpecompress.cli.bpe import main
+        assert main() == 0
+    """
+    modules = imported_by(textwrap.dedent(code))
     assert "bpecompress._core" in modules
     assert not modules & (SLOW | unwanted)
 
@@ -62,13 +69,13 @@ def test_an_action_imports_only_what_it_needs(imported_by, arguments, unwanted):
         ("__version__", {"bpecompress._core", "xxhash"}),
         ("compress(b'a')", DECODERS),
         ("decompress(open('b.bpe', 'rb').read())", ENCODERS),
-        ("open('b.bpe').read()", ENCODERS),
+        ("open('b.bpe').read()", {"bpecompress._frames.parity"}),
     ],
 )
 def test_a_call_imports_only_what_it_needs(imported_by, call, unwanted):
     modules = imported_by(f"import bpecompress; bpecompress.{call}")
     assert "bpecompress" in modules
-    assert not modules & (SLOW | unwanted | {"re", "typing"})
+    assert not modules & (SLOW | unwanted)
 
 
 def test_the_public_names_are_listed_before_they_are_loaded():
@@ -76,18 +83,24 @@ def test_the_public_names_are_listed_before_they_are_loaded():
     assert set(bpecompress.__all__) <= set(listed)
 
 
-def test_a_file_that_an_exit_handler_opens_first_is_finished(tmp_path):
-    script = """
-        import atexit, logging, sys, bpecompress
-        @atexit.register
-        def save():
-            logging.root.kept = bpecompress.open(sys.argv[1], "wb")
-            logging.root.kept.write(b"last words")
-    """
-    run_python(script, str(tmp_path / "a.bpe"))
-    assert bpecompress.decompress((tmp_path / "a.bpe").read_bytes()) == b"last words"
+@pytest.mark.parametrize("name", bpecompress.__all__)
+def test_the_annotations_of_a_public_name_can_be_evaluated(name):
+    public = getattr(bpecompress, name)
+    members = vars(public).values() if inspect.isclass(public) else [public]
+    typing.get_type_hints(public)
+    for function in filter(inspect.isfunction, members):
+        parameters = set(inspect.signature(function).parameters) - {"self"}
+        assert set(typing.get_type_hints(function)) == parameters | {"return"}
 
 
-def test_the_stand_in_for_named_tuples_has_defaults_and_methods_and_can_be_pickled():
-    job = pickle.loads(pickle.dumps(Job("a", "b", 1, None)._replace(source="-")))
-    assert (job, job.name) == (("-", "b", 1, None, False), "standard input")
+@pytest.mark.parametrize("as_module", [False, True])
+def test_the_command_takes_no_module_from_its_working_directory(here, as_module):
+    """With -m, Python itself has imported some from there before any of our code runs."""
+    early = run_python("import runpy, sys; print(*sys.modules)").split() if as_module else []
+    names = {*sys.stdlib_module_names, "xxhash"} - set(early)
+    for name in names:
+        Path(f"{name}.py").write_text("raise SystemExit('a file was run')")
+    program = [sys.executable, "-m", "bpecompress"] if as_module else [command("bpe")]
+    for arguments in "--rm --parity 5 typing.py", "-t --json typing.py.bpe", "-d typing.py.bpe":
+        subprocess.run([*program, *arguments.split()], check=True)
+    assert Path("typing.py").read_text() == "raise SystemExit('a file was run')"

@@ -1,17 +1,15 @@
 """Files that appear whole or not at all."""
 
-from __future__ import annotations
-
 import errno
 import os
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
+from typing import IO
 
 from bpecompress._files.locks import turn_to_replace
 from bpecompress._permissions import NEW_FILE, PRIVATE_FILE, Permissions
-from bpecompress._typing import IO
 
 # These say that a file or folder cannot be synced, and not that writing it failed. ENOTSUP and
 # EOPNOTSUPP are one number on Linux and two on macOS.

@@ -1,18 +1,15 @@
 """Hands out a file's blocks, still compressed: from the front, or from any block on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
+from typing import IO
 
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import BPEError
+from bpecompress._files.index import BlockIndex
 from bpecompress._files.streams import Window, is_seekable, read_some
 from bpecompress._frames.blocks import Block
+from bpecompress._frames.failures import advise
 from bpecompress._frames.splitter import BlockSplitter
-from bpecompress._typing import IO, TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from bpecompress._files.index import BlockIndex
 
 _LEAST_READ = 4096
 
@@ -69,14 +66,10 @@ class BlockSource:
         if self._strict:  # Whoever checks every byte goes on to judge the whole file.
             return
         if self.seekable and isinstance(error, BPEError) and error is not self._advised:
-            from bpecompress._frames.parity.advice import advise  # Only a failure pays for it.
-
             self._advised = error
             advise(error, Window(self._file, self._start), self._table)
 
     def _read_index(self) -> BlockIndex:
-        from bpecompress._files.index import BlockIndex  # Reading from the front needs none.
-
         window = Window(self._file, self._start)
         self.input_size = window.size
         try:

@@ -1,7 +1,5 @@
 """`BPEFile`."""
 
-from __future__ import annotations
-
 import io
 import operator
 import os
@@ -12,8 +10,11 @@ import weakref
 from contextlib import ExitStack, suppress
 from functools import cache
 from types import TracebackType
+from typing import IO
 
+from bpecompress import _process
 from bpecompress._arguments import (
+    Buffer,
     OutputLimit,
     as_bytes,
     as_writable_bytes,
@@ -22,18 +23,14 @@ from bpecompress._arguments import (
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._files import inbox, lines, locks
 from bpecompress._files.reader import ContentReader
+from bpecompress._files.sink import Sink
+from bpecompress._files.writer import ContentWriter
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress._frames.threads import thread_count
-from bpecompress._typing import IO, TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
-
-    from bpecompress._files.writer import ContentWriter
-
-    Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-    File = Path | IO[bytes]
+Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+File = Path | IO[bytes]
 
 
 class BPEFile(io.BufferedIOBase):
@@ -81,9 +78,6 @@ class BPEFile(io.BufferedIOBase):
         usable_table(table)
         thread_count(threads)
         check_output_size(0, max_output_size, 0)
-        if action != "r":  # Reading needs no encoders.
-            from bpecompress._files.sink import Sink
-            from bpecompress._files.writer import ContentWriter
         self.mode = "rb" if action == "r" else "wb"
         if isinstance(file, str | bytes | os.PathLike):
             file = self._own_file = _open_path(file, action)
@@ -264,7 +258,7 @@ def is_failure(error: BaseException | None) -> bool:
 _writing_files: weakref.WeakKeyDictionary[BPEFile, IO[bytes]] = weakref.WeakKeyDictionary()
 
 
-def finish_open_files() -> None:
+def _finish_open_files() -> None:
     """Runs at exit, since a file that a module holds is collected only after our code is gone.
 
     Each stays open, because later exit handlers may still write to it.
@@ -288,9 +282,9 @@ def _finish_with_worker() -> None:
         def add_finalizer(finish: object) -> None:
             util.Finalize(None, finish, exitpriority=-sys.maxsize)
 
-        add_finalizer(finish_open_files)
+        add_finalizer(_finish_open_files)
         # A worker may open a file as it imports its main module, and drops all finalizers later.
-        util.register_after_fork(finish_open_files, add_finalizer)
+        util.register_after_fork(_finish_open_files, add_finalizer)
 
 
 def _disown_open_files() -> None:
@@ -304,5 +298,5 @@ def _disown_open_files() -> None:
             file._own_file.close()  # Or the file's lock could outlive a parent that is killed.
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_open_files)
+_process.at_exit.append(_finish_open_files)
+_process.in_forked_child.append(_disown_open_files)

@@ -1,7 +1,5 @@
 """The lock that makes writers of one file take turns. The system drops it if its holder dies."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat
@@ -9,8 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-
-from bpecompress._typing import IO
+from typing import IO
 
 PATIENCE_SECONDS = 10
 # The system has no wait with a time limit, so the lock is tried at intervals. They stay short, so

@@ -1,37 +1,31 @@
 """`open`, and the text files that it makes."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import sys
 from contextlib import suppress
 from types import TracebackType
+from typing import Literal, TypedDict, Unpack, overload
 
 from bpecompress._arguments import OutputLimit, over_the_limit
+from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._errors import OutputLimitError
 from bpecompress._files import lines
-from bpecompress._files.file import BPEFile, checked_mode, size_argument
+from bpecompress._files.file import BPEFile, File, checked_mode, size_argument
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW
-from bpecompress._typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from typing import Literal, TypedDict, Unpack, overload
 
-    from bpecompress._core.coders.table_codes.table import SharedTable
-    from bpecompress._files.file import File
-
-    class Options(TypedDict, total=False):
-        level: int
-        threads: int
-        parity: float
-        rsyncable: bool
-        table: SharedTable | None
-        window: int
-        block_size: int | None
-        max_output_size: OutputLimit
-        filename: File | None
+class Options(TypedDict, total=False):
+    level: int
+    threads: int
+    parity: float
+    rsyncable: bool
+    table: SharedTable | None
+    window: int
+    block_size: int | None
+    max_output_size: OutputLimit
+    filename: File | None
 
 
 # A wrapper decides on a byte order mark by the file's position, which it asks only of a file that
@@ -104,34 +98,32 @@ def _codec_name(encoding: str) -> str:
     return encoding if encoding == "locale" else codecs.lookup(encoding).name
 
 
-if TYPE_CHECKING:
-
-    @overload
-    def open(
-        file: File | None = None,
-        mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
-        **options: Unpack[Options],
-    ) -> BPEFile: ...
-    @overload
-    def open(
-        file: File | None = None,
-        mode: Literal["rt", "wt", "xt", "at"] = ...,
-        *,
-        encoding: str | None = None,
-        errors: str | None = None,
-        newline: str | None = None,
-        **options: Unpack[Options],
-    ) -> io.TextIOWrapper: ...
-    @overload
-    def open(
-        file: File | None = None,
-        mode: str = ...,
-        *,
-        encoding: str | None = None,
-        errors: str | None = None,
-        newline: str | None = None,
-        **options: Unpack[Options],
-    ) -> BPEFile | io.TextIOWrapper: ...
+@overload
+def open(
+    file: File | None = None,
+    mode: Literal["r", "rb", "w", "wb", "x", "xb", "a", "ab"] = "rb",
+    **options: Unpack[Options],
+) -> BPEFile: ...
+@overload
+def open(
+    file: File | None = None,
+    mode: Literal["rt", "wt", "xt", "at"] = ...,
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **options: Unpack[Options],
+) -> io.TextIOWrapper: ...
+@overload
+def open(
+    file: File | None = None,
+    mode: str = ...,
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+    **options: Unpack[Options],
+) -> BPEFile | io.TextIOWrapper: ...
 
 
 def open(

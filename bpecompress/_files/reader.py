@@ -1,12 +1,11 @@
 """Reads the content of a file: fetches blocks, decodes them and keeps the position."""
 
-from __future__ import annotations
-
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from typing import IO
 
 from bpecompress._arguments import OutputLimit, check_output_size, most_output, over_the_limit
 from bpecompress._core.base.buffers import BlankBytes, copy_into
@@ -15,7 +14,6 @@ from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._files.blocks import BlockSource
 from bpecompress._frames.blocks import Block, Content
 from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
-from bpecompress._typing import IO
 
 _READINTO_STEP = 4 << 20  # Content that `readinto` fetches before it decodes any.
 _LINE_FEED = ord("\n")

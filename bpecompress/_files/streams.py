@@ -1,7 +1,5 @@
 """Whole reads and writes on file objects that may take or give less than they are asked to."""
 
-from __future__ import annotations
-
 import errno
 import io
 import os
@@ -9,9 +7,9 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from bpecompress._format import Bytes
-from bpecompress._typing import IO
 
 
 def read_some(read: Callable[[int], bytes | None], size: int) -> bytes:

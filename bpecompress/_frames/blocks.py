@@ -1,11 +1,10 @@
 """A block whose payload has arrived, and ways to get its content."""
 
-from __future__ import annotations
-
 import _thread
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from bpecompress._core.base.buffers import BlankBytes, copy_into
 from bpecompress._core.base.pages import Plot
@@ -16,9 +15,41 @@ from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.open_block.decoder import PieceDecoder
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes, hash32, u32
-from bpecompress._typing import NamedTuple
 
 Content = bytes | Plot
+
+
+class OwnBytes:
+    """What a block spells out itself. The first thread that needs them decodes them."""
+
+    def __init__(self, block: "Block", plot: Plot) -> None:
+        header = block.header
+        self.header, self.plot = header, plot
+        self._locks: dict[int, _thread.LockType] = {}  # By process, since a fork leaves one held.
+        self._far = FarBlock(header, block.payload) if header.kind == FAR_COPIES else None
+        self._block: Block | None = block  # It is dropped once it is decoded, with its payload.
+
+    @property
+    def named_sources(self) -> Sequence[range]:
+        return self._far.sources if self._far else ()
+
+    def completed(self, sources: Sequence["OwnBytes"]) -> Plot:
+        """The whole content. Filling the holes changes nothing that another block may read."""
+        content = self._decoded()
+        if self._far:
+            self._far.fill(content, [source._as_source() for source in sources])
+        return content
+
+    def _as_source(self) -> tuple[int, Plot, bytes]:
+        content = self._decoded()
+        return self.header.raw_offset, content, self._far.holes if self._far else b""
+
+    def _decoded(self) -> Plot:
+        with self._locks.setdefault(os.getpid(), _thread.allocate_lock()):
+            if self._block:
+                (self._far.decode_own if self._far else self._block.decode_into)(self.plot)
+                self._block = None
+            return self.plot
 
 
 class Block(NamedTuple):
@@ -73,36 +104,3 @@ class Block(NamedTuple):
     def _fill(self, content: BlankBytes) -> bytes:
         self.decode_into(content)
         return content.value
-
-
-class OwnBytes:
-    """What a block spells out itself. The first thread that needs them decodes them."""
-
-    def __init__(self, block: Block, plot: Plot) -> None:
-        header = block.header
-        self.header, self.plot = header, plot
-        self._locks: dict[int, _thread.LockType] = {}  # By process, since a fork leaves one held.
-        self._far = FarBlock(header, block.payload) if header.kind == FAR_COPIES else None
-        self._block: Block | None = block  # It is dropped once it is decoded, with its payload.
-
-    @property
-    def named_sources(self) -> Sequence[range]:
-        return self._far.sources if self._far else ()
-
-    def completed(self, sources: Sequence[OwnBytes]) -> Plot:
-        """The whole content. Filling the holes changes nothing that another block may read."""
-        content = self._decoded()
-        if self._far:
-            self._far.fill(content, [source._as_source() for source in sources])
-        return content
-
-    def _as_source(self) -> tuple[int, Plot, bytes]:
-        content = self._decoded()
-        return self.header.raw_offset, content, self._far.holes if self._far else b""
-
-    def _decoded(self) -> Plot:
-        with self._locks.setdefault(os.getpid(), _thread.allocate_lock()):
-            if self._block:
-                (self._far.decode_own if self._far else self._block.decode_into)(self.plot)
-                self._block = None
-            return self.plot

@@ -1,22 +1,14 @@
 """Compression of data that is all in memory."""
 
-from __future__ import annotations
-
 import io
 from contextlib import closing
 
-from bpecompress._arguments import (
-    as_bytes,
-)
+from bpecompress._arguments import Buffer, as_bytes
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.builder import build_frame
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
 from bpecompress._frames.recipe import DEFAULT_WINDOW, Recipe, make_recipe
 from bpecompress._frames.writer import FrameWriter
-from bpecompress._typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 # These options need no checking, which small calls would feel.
 _PLAIN = 1, 0, False, DEFAULT_WINDOW, None

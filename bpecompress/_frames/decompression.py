@@ -1,11 +1,10 @@
 """Decompression of data that is all in memory."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from functools import partial
 
 from bpecompress._arguments import (
+    Buffer,
     OutputLimit,
     as_bytes,
     as_writable_bytes,
@@ -16,11 +15,8 @@ from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.frame.survey import Survey, decode_frames
 from bpecompress._errors import BPEError, OutputLimitError
+from bpecompress._frames.failures import advise
 from bpecompress._frames.threads import LEAST_DECODING_JOB, OrderedPool
-from bpecompress._typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 _ALWAYS_ALLOWED = most_output(..., 0)  # By default, whatever the size of the input.
 
@@ -54,7 +50,7 @@ def decompress(
         _decode_on_threads(survey, output, threads)
         return output.value
     except BPEError as error:
-        _advise(error, source, table)
+        advise(error, _InMemory(source), table)
         raise
 
 
@@ -80,7 +76,7 @@ def decompress_into(
             _decode_on_threads(survey, target, threads)
         return survey.size
     except BPEError as error:
-        _advise(error, source, table)
+        advise(error, _InMemory(source), table)
         raise
 
 
@@ -90,12 +86,6 @@ class _InMemory:
 
     def read_at(self, offset: int, size: int) -> bytes:
         return bytes(self._data[offset : offset + size])
-
-
-def _advise(error: BPEError, source: bytes | memoryview, table: SharedTable | None) -> None:
-    from bpecompress._frames.parity.advice import advise  # Only a failure pays for the import.
-
-    advise(error, _InMemory(source), table)
 
 
 def _decode_on_threads(survey: Survey, out: Buffer, threads: int) -> None:

@@ -1,23 +1,18 @@
 """Compression and decompression of data that comes in pieces."""
 
-from __future__ import annotations
-
 import io
 import operator
 import threading
 from collections import deque
 from collections.abc import Callable
 
-from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
+from bpecompress._arguments import Buffer, OutputLimit, as_bytes, check_output_size
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._frames.blocks import Block
 from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress._frames.splitter import BlockSplitter
-from bpecompress._typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
+from bpecompress._frames.writer import FrameWriter
 
 
 class BPECompressor:
@@ -36,8 +31,6 @@ class BPECompressor:
         window: int = DEFAULT_WINDOW,
         block_size: int | None = None,
     ) -> None:
-        from bpecompress._frames.writer import FrameWriter  # Reading needs no encoders.
-
         self._lock = threading.Lock()
         self._output = io.BytesIO()
         recipe = make_recipe(level, parity, rsyncable, table, window, block_size)

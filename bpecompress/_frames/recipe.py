@@ -1,15 +1,13 @@
 """All the options that decide a frame's bytes, checked once."""
 
-from __future__ import annotations
-
 import operator
+from typing import NamedTuple
 
 from bpecompress._arguments import parity_millionths
 from bpecompress._core.block.headers import MAX_BLOCK_SIZE
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._core.settings import Level
 from bpecompress._frames.levels import FIRST_WITH_FAR_COPIES, KIB, MIB, level_settings
-from bpecompress._typing import NamedTuple
 
 DEFAULT_WINDOW = 128 * MIB
 _LARGEST_WINDOW = 2048 * MIB

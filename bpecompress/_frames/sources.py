@@ -1,11 +1,10 @@
 """Finds the earlier blocks that a block copies from, and keeps the own bytes of the latest used."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 from operator import attrgetter
+from typing import Protocol, TypeVar
 
 from bpecompress._core.base.pages import Slab
 from bpecompress._core.block.far import NOT_OWN_BYTES
@@ -13,22 +12,20 @@ from bpecompress._core.block.headers import FAR_COPIES, OPEN, BlockHeader
 from bpecompress._errors import CorruptDataError
 from bpecompress._format import Bytes
 from bpecompress._frames.blocks import Block, OwnBytes
-from bpecompress._typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from typing import Protocol, TypeVar
 
-    class Placed(Protocol):
-        """A block's header, or its entry in the index."""
+class Placed(Protocol):
+    """A block's header, or its entry in the index."""
 
-        @property
-        def offset(self) -> int: ...
-        @property
-        def raw_offset(self) -> int: ...
-        @property
-        def raw_size(self) -> int: ...
+    @property
+    def offset(self) -> int: ...
+    @property
+    def raw_offset(self) -> int: ...
+    @property
+    def raw_size(self) -> int: ...
 
-    Earlier = TypeVar("Earlier", bound=Placed)
+
+Earlier = TypeVar("Earlier", bound=Placed)
 
 
 # Decoded content is kept in this much memory. A source that is no longer there is decoded again.

@@ -1,7 +1,5 @@
 """Runs jobs on threads and hands their results back in order."""
 
-from __future__ import annotations
-
 import _thread
 import operator
 import os
@@ -11,14 +9,11 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from typing import Generic, NoReturn, TypeVar
 
 from bpecompress._frames.control_groups import cpu_limits
-from bpecompress._typing import TYPE_CHECKING, Generic, NoReturn
 
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    Result = TypeVar("Result")
+Result = TypeVar("Result")
 
 # A thread decodes about this much content at a time. Less would not pay for handing it over.
 LEAST_DECODING_JOB = 512 << 10
@@ -58,7 +53,7 @@ def thread_count(threads: int) -> int:
     return threads or usable_cores()
 
 
-class _Job(Generic["Result"]):
+class _Job(Generic[Result]):
     """Whichever thread takes the function from `_untaken` runs it, so it cannot run twice."""
 
     _result: Result
@@ -81,6 +76,12 @@ class _Job(Generic["Result"]):
             self._error = error
         finally:
             self._unfinished.release()
+
+    def run_here(self) -> None:
+        """An error waits for its turn, but Ctrl-C must not: the result may never be taken."""
+        self.run()
+        if self._error and not isinstance(self._error, Exception):
+            raise self._error
 
     def cancel(self) -> None:
         with suppress(IndexError):
@@ -151,7 +152,7 @@ def _serve(queue: SimpleQueue[Callable[[], None] | None]) -> None:
     queue.put(None)  # One signal to stop is passed from each thread to the next.
 
 
-class OrderedPool(Generic["Result"]):
+class OrderedPool(Generic[Result]):
     """Calls `deliver` with each job's result, in order, on the thread that submits the jobs.
 
     At most two jobs a thread are unfinished, which bounds memory. Threads start with the first
@@ -228,7 +229,7 @@ class OrderedPool(Generic["Result"]):
         self._workers = self._workers or _Workers(self.threads)
         job = _Job(function)
         if here or not self._workers.take(job.run):
-            job.run()
+            job.run_here()
         self._pending.append(job)
 
     def _recover_from_fork(self) -> None:

@@ -7,19 +7,17 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
 
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
 from bpecompress._errors import CorruptDataError
 from bpecompress._files.atomic import atomic_file
+from bpecompress._files.file import File
 from bpecompress._files.streams import Window, is_seekable, random_access, write_all
 from bpecompress._frames.parity.restoration import Restoration
 from bpecompress._permissions import NEW_FILE, PRIVATE_FILE, inherited
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.walk import recover_blocks
-
-if TYPE_CHECKING:
-    from bpecompress._files.file import File
 
 NOTHING_INTACT = "no intact block was found, so nothing can be recovered"
 

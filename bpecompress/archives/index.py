@@ -5,9 +5,10 @@ from itertools import accumulate, takewhile
 from typing import Any
 
 from bpecompress._errors import BPEError
+from bpecompress._frames.compression import compress
+from bpecompress._frames.decompression import decompress
 from bpecompress._frames.index import Frame, ReadAt, read_block
 from bpecompress._frames.scanning import is_skippable_of_kind
-from bpecompress._frames.whole import compress, decompress
 from bpecompress.archives.members import (
     DEVICES,
     ENCODING,

@@ -8,17 +8,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from operator import attrgetter
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from bpecompress._arguments import Buffer
 from bpecompress.archives.content import CHUNK_SIZE, Content
 from bpecompress.archives.members import BLOCK_SIZE, Member
 from bpecompress.archives.names import Path
 from bpecompress.archives.parsing import HeaderParser
 from bpecompress.archives.problems import ArchiveError
 from bpecompress.archives.spelling import headers_of
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 _LARGEST_HEADER = 16 << 20  # `tarfile` holds all of a header in memory, whatever size it claims.
 

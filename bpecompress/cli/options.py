@@ -1,16 +1,14 @@
 """The options that `bpe` and `bpetar` share: those that say how to compress."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from functools import partial
+from typing import NoReturn
 
 from bpecompress import __version__
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
 from bpecompress._frames.recipe import DEFAULT_WINDOW, Recipe, make_recipe
 from bpecompress._frames.tables import SharedTable
-from bpecompress._typing import NoReturn
 from bpecompress.cli.terminal import say
 
 _SHIFTS = {"": 0, "K": 10, "M": 20, "G": 30}

@@ -3,16 +3,13 @@
 The flag belongs to all who share the pipe, so clearing it would break them.
 """
 
-from __future__ import annotations
-
 import errno
 import io
 import os
 import stat
 import sys
 from select import select
-
-from bpecompress._typing import Any, TextIO
+from typing import Any, TextIO
 
 
 class WaitingFile(io.FileIO):

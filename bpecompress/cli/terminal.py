@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
+from bpecompress import _process
 from bpecompress._errors import BPEError
 from bpecompress._progress import harmless
 from bpecompress.cli.pipes import waiting_text
@@ -40,6 +41,7 @@ def say(program: str, message: str) -> None:
 
 def run_command(program: str, command: Callable[[], int]) -> int:
     """Run a command so that signals unwind it, and no failure shows a traceback."""
+    _process.is_command = True
     signals = _Signals()
     try:
         try:

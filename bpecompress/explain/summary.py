@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from operator import itemgetter
 from typing import Any
 
+from bpecompress._frames.compression import compress
 from bpecompress._frames.levels import DEFAULT_LEVEL
-from bpecompress._frames.whole import compress
 from bpecompress.explain.merging import NO_REPEATED_PAIR, Merging, checked_input, entropy
 from bpecompress.reference import textbook
 

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from bpecompress._arguments import OutputLimit, as_bytes, check_output_size
+from bpecompress._arguments import Buffer, OutputLimit, as_bytes, check_output_size
 from bpecompress._core.base.buffers import BlankBytes
 from bpecompress._core.settings import ByteSettings
 from bpecompress._errors import CorruptDataError, OutputLimitError, TruncatedError
 from bpecompress.gage._decoder import SIZE_CEILING, Expander, survey
 from bpecompress.gage._encoder import encode
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 __all__ = ["compress", "compress_stream", "decompress", "decompress_stream"]
 

@@ -6,8 +6,9 @@ from typing import Any
 from numcodecs.abc import Codec
 from numcodecs.compat import ensure_contiguous_ndarray, ndarray_copy
 
+from bpecompress._frames.compression import compress
+from bpecompress._frames.decompression import decompress
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
-from bpecompress._frames.whole import compress, decompress
 
 
 class BPE(Codec):  # type: ignore[misc]

@@ -9,8 +9,9 @@ from typing import Any, Self
 from zarr.abc.buffer import Buffer
 from zarr.abc.codec import BytesBytesCodec
 
+from bpecompress._frames.compression import compress
+from bpecompress._frames.decompression import decompress
 from bpecompress._frames.levels import DEFAULT_LEVEL, level_settings
-from bpecompress._frames.whole import compress, decompress
 
 
 @dataclass(frozen=True)

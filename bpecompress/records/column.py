@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterable, Sequence
 from mmap import ACCESS_READ
 from mmap import mmap as MappedFile
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from bpecompress import _envelope
+from bpecompress._arguments import Buffer
 from bpecompress._core.settings import WideSettings
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
 from bpecompress._files.atomic import saved_file
@@ -17,9 +18,6 @@ from bpecompress.records import arrow
 from bpecompress.records._codec import Codec, read_varint
 from bpecompress.records._reader import Reader
 from bpecompress.records.batch import Batch, gather_nullable
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 Record = TypeVar("Record", bytes, str, bytes | None, str | None)
 

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from bpecompress import _envelope
-from bpecompress._arguments import as_bytes
+from bpecompress._arguments import Buffer, as_bytes
 from bpecompress._errors import CorruptDataError
 from bpecompress._frames.levels import DEFAULT_LEVEL, TABLE_SETTINGS
 from bpecompress.records._codec import Codec
 from bpecompress.records.batch import gather
 from bpecompress.records.training import Plan, train
-
-if TYPE_CHECKING:
-    from typing_extensions import Buffer
 
 
 class Table(Codec):

@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bpecompress as bpe
+from bpecompress._core.block.headers import STORED
+from bpecompress._frames import blocks
 from tests import cases, samples
 from tests.samples import BLOCK
 from tests.streams import Counting, Pipe
@@ -250,3 +252,18 @@ def test_threads_end_with_the_file(started_threads):
         assert not thread.is_alive()
     with pytest.raises(ValueError, match="closed"):
         file.read()
+
+
+def test_an_interrupt_in_a_stored_block_is_raised_at_once_while_threads_are_ahead(monkeypatch):
+    def decode(header, *arguments, real=blocks.decode_block):
+        if header.kind == STORED:
+            interrupts.append(KeyboardInterrupt())
+            raise interrupts[0]
+        real(header, *arguments)
+
+    interrupts, size = [], 1 << 19
+    packed = bpe.compress(bytes(4 * size) + os.urandom(size), 4, block_size=size)
+    monkeypatch.setattr(blocks, "decode_block", decode)
+    with bpe.open(io.BytesIO(packed), threads=2) as file, pytest.raises(KeyboardInterrupt):
+        while file.read1():
+            assert not interrupts

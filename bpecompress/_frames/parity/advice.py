@@ -8,9 +8,7 @@ from bpecompress._core.block.headers import MAX_BLOCK_SIZE, MAX_HEADER_SIZE
 from bpecompress._core.coders.table_codes.table import SharedTable
 from bpecompress._core.parity.layout import MAX_GROUP_SIZE, PARITY_KIND
 from bpecompress._errors import (
-    CorruptDataError,
     OutputLimitError,
-    UnsupportedFormatError,
     WrongTableError,
 )
 from bpecompress._frames.index import Input
@@ -25,14 +23,7 @@ _MOST_CONTENT = 256 << 20
 _MOST_BLOCKS = 5000  # On each side of the error.
 
 
-def advise(error: BaseException, window: Input, table: SharedTable | None) -> None:
-    # A damaged version byte looks like a later version.
-    if isinstance(error, CorruptDataError | UnsupportedFormatError) and not error.advice:
-        with suppress(OSError, MemoryError):  # The error itself matters more.
-            error.advice = _advice(window, min(error.offset, window.size), table)
-
-
-def _advice(window: Input, offset: int, table: SharedTable | None) -> str:
+def advice_at(window: Input, offset: int, table: SharedTable | None) -> str:
     if not (span := _span_with_parity(window, offset)):
         return ""
     is_all = len(span) == window.size <= _MOST_INPUT

@@ -1,12 +1,10 @@
 """Reads and counts data that passes through in chunks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import IO
 
 from bpecompress._format import Bytes
-from bpecompress._typing import IO
 
 _CHUNK_SIZE = 1 << 20
 

@@ -1,15 +1,13 @@
 """Decompresses a source in the chosen format."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from typing import IO
 
 from bpecompress._errors import BPEError
 from bpecompress._files.reader import ContentReader
 from bpecompress._format import Bytes
-from bpecompress._typing import IO
 from bpecompress.cli.bpe.chunks import SizeCounter, chunks_of
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.terminal import Refusal

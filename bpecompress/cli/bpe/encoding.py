@@ -1,13 +1,11 @@
 """Compresses a source in the chosen format."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from itertools import chain, islice
+from typing import IO
 
 from bpecompress._frames.compression import write_frame
 from bpecompress._frames.writer import FrameWriter
-from bpecompress._typing import IO
 from bpecompress.cli.bpe.chunks import SizeCounter, chunks_of
 from bpecompress.cli.bpe.options import Options
 

@@ -1,16 +1,11 @@
 """The arguments of `bpe`."""
 
-from __future__ import annotations
-
 import argparse
+from typing import Literal
 
 from bpecompress._format import SUFFIX
 from bpecompress._frames.levels import DEFAULT_LEVEL, LEVELS
-from bpecompress._typing import TYPE_CHECKING
 from bpecompress.cli.options import CompressionOptions, Parser, size
-
-if TYPE_CHECKING:
-    from typing import Literal
 
 _DESCRIPTION = "Compress FILE to FILE.bpe, or back. With no FILE, or -, work as a filter."
 _EPILOG = """\

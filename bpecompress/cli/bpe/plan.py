@@ -1,13 +1,11 @@
 """Which files a run takes, and where each one's output goes."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bpecompress._permissions import is_folder
-from bpecompress._typing import NamedTuple
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.terminal import Refusal, describe
 

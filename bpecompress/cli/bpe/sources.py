@@ -1,15 +1,13 @@
 """Opens what `bpe` reads."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Callable
+from typing import Any
 
 from bpecompress._files.streams import is_seekable
 from bpecompress._format import MAGIC, SUFFIX
 from bpecompress._progress import ProgressBar
-from bpecompress._typing import Any
 from bpecompress.cli.bpe.chunks import chunks_of
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.pipes import WaitingFile, is_terminal

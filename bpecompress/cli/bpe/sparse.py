@@ -1,15 +1,13 @@
 """Leaves holes in an output where the content has whole pages of zeros."""
 
-from __future__ import annotations
-
 import io
 import os
 import stat
 from collections.abc import Iterator
+from typing import IO
 
 from bpecompress._files.locks import writes_at_end
 from bpecompress._format import Bytes
-from bpecompress._typing import IO
 from bpecompress.cli.bpe.targets import Target
 
 _PAGE_SIZE = 4096  # Common file systems make no smaller hole.

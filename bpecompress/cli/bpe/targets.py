@@ -1,17 +1,15 @@
 """Opens what `bpe` writes. Each step guards against a way to lose or leak data."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
+from typing import IO, NamedTuple
 
 from bpecompress._files.atomic import Sync, atomic_file, copy_times, sync_folder
 from bpecompress._files.locks import turn_at_standard_output
 from bpecompress._permissions import NEW_FILE, PRIVATE_FILE, barriers, inherited, make_folder
-from bpecompress._typing import IO, NamedTuple
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job, Plan, identity
 from bpecompress.cli.bpe.sources import Source

@@ -1,12 +1,10 @@
 """What all actions share: the plan, the sources, and the totals at the end."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from bpecompress._frames.heap import reuse_freed_memory
 from bpecompress._progress import ProgressBar
-from bpecompress._typing import ClassVar
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import Planner, Skipped
 from bpecompress.cli.bpe.sources import Sources

@@ -1,8 +1,7 @@
 """`bpe`, with no other action chosen."""
 
-from __future__ import annotations
+from typing import IO
 
-from bpecompress._typing import IO
 from bpecompress.cli.bpe import encoding
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.sources import Source

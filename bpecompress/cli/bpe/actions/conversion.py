@@ -1,7 +1,5 @@
 """What the actions that write an output share, `--rm` included."""
 
-from __future__ import annotations
-
 import os
 import stat
 from abc import abstractmethod
@@ -9,11 +7,11 @@ from collections import Counter
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from itertools import chain
+from typing import IO, ClassVar, NamedTuple
 
 from bpecompress._files.atomic import rewind_to_disk
 from bpecompress._files.locks import turn_to_replace
 from bpecompress._progress import ProgressBar
-from bpecompress._typing import IO, ClassVar, NamedTuple
 from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.options import Options
 from bpecompress.cli.bpe.plan import STANDARD, Job

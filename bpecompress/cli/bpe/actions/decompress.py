@@ -1,13 +1,11 @@
 """`bpe -d`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import closing
+from typing import IO
 
 from bpecompress._errors import CorruptDataError, NotBPEError
 from bpecompress._format import Bytes
-from bpecompress._typing import IO
 from bpecompress.cli.bpe import decoding
 from bpecompress.cli.bpe.actions.conversion import Conversion
 from bpecompress.cli.bpe.plan import has_suffix

@@ -1,11 +1,9 @@
 """What the actions that only report on files share, `--json` included."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
+from typing import Any, ClassVar
 
 from bpecompress._errors import CorruptDataError, UnsupportedFormatError
-from bpecompress._typing import Any, ClassVar
 from bpecompress.cli.bpe.actions.action import Action, count
 from bpecompress.cli.bpe.plan import STANDARD, Job
 from bpecompress.cli.bpe.sources import CHANGED, Source
