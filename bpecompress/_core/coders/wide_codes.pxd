@@ -7,7 +7,6 @@ from bpecompress._core.base.cursor cimport Reader, fail, read_varint
 from bpecompress._core.base.scratch cimport Scratch
 from bpecompress._core.entropy.class_codes cimport read_classes, unpack_codes
 from bpecompress._core.grammar.codebook cimport Codebook, expand_ranks, read_codebook
-from bpecompress._core.grammar.expansion cimport halves_pay
 
 
 cdef enum:
@@ -27,12 +26,11 @@ cdef inline bint decode_wide_codes(
     cdef BitReader offsets = BitReader(reader.next, reader.end - reader.next, 0)
     cdef uint16_t ranks[UNPACK_RUN]
     cdef uint8_t* out_end = out + size
-    cdef bint by_halves = halves_pay(size, count)
     while count and out:
         run = min(count, <size_t>UNPACK_RUN)
         if not unpack_codes(classes, run, &offsets, &book.classes, ranks):
             return fail(reader, "a code is past the end of its class")
-        out = expand_ranks(&book, ranks, run, out, out_end, by_halves)
+        out = expand_ranks(&book, ranks, run, out, out_end)
         classes += run // 4
         count -= run
     if out != out_end:

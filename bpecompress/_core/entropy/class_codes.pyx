@@ -129,13 +129,19 @@ cdef bint unpack_codes(
             class_bytes, count, offsets.data, offsets.size, &offsets.position, classes.counts,
             classes.widths, classes.first_ranks, out,
         )
-    cdef size_t spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
-    cdef size_t i, class_, done = vector_part(min(count, spare // MAX_OFFSET_SIZE))
+    cdef size_t i, class_, run, spare, done = 0
     cdef uint32_t offset
-    cdef bint valid = done == 0 or twin_unpack(
-        class_bytes, done, offsets.data, &offsets.position, classes.counts, classes.widths,
-        classes.first_ranks, classes.group_sizes, out,
-    )
+    cdef bint valid = True
+    while True:  # The twin takes as many codes as could not reach the end even at their widest.
+        spare = offsets.size - min(offsets.size, offsets.position // 8 + UNPACK_REACH)
+        run = vector_part(min(count - done, spare // MAX_OFFSET_SIZE))
+        if run == 0:
+            break
+        valid &= twin_unpack(
+            class_bytes + done // 4, run, offsets.data, &offsets.position, classes.counts,
+            classes.widths, classes.first_ranks, classes.group_sizes, out + done,
+        )
+        done += run
     cdef BitReader stream = offsets[0]
     for i in range(done, count):
         class_ = class_bytes[i // 4] >> 2 * (i % 4) & 3

@@ -12,6 +12,7 @@ cdef struct Codebook:
     Slot* slots
     Span* spans
     const uint8_t* pool
+    bint by_halves  # Whether nearly every symbol fits in half a slot.
     uint8_t* literals  # By rank too. It is NULL unless the table has no rules.
 
 
@@ -19,6 +20,5 @@ cdef bint read_codebook(
     Codebook* book, Scratch* scratch, Reader* reader, size_t raw_size
 ) except -1 nogil
 cdef uint8_t* expand_ranks(
-    const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end,
-    bint by_halves,
+    const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end
 ) noexcept nogil

@@ -4,7 +4,7 @@ from bpecompress._core.base.limits cimport LITERALS, MAX_SYMBOL_SIZE, spelled_bu
 from bpecompress._core.base.scratch cimport take
 from bpecompress._core.entropy.class_codes cimport CLASSES
 from bpecompress._core.grammar.expansion cimport (
-    SLOT_TEXT, expand_literals, expand_spans, expand_words, fill_slot, span_of
+    HALF_SLOT, SLOT_TEXT, expand_literals, expand_spans, expand_words, fill_slot, span_of
 )
 from bpecompress._core.grammar.spelling cimport size_of
 from bpecompress._core.grammar.table_reader cimport WideTable, read_table
@@ -12,12 +12,17 @@ from bpecompress._core.grammar.table_reader cimport WideTable, read_table
 
 cdef enum:
     WORTH_CHOOSING = 4096  # For less content, choosing a loop takes longer than it can save.
-    PROBES = 128  # At most this many symbols of each class are looked at to choose the loop.
+    PROBES = 32  # At most this many symbols of each class are looked at to choose the loop.
     LONG_PERCENT = 7  # The share of long symbols at which both loops are equally fast.
+    # Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction.
+    HALF_PERCENT = 4
 
 
-cdef bint long_symbols_are_common(const WideTable* table) noexcept nogil:
-    """Classes are used about equally often, and so are the symbols within one."""
+cdef size_t percent_longer(const WideTable* table, size_t size) noexcept nogil:
+    """The share of the codes whose symbols have more bytes than `size`, as the table suggests it.
+
+    Classes are used about equally often, and so are the symbols within one.
+    """
     cdef size_t class_, i, count, step, long_ones, share = 0
     for class_ in range(<size_t>CLASSES):
         count = table.classes.counts[class_]
@@ -25,9 +30,9 @@ cdef bint long_symbols_are_common(const WideTable* table) noexcept nogil:
         for i in range(count // step):
             long_ones += size_of(
                 &table.spellings, table.symbols[table.classes.first_ranks[class_] + i * step]
-            ) > SLOT_TEXT
+            ) > size
         share += 100 * long_ones * step // max(count, <size_t>1)
-    return share > LONG_PERCENT * CLASSES
+    return share // CLASSES
 
 
 cdef bint read_codebook(
@@ -41,7 +46,7 @@ cdef bint read_codebook(
     cdef Slot* slots = NULL
     cdef Span* spans = NULL
     cdef size_t rank
-    if raw_size >= WORTH_CHOOSING and long_symbols_are_common(&table):
+    if raw_size >= WORTH_CHOOSING and percent_longer(&table, SLOT_TEXT) > LONG_PERCENT:
         spans = <Span*>take(scratch, table.rank_count * sizeof(Span))
         for rank in range(table.rank_count):
             spans[rank] = span_of(&table.spellings, table.symbols[rank])
@@ -50,6 +55,7 @@ cdef bint read_codebook(
         for rank in range(table.rank_count):
             fill_slot(&slots[rank], pool, span_of(&table.spellings, table.symbols[rank]))
     book.classes, book.slots, book.spans, book.pool = table.classes, slots, spans, pool
+    book.by_halves = raw_size >= WORTH_CHOOSING and percent_longer(&table, HALF_SLOT) < HALF_PERCENT
     book.literals = NULL
     if table.symbol_count == LITERALS:
         book.literals = <uint8_t*>take(scratch, table.rank_count)
@@ -59,11 +65,10 @@ cdef bint read_codebook(
 
 
 cdef uint8_t* expand_ranks(
-    const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end,
-    bint by_halves,
+    const Codebook* book, const uint16_t* ranks, size_t count, uint8_t* out, uint8_t* out_end
 ) noexcept nogil:
     if book.literals:
         return expand_literals(ranks, count, book.literals, out, out_end)
     if book.spans:
         return expand_spans(ranks, count, book.spans, book.pool, out, out_end)
-    return expand_words(ranks, count, book.slots, book.pool, out, out_end, by_halves)
+    return expand_words(ranks, count, book.slots, book.pool, out, out_end, book.by_halves)

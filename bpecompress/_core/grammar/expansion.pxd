@@ -7,6 +7,7 @@ from bpecompress._core.grammar.spelling cimport Spellings, size_of
 
 cdef enum:
     SLOT_TEXT = 15
+    HALF_SLOT = 8
     IN_POOL = 0x80  # A slot with this `size` holds a span in place of its text.
     LOOSE_ROOM = 128  # With this much room to spare, the loops never take their slow path.
 
@@ -63,5 +64,5 @@ cdef uint8_t* expand_spans(
 ) noexcept nogil
 cdef bint expand_noting_ends(
     const uint16_t* codes, size_t count, const Slot* slots, const Span* spans, const uint8_t* pool,
-    uint8_t* out, size_t room, uint32_t* ends,
+    uint8_t* out, size_t room, uint32_t* ends, bint by_halves,
 ) noexcept nogil

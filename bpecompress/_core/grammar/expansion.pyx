@@ -12,13 +12,17 @@ from bpecompress._core.base.bits cimport MASK_BITS, gather_flags
 from bpecompress._core.base.hints cimport lowest_bit, prefetch, usually
 from bpecompress._core.grammar.spelling cimport POOL_SLACK, copy_wide
 
+
+cdef extern from "sums.h" nogil:
+    void add_eight_bytes(uint32_t* out, uint32_t base, uint64_t addends)  # The lowest is first.
+    const uint64_t RUNNING_SUM "0x0101010101010101ULL"  # A product adds the bytes below to each.
+
 ctypedef fused Code:
     uint8_t
     uint16_t
 
 cdef enum:
     GROUP = 8  # This many codes share one test of the bounds.
-    HALF_SLOT = 8
     PREFETCH_DISTANCE = 512  # The output is fetched this many bytes before it is written.
 
     RUN = 512  # This many spans are placed before any is copied.
@@ -56,24 +60,29 @@ cdef inline uint8_t* expand_slots(
     """A short symbol stores at most a slot and advances by less, so GROUP slots of room will do."""
     cdef const Code* codes_end = codes + count
     cdef const Slot* slot
-    cdef size_t _, size = 0
+    cdef const uint8_t* start
+    cdef uint64_t sizes
+    cdef size_t i, done, size = 0
     while True:
         while codes_end - codes >= GROUP and <size_t>(out_end - out) >= GROUP * sizeof(Slot):
             prefetch(out + PREFETCH_DISTANCE)
-            for _ in range(<size_t>GROUP):
-                slot = &slots[codes[0]]
+            start, sizes, done = out, 0, GROUP
+            for i in range(<size_t>GROUP):
+                slot = &slots[codes[i]]
                 size = slot.size
                 if by_halves and usually(size <= HALF_SLOT):
                     memcpy(out, slot, HALF_SLOT)
-                elif size != IN_POOL:
+                elif usually(size != IN_POOL):
                     memcpy(out, slot, sizeof(Slot))
                 else:
+                    done = i
                     break
-                out += size
-                codes += 1
-                if notes_ends:
-                    ends[0], ends = <uint32_t><size_t>out, ends + 1
-            if size == IN_POOL:
+                out, sizes = out + size, sizes | <uint64_t>size << 8 * i
+            codes += done
+            if notes_ends:  # Stores that alternate between two buffers are slow, so these wait.
+                add_eight_bytes(ends, <size_t>start, sizes * RUNNING_SUM)
+                ends += done
+            if done < GROUP:
                 break
         if codes == codes_end:
             return out
@@ -219,7 +228,7 @@ cdef uint8_t* expand_spans(
 
 cdef bint expand_noting_ends(
     const uint16_t* codes, size_t count, const Slot* slots, const Span* spans, const uint8_t* pool,
-    uint8_t* out, size_t room, uint32_t* ends,
+    uint8_t* out, size_t room, uint32_t* ends, bint by_halves,
 ) noexcept nogil:
     """Use the spans unless they are NULL. Returns whether the symbols fit in `room`.
 
@@ -229,4 +238,6 @@ cdef bint expand_noting_ends(
     ends[0] = <uint32_t><size_t>out
     if spans:
         return expand_planned(codes, count, spans, pool, out, out + room, ends + 1) != NULL
+    if by_halves:
+        return expand_slots(codes, count, slots, pool, out, out + room, True, True, ends + 1) != NULL
     return expand_slots(codes, count, slots, pool, out, out + room, False, True, ends + 1) != NULL

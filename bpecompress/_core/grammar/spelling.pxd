@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from bpecompress._core.base.cursor cimport Reader, fail
+from bpecompress._core.base.hints cimport rarely
 from bpecompress._core.base.limits cimport LITERALS, MAX_DEPTH
 from bpecompress._core.base.scratch cimport Scratch, take
 
@@ -42,6 +43,15 @@ cdef inline void copy_wide(uint8_t* out, const uint8_t* text, size_t size) noexc
         done += 32
         if done >= size:
             return
+
+
+cdef inline void copy_symbol(uint8_t* out, const uint8_t* text, size_t size) noexcept nogil:
+    """The same with half the stores, where few symbols are long."""
+    cdef uint8_t head[16]
+    if rarely(size > sizeof(head)):
+        copy_wide(out, text, size)
+    else:
+        memcpy(out, memcpy(head, text, sizeof(head)), sizeof(head))
 
 
 cdef inline int start_spellings(
@@ -91,6 +101,6 @@ cdef inline bint spell_rules(
         left_size = starts[rules[i].left + 1] - left
         right_size = starts[rules[i].right + 1] - right
         start = starts[LITERALS + i]
-        copy_wide(pool + start, pool + left, left_size)
-        copy_wide(pool + start + left_size, pool + right, right_size)
+        copy_symbol(pool + start, pool + left, left_size)
+        copy_symbol(pool + start + left_size, pool + right, right_size)
     return True

@@ -68,6 +68,14 @@ cdef inline void copy_near(uint8_t* out, size_t length, size_t distance) noexcep
     """The same for a distance below STEP, where there is a margin."""
     cdef const uint8_t* source = out - distance
     cdef size_t done = 0
+    cdef uint8_t step[STEP]
+    if distance == 1:  # Loading a step that several recent stores wrote is slow, and one byte is not.
+        memset(step, source[0], STEP)
+        while done < length:
+            copy_steps(out + done, step, STEP)
+            copy_steps(out + done + STEP, step, STEP)
+            done += STRIDE
+        return
     while True:
         copy_steps(out + done, source, STEP)
         done, distance = done + distance, 2 * distance

@@ -7,7 +7,7 @@ from bpecompress._core.base.cursor cimport fail, read_varint
 from bpecompress._core.base.scratch cimport Mark, take
 from bpecompress._core.entropy.class_codes cimport read_classes, unpack_codes
 from bpecompress._core.grammar.codebook cimport expand_ranks, read_codebook
-from bpecompress._core.grammar.expansion cimport LOOSE_ROOM, expand_noting_ends, halves_pay
+from bpecompress._core.grammar.expansion cimport LOOSE_ROOM, expand_noting_ends
 from bpecompress._core.match.copying cimport GAP_SLACK, Gaps, Repeats, copy_repeat, weave
 from bpecompress._core.match.repeat cimport LEAST_LENGTH, StatedRepeat, follow_reach
 from bpecompress._core.match.shape_reader cimport read_shapes, take_repeat
@@ -25,7 +25,6 @@ cdef const char* WRONG_SIZE = "a part's codes and repeats do not add up to its s
 cdef struct Codes:
     uint16_t* ranks
     size_t count
-    bint by_halves
 
 
 cdef inline const char* append_symbols(
@@ -34,7 +33,7 @@ cdef inline const char* append_symbols(
     if count > codes.count:
         return "a repeat comes after the last code"
     cdef uint8_t* end = expand_ranks(
-        &decoder.book, codes.ranks, count, decoder.out.next, decoder.out.end, codes.by_halves
+        &decoder.book, codes.ranks, count, decoder.out.next, decoder.out.end
     )
     if end == NULL:
         return WRONG_SIZE
@@ -69,7 +68,7 @@ cdef bint expand_dense(
     cdef uint32_t* ends = <uint32_t*>take(scratch, (codes.count + 1) * sizeof(uint32_t))
     if not expand_noting_ends(
         codes.ranks, codes.count, decoder.book.slots, decoder.book.spans, decoder.book.pool, text,
-        size + LOOSE_ROOM, ends,
+        size + LOOSE_ROOM, ends, decoder.book.by_halves,
     ):
         return fail(part, WRONG_SIZE)
     cdef Gaps gaps
@@ -107,7 +106,7 @@ cdef bint decode_mixed_part(
         scratch, (codes.count + repeats.count) * sizeof(uint16_t)
     )
     cdef const char* fault
-    codes.ranks, codes.by_halves = ranks, halves_pay(size, codes.count)
+    codes.ranks = ranks
     repeats.shapes, repeats.ranks, repeats.bits = decoder.shapes.shapes, ranks + codes.count, &bits
     if not unpack_codes(classes, codes.count, &bits, &decoder.book.classes, ranks) or (
         repeats.count and not unpack_codes(
