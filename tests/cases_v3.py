@@ -42,6 +42,8 @@ MIXED_EXAMPLE = bytes.fromhex("0A00 C902") + cases_v2.MIXED_EXAMPLE[3:]
 SHORT_EXAMPLE = bytes.fromhex("89425045 80004020 70792F09 616263 0280")
 
 DOUBLINGS = segment(65536, [b"aaa"] * 12, b"a" * 16)
+# Its two sizes put `B7 1E` where the first sync would be in an ordinary frame.
+LIKE_AN_END = block(b"a" * 7608 + b"b", segment(7609, [b"aaa"] * 3, b"a" * 951 + b"b"))
 A, B, C = b"abc"
 ABC = {A: 2, B: 1, C: 1}
 # The frequencies of neighbours differ widely, so that their numbers have many orders.
@@ -125,6 +127,7 @@ GOOD = {
     "short-largest-content": (short_frame(block(b"a" * 65536, DOUBLINGS)), b"a" * 65536),
     "short-streams": (short_frame(streams_block(b"a", stored_part(b"a"))), b"a"),
     "short-end-starts-like-a-sync": (short_frame(block(b"a" * 0xB8)), b"a" * 0xB8),
+    "short-word-holds-an-end-sync": (short_frame(LIKE_AN_END), b"a" * 7608 + b"b"),
     "short-then-blocks": (short_frame(block(b"a"), block(b"b"), block(b"c")), b"abc"),
     "short-then-open": (short_frame(block(b"a"), open_block(b"b")), b"ab"),
     "short-then-skippable": (short_frame(block(b"a"), skippable(b"?")), b"a"),
@@ -211,6 +214,7 @@ BAD = {
     "label-0": (frame3(block(HELLO, b"\0" + TOKENS_EXAMPLE[1:], TABLE_CODES)), "table"),
     "label-alone": (frame3(block(b"a", b"\1", TABLE_CODES)), "codes"),
     "short-header-cut": (SHORT_EXAMPLE[:11], "cut short"),
+    "short-without-a-block": (b"\x89BPE\x80" + frame3()[5:], "cut short"),
     "short-no-end": (SHORT_EXAMPLE[:-2], "cut short"),
     "short-half-an-end": (SHORT_EXAMPLE[:-1], "cut short"),
     "short-end-of-another-size": (short_frame(block(b"a"), end=b"\1\x80"), "end marker"),

@@ -92,7 +92,9 @@ cdef class Survey:
     cdef int append(self, const Header* header, uint64_t reach) except -1:
         cdef size_t count = self.block_count
         cdef Placed* blocks = self.blocks
-        if count and count & (count - 1) == 0:  # The room doubles whenever it is full.
+        if count and blocks[count - 1].header.raw_size == 0:
+            count -= 1  # That open block had no piece, and would only slow `list_sources`.
+        elif count and count & (count - 1) == 0:  # The room doubles whenever it is full.
             blocks = <Placed*>grown(blocks, &self.first_block, sizeof(Placed), 2 * count)
         blocks[count].header, blocks[count].start, blocks[count].reach = header[0], self.size, reach
         self.blocks, self.block_count, self.size = blocks, count + 1, self.size + header.raw_size
@@ -183,8 +185,6 @@ cdef class Survey:
             at, end = frame_start + source.start, frame_start + source.stop
             block = last_block_from(self.blocks, number, at)
             while at < end:
-                while block.header.raw_size == 0:  # An open block may have no piece.
-                    block += 1
                 if (
                     block.start != at or at + block.header.raw_size > end
                     or copier.start - at > copier.reach or block.header.kind == OPEN

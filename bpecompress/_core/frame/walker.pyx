@@ -8,8 +8,8 @@ from bpecompress._core.base.buffers cimport View
 from bpecompress._core.base.cursor cimport load16, load32, write_u16
 from bpecompress._core.base.limits cimport HASH_SIZE
 from bpecompress._core.block.headers cimport (
-    END_SYNC, FRAME_HEADER_SIZE, OPEN, SYNC, SYNC_SIZE, Header, cut_short, end_of_block,
-    parse_block_header, parse_frame_header, run_after, wrap_header,
+    END_SYNC, FIRST_SHORT, FRAME_HEADER_SIZE, OPEN, SYNC, SYNC_SIZE, Header, cut_short,
+    end_of_block, parse_block_header, parse_frame_header, run_after, wrap_header,
 )
 from bpecompress._core.frame.end_marker cimport SHORT_END_SIZE, FrameIndex, short_end
 from bpecompress._core.open_block.pieces cimport (
@@ -92,6 +92,8 @@ cdef class FrameWalker:
 
     cdef bint is_at_end_marker(self, const uint8_t* data, size_t size) noexcept:
         """A short end has no sync, so after a short block it is all that cannot start a block."""
+        if self.version >= FIRST_SHORT:  # The rest of a short header may look like any sync.
+            return False
         if size < SYNC_SIZE:
             return size and self.index.short_payload_size and data[0] != SYNC & 0xFF
         return load16(data) != SYNC if self.index.short_payload_size else load16(data) == END_SYNC
