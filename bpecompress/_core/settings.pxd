@@ -1,7 +1,7 @@
 # What can be tuned in the encoders. No setting affects whether or how a block decodes.
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 
 
 cdef enum:
@@ -127,6 +127,8 @@ cdef struct Effort:
     const WideEffort* wide_codes  # NULL at the levels that keep to Gage's method.
     const ColumnEffort* columns  # NULL at the levels that look for none.
     const TableEffort* table_codes  # NULL at the levels that keep to Gage's method.
+    # Records of more bytes are not looked for. The time to judge a run grows with their size.
+    uint8_t widest_record
     # If this is not NULL, all of a stream's proposals are really encoded, with this quicker effort.
     # The best is then encoded again in full, and the smallest of them all is kept.
     const Effort* trial

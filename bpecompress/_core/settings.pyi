@@ -31,4 +31,5 @@ class Level:
         columns: ColumnSettings | None = None,
         trial: Level | None = None,
         table_codes: TableSettings | None = None,
+        widest_record: int = 255,
     ) -> None: ...

@@ -51,12 +51,15 @@ cdef class Level:
     def __cinit__(
         self, size_t block_size, ByteSettings byte_codes not None, WideSettings wide_codes=None,
         RepeatSettings repeats=None, ColumnSettings columns=None, Level trial=None,
-        TableSettings table_codes=None,
+        TableSettings table_codes=None, uint8_t widest_record=255,
     ):
         if not 0 < block_size <= MAX_BLOCK_SIZE:
             raise ValueError(f"block_size must be from 1 byte to 16 MiB, not {block_size}")
         if (wide_codes is None) != (repeats is None):
             raise ValueError("wide_codes and repeats go together")
+        if widest_record == 0:
+            raise ValueError("widest_record must be at least 1")
+        self.effort.widest_record = widest_record
         self.block_size, self.byte_codes = block_size, byte_codes
         self.wide_codes, self.repeats = wide_codes, repeats
         self.effort.byte_codes = &byte_codes.effort

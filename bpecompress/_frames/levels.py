@@ -39,8 +39,8 @@ level  sample_size  batch_size  overlap_percent  least_percent  least_gain  work
 _WIDE_CODES = _by_level("""
 level  resumes  step_permille  overlap_percent  least_count  least_saving  code_bonus  patience
     4        0            400               20           12           150           6        12
-    5        1            500               40           12           180           6        50
-    6        1            300               20            6           150           6        50
+    5        1            500               40           12           180           6        25
+    6        1            300               20            6           150           6        25
     7        1            200               10            3            40           2      1000
     8        1            150                5            3            24           1      1000
     9        1             80                0            2            12           1      1000
@@ -48,8 +48,8 @@ level  resumes  step_permille  overlap_percent  least_count  least_saving  code_
 _REPEATS = _by_level("""
 level  row_bits  ways  anchor_bits  key_bits  extra_bits  parses  depth
     4        15     1           26        32           8       0      0
-    5        17     1            8        22          12       0      0
-    6        17     2            8        22          12       0      0
+    5        17     1            8        26          12       0      0
+    6        17     2            8        26          12       0      0
     7        19     2            0        20           0       1      0
     8        19     2            0        20           0       1      6
     9        19     2            0        20           0       2     10
@@ -73,6 +73,7 @@ level  key_size  depth  paths  path_depth
 # A thread takes this much at a time. Byte codes make four blocks of it.
 _BYTE_BLOCK_SIZE = 512 * KIB
 _MIXED_BLOCK_SIZES = {4: 5 * MIB, 5: 5 * MIB, 6: 5 * MIB, 7: 5 * MIB, 8: 8 * MIB, 9: 16 * MIB}
+_WIDEST_RECORDS = {4: 64, 5: 255, 6: 255, 7: 255, 8: 255, 9: 255}
 
 TABLE_SETTINGS = {level: TableSettings(**row) for level, row in _TABLE_CODES.items()}
 LEVELS = {
@@ -89,6 +90,7 @@ for _level, _block_size in _MIXED_BLOCK_SIZES.items():
         ColumnSettings(**_COLUMNS[_level]) if _level in _COLUMNS else None,
         trial=LEVELS[DEFAULT_LEVEL] if _level > DEFAULT_LEVEL else None,
         table_codes=TABLE_SETTINGS[_level],
+        widest_record=_WIDEST_RECORDS[_level],
     )
 
 

@@ -4,3 +4,4 @@ from bpecompress._core.settings cimport WideEffort
 
 
 cdef int learn(Grammar* grammar, Scratch* scratch, const WideEffort* effort) except -1 nogil
+cdef int add_rules(Grammar* grammar, Scratch* scratch, const WideEffort* effort) except -1 nogil

@@ -55,12 +55,18 @@ cdef struct Learner:
 
 cdef int learn(Grammar* grammar, Scratch* scratch, const WideEffort* effort) except -1 nogil:
     """Merge pairs while that pays, then undo the rules that turned out not to."""
+    add_rules(grammar, scratch, effort)
+    return prune(grammar, scratch)
+
+
+cdef int add_rules(Grammar* grammar, Scratch* scratch, const WideEffort* effort) except -1 nogil:
+    """The merging alone, after which the counts of uses may be a little off."""
     cdef Mark mark = scratch.top
     cdef Learner* learner = new_learner(grammar, scratch, effort)
     while merge_batch(learner):
         checkpoint(scratch, grammar.length)
     scratch.top = mark
-    return prune(grammar, scratch)
+    return 0
 
 
 cdef Learner* new_learner(

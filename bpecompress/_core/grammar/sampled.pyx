@@ -8,20 +8,19 @@ from libc.stdint cimport uint8_t, uint16_t
 from bpecompress._core.base.limits cimport LITERALS
 from bpecompress._core.base.sampling cimport slice_start
 from bpecompress._core.grammar.grammar cimport BREAK, adopt_spare
-from bpecompress._core.grammar.learner cimport learn
+from bpecompress._core.grammar.learner cimport add_rules
 from bpecompress._core.grammar.longest_match cimport (
     LONGEST_MATCH, SHORT_MATCH, spell_by_longest_match
 )
 
 
 cdef enum:
-    SAMPLE_STRIPE = 512
+    SAMPLE_STRIPE = 256
     SPACE = 32
-    # The least sample is one byte in SHARE, within these bounds. A smaller one gives too few rules.
-    SHARE = 4
-    LEAST_SAMPLE = 8 << 10
-    AMPLE_SAMPLE = 32 << 10
-    SOLE_SAMPLE = 48 << 10  # This is the least if learning will not resume and add to them.
+    LEAST_SAMPLE = 8 << 10  # A smaller one gives too few rules.
+    # This is the least if learning will not resume and add to them. Halving it makes files of 400 kB
+    # about 3% larger, and a sixth faster to write. Prose gets twice as much, since it has only rules.
+    SOLE_SAMPLE = 24 << 10
     # How the sample is learned. It is the same at every level that resumes, so that a higher one
     # starts from the same rules: which of several equally good splits of a word wins is a matter of
     # chance.
@@ -30,6 +29,7 @@ cdef enum:
     SAMPLE_PATIENCE = 50
     SAMPLE_CODE_BONUS = 2
     LEAST_SAMPLED_COUNT = 4
+    LEAST_SOLE_COUNT = 3
 
 
 cdef inline void copy_literals(
@@ -72,13 +72,11 @@ cdef bint learn_from_sample(
 
     Text `is_like_prose` if few repeats were taken from it, so that it still has whole words.
     """
-    cdef size_t least = min(max(text.size // SHARE, <size_t>LEAST_SAMPLE), <size_t>AMPLE_SAMPLE)
-    if not effort.resumes:
-        least = SOLE_SAMPLE
-    cdef size_t sampling = min(effort.sampling, text.size // least)
-    if sampling < 2:
+    cdef size_t size = <size_t>LEAST_SAMPLE if effort.resumes else SOLE_SAMPLE << is_like_prose
+    size = max(size, text.size // effort.sampling)
+    if 2 * size > text.size:
         return False
-    cdef size_t stripe, start, stripes = text.size // (sampling * SAMPLE_STRIPE)
+    cdef size_t stripe, start, stripes = size // SAMPLE_STRIPE
     cdef size_t max_size = grammar.max_size
     cdef uint16_t* out = grammar.spare
     for stripe in range(stripes):
@@ -97,10 +95,11 @@ cdef bint learn_from_sample(
         for_sample.step_permille = SAMPLE_STEP_PERMILLE
         for_sample.overlap_percent = SAMPLE_OVERLAP_PERCENT
         for_sample.patience = SAMPLE_PATIENCE
-    for_sample.least_count, for_sample.least_saving = LEAST_SAMPLED_COUNT, 0
+    for_sample.least_count = LEAST_SAMPLED_COUNT if effort.resumes else LEAST_SOLE_COUNT
+    for_sample.least_saving = 0
     for_sample.code_bonus = SAMPLE_CODE_BONUS if effort.code_bonus else 0
     grammar.max_size = <size_t>LONGEST_MATCH if is_like_prose else <size_t>SHORT_MATCH
-    learn(grammar, scratch, &for_sample)
+    add_rules(grammar, scratch, &for_sample)  # Spelling the text shows which go unused.
     if 16 * grammar.length > 15 * length:  # So few rules are not worth a search.
         spell_text_in_literals(grammar, text)
     else:

@@ -52,7 +52,7 @@ cdef inline void look_up(
     """Enter the anchors of the `size` bytes from `start` on. Each needs MOST_KEY_SIZE bytes."""
     cdef const uint8_t* first = data + start
     cdef const uint8_t* second = first + index.second_word
-    cdef uint32_t hashes[CHUNK_ROOM]
+    cdef uint32_t hash_
     cdef size_t i, way, at
     cdef uint32_t entry, older, base = start << TAG_BITS
     cdef uint32_t* row
@@ -60,11 +60,9 @@ cdef inline void look_up(
     memset(hits.flags, 0, size + COMPARED)
     for i in range(count):
         at = anchors[i]
-        hashes[i] = (load64(first + at) + 2 * load64(second + at)) * index.mixer >> index.shift
-    for i in range(count):
-        at = anchors[i]
-        older = entry = base + (at << TAG_BITS) + <uint8_t>hashes[i]
-        row, flags = index.rows + (hashes[i] >> TAG_BITS) * ways, 0
+        hash_ = (load64(first + at) + 2 * load64(second + at)) * index.mixer >> index.shift
+        older = entry = base + (at << TAG_BITS) + <uint8_t>hash_
+        row, flags = index.rows + (hash_ >> TAG_BITS) * ways, 0
         for way in range(ways):
             row[way], older = older, row[way]
             hits.distances[way][at] = (entry - older) >> TAG_BITS

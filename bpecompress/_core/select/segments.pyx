@@ -66,7 +66,7 @@ cdef int64_t own_price(Scratch* scratch, const uint8_t* raw, Segment* segment) e
 
 
 cdef int choose_transform(
-    Segment* segment, Scratch* scratch, const uint8_t* raw, Detection detection
+    Segment* segment, Scratch* scratch, const Effort* level, const uint8_t* raw, Detection detection
 ) except -1 nogil:
     cdef Filter filters[MOST_NUMBER_FILTERS]
     cdef Proposal proposal
@@ -77,7 +77,8 @@ cdef int choose_transform(
     segment.best.phase, segment.best.price = segment.start, UNPRICED
     if detection.content == RECORDS:
         count = propose_numbers(
-            filters, &proposal.phase, scratch, raw + segment.start, size_of(segment)
+            filters, &proposal.phase, scratch, raw + segment.start, size_of(segment),
+            level.widest_record,
         )
         proposal.phase += segment.start
     elif detection.content == X86 or detection.content == ARM:
@@ -97,8 +98,10 @@ cdef int choose_transform(
         to_beat -= to_beat // MARGIN
     for i in range(count):
         proposal.filter = filters[i]
-        proposal.price = price_on(scratch, &proposal, raw, segment)
-        cost = proposal.price + (proposal.filter.stream_count - 1) * STREAM_COST
+        cost = (proposal.filter.stream_count - 1) * STREAM_COST
+        if cost < to_beat:
+            proposal.price = price_on(scratch, &proposal, raw, segment)
+            cost += proposal.price
         if cost < to_beat:
             segment.best, to_beat = proposal, cost
     return 0
@@ -127,7 +130,7 @@ cdef int list_runs(
     cdef size_t least_table = min(max(survey.size, <size_t>LEAST_TABLE), <size_t>LEAST_INNER_TABLE)
     for i in range(count):
         segment = segments.items + i
-        choose_transform(segment, scratch, survey.raw, detections[i])
+        choose_transform(segment, scratch, level, survey.raw, detections[i])
         cutters = common_cutters(survey, segment.start, segment.end)
         if cutters and size_of(segment) >= least_table:
             propose_columns(
@@ -225,8 +228,8 @@ cdef int find_segments(
     segments.items = <Segment*>take(scratch, (size // CHUNK + 1) * sizeof(Segment))
     if size < SPAN:
         segments.items.start, segments.items.end, segments.count = 0, size, 1
-        return choose_transform(segments.items, scratch, raw, Detection(BINARY, 1, 0, 0))
-    start_survey(&survey, scratch, raw, size, level.columns != NULL)
+        return choose_transform(segments.items, scratch, level, raw, Detection(BINARY, 1, 0, 0))
+    start_survey(&survey, scratch, level, raw, size)
     list_runs(segments, scratch, level, &survey)
     join_neighbours(segments, scratch, raw)
     place_cuts(segments, &survey)

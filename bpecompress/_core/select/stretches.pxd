@@ -17,8 +17,8 @@ cdef enum:
     SLICES = 64
     SLICE = 64
     # A cut must save so many bytes if each were coded by its frequency. Rules and repeats leave
-    # about a quarter of that, which pays for the tables.
-    LEAST_SAVING = 8000
+    # about a quarter of that, which pays for the tables, and for the time to learn and read them.
+    LEAST_SAVING = 16000
     LEAST_STRETCH = 2 << 17  # The format allows a table for half as many bytes.
 
 

@@ -9,6 +9,7 @@ from bpecompress._core.base.scratch cimport Scratch, take
 from bpecompress._core.select.detection cimport (
     BINARY, BLANK, RECORDS, RECORDS_OR_BINARY, Detection, detect
 )
+from bpecompress._core.settings cimport Effort
 from bpecompress._core.transforms.columns.cutters cimport CUTTERS
 from bpecompress._core.transforms.filter cimport MAX_RECORD_SIZE
 from bpecompress._core.transforms.numbers.fields cimport zigzag
@@ -81,6 +82,7 @@ cdef struct Survey:
     const uint8_t* raw
     size_t size  # At least SPAN.
     size_t chunk_count
+    uint8_t widest_record
     Detection* detections  # By chunk.
 
 
@@ -99,19 +101,22 @@ cdef inline size_t window_start(const Survey* survey, size_t chunk) noexcept nog
 
 
 cdef inline int start_survey(
-    Survey* survey, Scratch* scratch, const uint8_t* raw, size_t size, bint seeks_columns
+    Survey* survey, Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size
 ) except -1 nogil:
     cdef size_t chunk, count = max(size // CHUNK, <size_t>1)
-    survey[0] = Survey(raw, size, count, <Detection*>take(scratch, count * sizeof(Detection)))
+    cdef Detection* detections = <Detection*>take(scratch, count * sizeof(Detection))
+    survey[0] = Survey(raw, size, count, level.widest_record, detections)
     for chunk in range(count):
-        survey.detections[chunk] = detect(raw, window_start(survey, chunk), seeks_columns)
+        detections[chunk] = detect(raw, window_start(survey, chunk), level.columns != NULL)
     return 0
 
 
 cdef inline Detection detect_records(Survey* survey, size_t chunk) noexcept nogil:
     cdef size_t period
     if survey.detections[chunk].content == RECORDS_OR_BINARY:
-        period = find_record_size(survey.raw + window_start(survey, chunk), SPAN, 1)
+        period = find_record_size(
+            survey.raw + window_start(survey, chunk), SPAN, survey.widest_record, 1
+        )
         survey.detections[chunk] = Detection(RECORDS if period else BINARY, period or 1, 0, 0)
     return survey.detections[chunk]
 

@@ -14,7 +14,7 @@ cdef enum:
     # A sample is one byte in SAMPLED_SHARE, within these bounds. It is the same at every level.
     SAMPLED_SHARE = 32
     LEAST_SAMPLE = 4 << 10
-    MOST_SAMPLE = 64 << 10
+    MOST_SAMPLE = 32 << 10
     LEAST_RECORDS = 127  # Fewer say too little, and do not pay for a table in each plane.
     LEAST_SLICE = 1 << 10
     MOST_SLICES = 16

@@ -23,11 +23,12 @@ cdef inline size_t size_of_gaps(const Parse* parse) noexcept nogil:
 cdef inline int gather_gaps(Text* text, Scratch* scratch, const Parse* parse) except -1 nogil:
     """The gaps must be in bytes."""
     cdef size_t i, gap, size = size_of_gaps(parse), done = 0, at = parse.parts.start, part = 0
+    cdef size_t end = parse.parts[parse.part_count - 1].end
     cdef uint8_t* data = <uint8_t*>take(scratch, size + TEXT_SLACK)
     cdef uint8_t* breaks = <uint8_t*>take_zeroed(scratch, 1 + size) + 1
     for i in range(parse.repeat_count):
         gap = parse.repeats[i].gap
-        if gap <= TEXT_SLACK and at + TEXT_SLACK <= parse.size:  # A fixed size needs no call.
+        if gap <= TEXT_SLACK and at + TEXT_SLACK <= end:  # A fixed size needs no call.
             memcpy(data + done, parse.data + at, TEXT_SLACK)
         else:
             memcpy(data + done, parse.data + at, gap)

@@ -9,5 +9,5 @@ cdef enum:
 
 
 cdef Py_ssize_t propose_numbers(
-    Filter* out, size_t* phase, Scratch* scratch, const uint8_t* raw, size_t size
+    Filter* out, size_t* phase, Scratch* scratch, const uint8_t* raw, size_t size, uint8_t widest
 ) except -1 nogil

@@ -104,14 +104,16 @@ cdef int choose_predictors(Scratch* scratch, Sample* sample, Filter* filter) exc
 
 
 cdef Py_ssize_t propose_numbers(
-    Filter* out, size_t* phase, Scratch* scratch, const uint8_t* raw, size_t size
+    Filter* out, size_t* phase, Scratch* scratch, const uint8_t* raw, size_t size, uint8_t widest
 ) except -1 nogil:
     """List filters, and return how many. `phase` gets where the first record starts.
 
-    They are planes alone, differences alone, and both. `size` is at least SPAN.
+    They are planes alone, differences alone, and both. `size` is at least SPAN, and no record has
+    more bytes than `widest`.
     """
     cdef size_t count = 0, sample_size = sample_size_for(size)
-    cdef size_t record_size = find_record_size(raw, size, min(size, sample_size) // (4 * SPAN) + 1)
+    cdef size_t window_count = min(size, sample_size) // (4 * SPAN) + 1
+    cdef size_t record_size = find_record_size(raw, size, widest, window_count)
     if record_size == 0 or size < LEAST_RECORDS * record_size:
         return 0
     cdef Mark mark = scratch.top
