@@ -104,6 +104,15 @@ def test_the_index_is_as_specified_and_is_held_to_the_headers():
     assert with_index(tar, "b", *rest, 4, 512, version="2").names() == ["a"]
 
 
+def test_an_index_cannot_pass_a_file_off_as_a_link_to_another():
+    tar = member("a", b"text") + member("b", b"")
+    columns = ["a", "b", "0", "1", "", "a", *[""] * 4, *[0] * 4, 0o644, 0o644, *[0] * 6, 4, 0]
+    archive = with_index(tar, *columns, 512, 512)
+    assert archive.open("a").read() == b"text"
+    with pytest.raises(ArchiveError, match="does not match"):
+        archive.open("b")
+
+
 def test_an_index_may_describe_headers_that_are_spelled_otherwise():
     tar = member("a", b"text", pax_headers={"comment": "hello"})
     archive = with_index(tar, "a", "0", "", "", "", 0, 0, 0o644, 0, 0, 0, 4, 1536)

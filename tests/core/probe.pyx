@@ -135,8 +135,8 @@ def expand_spans(codes, size_t count, spans, pool, out):
     ), out)
 
 
-def expand_noting_ends(codes, size_t count, slots, spans, pool, out, ends):
+def expand_noting_ends(codes, size_t count, slots, spans, pool, out, ends, bint by_halves):
     return expansion.expand_noting_ends(
         <uint16_t*>at(codes), count, <Slot*>at(slots), NULL if spans is None else <Span*>at(spans),
-        at(pool), at(out), len(out), <uint32_t*>at(ends),
+        at(pool), at(out), len(out), <uint32_t*>at(ends), by_halves,
     )

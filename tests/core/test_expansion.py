@@ -15,7 +15,8 @@ SIZES = {
     "mostly short": [*[1] * 90, 15, 16, 17, 32, 33, 64, 65],
     "long": [1, 16, 31, 32, 33, 64, 65, 127, 128, 129, 4096],
 }
-LOOPS = ["bytes", "bytes by halves", "words", "words by halves", "spans", "slot ends", "span ends"]
+BY_SLOTS = ["bytes", "words", "slot ends"]
+LOOPS = [*BY_SLOTS, *(f"{loop} by halves" for loop in BY_SLOTS), "spans", "span ends"]
 
 
 @pytest.mark.parametrize("loop", LOOPS)
@@ -39,7 +40,9 @@ def test_a_loop_fills_its_room_and_never_passes_it(probe, guarded, kind, loop):
             return function(source, len(codes), slots, pool, out, "halves" in loop)
         ends = guarded(b"", 4 * (len(codes) + 1))
         chosen = spans if "span" in loop else None
-        if not probe.expand_noting_ends(source, len(codes), slots, chosen, pool, out, ends):
+        if not probe.expand_noting_ends(
+            source, len(codes), slots, chosen, pool, out, ends, "halves" in loop
+        ):
             return None
         sizes = [(end - ends.cast("I")[0]) % 2**32 for end in ends.cast("I")]
         assert sizes == [0, *accumulate(len(symbols[code]) for code in codes)]

@@ -433,7 +433,7 @@ def archive_index(data):
     """The input is the index of a sound tar file. Whatever it claims, only whole members open."""
     listing = handmade.skippable(bpe.compress(data, 1), INDEX_KIND)
     found = opened_members(handmade.frame3(handmade.block(TAR), listing))
-    assert set(found.values()) <= set(MEMBERS.values())
+    assert found.items() <= (MEMBERS | {"link": MEMBERS["a"]}).items()
 
 
 @target(

@@ -24,7 +24,9 @@ cdef enum:
     SMALL_PAYLOAD = 640
     # Columns that are in doubt are tried on one byte in this many, and on at least so much.
     TRIED_SHARE = 16
-    LEAST_TRIED = 48 << 10
+    LEAST_TRIED = 24 << 10
+    # Columns lose about this much of a trial to their fixed costs, which the whole would spread.
+    TRIAL_ALLOWANCE = 2400
 
 
 cdef EncodedBlock in_byte_codes(
@@ -109,7 +111,7 @@ cdef bint is_worth_columns(
     cdef const ColumnEffort* effort = level.columns
     cdef size_t size = segment.end - segment.start
     cdef size_t room = max(size // TRIED_SHARE, <size_t>LEAST_TRIED)
-    if segment.best.columns.percent <= 100 - effort.least_saving_percent or size < 8 * room:
+    if segment.best.columns.percent <= 100 - effort.least_saving_percent or size < 4 * room:
         return True
     cdef Mark mark = scratch.top
     cdef uint8_t* lines = <uint8_t*>take(scratch, room)
@@ -117,7 +119,8 @@ cdef bint is_worth_columns(
     sample.start, sample.end = 0, gather_lines(lines, room, raw + segment.start, size)
     block = in_columns(scratch, level, lines, &sample)
     is_worth_it = block is not None and is_within(
-        block, effort.most_hoped_percent, encode_filtered(scratch, level, lines, &sample)
+        block, effort.most_hoped_percent + 100 * TRIAL_ALLOWANCE // room,
+        encode_filtered(scratch, level, lines, &sample),
     )
     scratch.top = mark
     return is_worth_it
