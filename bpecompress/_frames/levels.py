@@ -48,7 +48,7 @@ level  resumes  step_permille  overlap_percent  least_count  least_saving  code_
 _REPEATS = _by_level("""
 level  row_bits  ways  anchor_bits  key_bits  extra_bits  parses  depth
     4        15     1           26        32           8       0      0
-    5        17     1            8        26          12       0      0
+    5        17     1            8        22          12       0      0
     6        17     2            8        26          12       0      0
     7        19     2            0        20           0       1      0
     8        19     2            0        20           0       1      6

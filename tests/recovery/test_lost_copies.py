@@ -96,7 +96,7 @@ def test_whatever_is_not_reported_is_right():
 
 def test_memory_does_not_grow_with_the_number_of_frames():
     frame, peaks = compress(samples.noise(BLOCK) * 2), []
-    for count in 2, 20:
+    for count in 40, 100:  # Both fill the buffers in which the input is searched.
         source = io.BytesIO(frame * count)
         with open(os.devnull, "wb") as target:
             tracemalloc.start()

@@ -235,9 +235,10 @@ cdef bint expand_noting_ends(
     `ends[i]` gets the low bits of the address after the first i symbols, so the difference of two
     is the size of the symbols between them.
     """
+    cdef uint8_t* end = out + room
     ends[0] = <uint32_t><size_t>out
     if spans:
-        return expand_planned(codes, count, spans, pool, out, out + room, ends + 1) != NULL
+        return expand_planned(codes, count, spans, pool, out, end, ends + 1) != NULL
     if by_halves:
-        return expand_slots(codes, count, slots, pool, out, out + room, True, True, ends + 1) != NULL
-    return expand_slots(codes, count, slots, pool, out, out + room, False, True, ends + 1) != NULL
+        return expand_slots(codes, count, slots, pool, out, end, True, True, ends + 1) != NULL
+    return expand_slots(codes, count, slots, pool, out, end, False, True, ends + 1) != NULL

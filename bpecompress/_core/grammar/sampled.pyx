@@ -17,9 +17,12 @@ from bpecompress._core.grammar.longest_match cimport (
 cdef enum:
     SAMPLE_STRIPE = 256
     SPACE = 32
-    LEAST_SAMPLE = 8 << 10  # A smaller one gives too few rules.
-    # This is the least if learning will not resume and add to them. Halving it makes files of 400 kB
-    # about 3% larger, and a sixth faster to write. Prose gets twice as much, since it has only rules.
+    # The least sample is one byte in SHARE, within these bounds. A smaller one gives too few rules.
+    SHARE = 4
+    LEAST_SAMPLE = 8 << 10
+    AMPLE_SAMPLE = 32 << 10
+    # This is the least if learning will not resume. Doubling it makes files of 400 kB about 3%
+    # smaller, and a fifth slower to write. Prose gets that, since it has little but its rules.
     SOLE_SAMPLE = 24 << 10
     # How the sample is learned. It is the same at every level that resumes, so that a higher one
     # starts from the same rules: which of several equally good splits of a word wins is a matter of
@@ -72,7 +75,9 @@ cdef bint learn_from_sample(
 
     Text `is_like_prose` if few repeats were taken from it, so that it still has whole words.
     """
-    cdef size_t size = <size_t>LEAST_SAMPLE if effort.resumes else SOLE_SAMPLE << is_like_prose
+    cdef size_t size = min(max(text.size // SHARE, <size_t>LEAST_SAMPLE), <size_t>AMPLE_SAMPLE)
+    if not effort.resumes:
+        size = SOLE_SAMPLE << is_like_prose
     size = max(size, text.size // effort.sampling)
     if 2 * size > text.size:
         return False

@@ -69,7 +69,7 @@ cdef inline void copy_near(uint8_t* out, size_t length, size_t distance) noexcep
     cdef const uint8_t* source = out - distance
     cdef size_t done = 0
     cdef uint8_t step[STEP]
-    if distance == 1:  # Loading a step that several recent stores wrote is slow, and one byte is not.
+    if distance == 1:  # A byte that was just stored loads quickly, where a whole step stalls.
         memset(step, source[0], STEP)
         while done < length:
             copy_steps(out + done, step, STEP)

@@ -26,7 +26,7 @@ from bpecompress._core.settings cimport RepeatEffort
 
 cdef enum:
     # A sample is one byte in SAMPLED_SHARE, within these bounds.
-    SAMPLED_SHARE = 64
+    SAMPLED_SHARE = 16
     LEAST_SAMPLE = 8 << 10
     MOST_SAMPLE = 48 << 10
     SLICES = 4
