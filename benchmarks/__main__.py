@@ -22,11 +22,13 @@ from benchmarks import (
     small,
     system_files,
     training,
+    unseen,
 )
 
 MODES = [
     corpus,
     system_files,
+    unseen,
     short_packages,
     codecs,
     rows,

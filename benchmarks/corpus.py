@@ -11,6 +11,8 @@ from pathlib import Path
 from benchmarks.debian import Members, members_of
 
 LARGEST = 12_000_000
+# A file's packages, the pattern of the members that it is made from, and how.
+Recipe = tuple[str, str, Callable[[Members], bytes]]
 
 
 def joined(members: Members) -> bytes:
@@ -31,8 +33,7 @@ def archived(members: Members) -> bytes:
     return sink.getvalue()
 
 
-# For each file: its packages, the pattern of the members that it is made from, and how.
-RECIPES: dict[str, tuple[str, str, Callable[[Members], bytes]]] = {
+RECIPES: dict[str, Recipe] = {
     "api.json": ("python3-botocore", "*/service-2.json", joined),
     "gdb.elf": ("gdb", "usr/bin/gdb", joined),
     "geodesy.sqlite": ("proj-data", "*/proj.db", joined),
@@ -45,21 +46,27 @@ RECIPES: dict[str, tuple[str, str, Callable[[Members], bytes]]] = {
 }
 
 
+def made_from(recipe: Recipe) -> bytes:
+    packages, pattern, combine = recipe
+    members: Members = {}
+    for package in packages.split():
+        members |= members_of(package, pattern)
+    return combine(dict(sorted(members.items()))) if members else b""
+
+
+def save(path: Path, content: bytes) -> None:
+    if not content:
+        raise SystemExit(f"{path.name}: this system's packages do not have what it is made of")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    print(path.name, path.write_bytes(content))
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, help="where the files go; run apt-get update first")
 
 
 def run(args: argparse.Namespace) -> None:
-    args.folder.mkdir(parents=True, exist_ok=True)
-
-    def save(name: str, content: bytes) -> None:
-        if not content:
-            raise SystemExit(f"{name}: the packages of this system do not have what it is made of")
-        print(name, (args.folder / name).write_bytes(content[:LARGEST]))
-
-    for name, (packages, pattern, combine) in RECIPES.items():
-        members: Members = {}
-        for package in packages.split():
-            members |= members_of(package, pattern)
-        save(name, combine(dict(sorted(members.items()))))
-    save("packages.txt", subprocess.check_output(["apt-cache", "dumpavail"]))
+    for name, recipe in RECIPES.items():
+        save(args.folder / name, made_from(recipe)[:LARGEST])
+    index = subprocess.check_output(["apt-cache", "dumpavail"])
+    save(args.folder / "packages.txt", index[:LARGEST])
