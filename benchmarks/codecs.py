@@ -23,8 +23,7 @@ from bpecompress._frames.levels import LEVELS
 
 class Codec(NamedTuple):
     compress: Callable[[bytes], bytes]
-    # Each is timed, and the faster one counts. The first is told the size, and returns new bytes.
-    # The second fills a buffer that is ready.
+    # The first is told the size, and returns new bytes. The second fills a buffer that is ready.
     decompress: Callable[[bytes, int], bytes | bytearray]
     decompress_into: Callable[[bytes, bytearray], object] | None = None
 
@@ -32,10 +31,12 @@ class Codec(NamedTuple):
 class Result(NamedTuple):
     ratio: float
     compress_speed: float  # MB/s of raw data
-    decompress_speed: float
+    decompress_speed: float  # Into a ready buffer, unless returning new bytes is faster.
+    new_bytes_speed: float
 
     def cells(self) -> list[str]:
-        return [f"{self.ratio:.3f}", f"{self.compress_speed:,.1f}", f"{self.decompress_speed:,.0f}"]
+        ratio, writing, *reading = self
+        return [f"{ratio:.3f}", f"{writing:,.1f}", *(f"{speed:,.0f}" for speed in reading)]
 
 
 def our_codec(level: int, threads: int) -> Codec:
@@ -77,7 +78,7 @@ def all_codecs(threads: list[int]) -> dict[str, Codec]:
         "libdeflate 6": Codec(
             partial(deflate.zlib_compress, compresslevel=6), deflate.zlib_decompress
         ),
-        **{f"zstd {level}": zstd_codec(level) for level in (3, 9, 19)},
+        **{f"zstd {level}": zstd_codec(level) for level in (3, 6, 9, 19)},
         "xz 6": Codec(lzma.compress, lambda packed, _: lzma.decompress(packed)),
     }
 
@@ -105,13 +106,14 @@ def measure(data: bytes, codecs: dict[str, Codec], rounds: int) -> dict[str, Res
             len(data) / len(packed[name]),
             megabytes / packing[name],
             megabytes / min(unpacking[name], unpacking.get(f"{name} into", math.inf)),
+            megabytes / unpacking[name],
         )
         for name in codecs
     }
 
 
 def table(results: dict[str, Result]) -> str:
-    header = ["Codec", "Ratio", "Compress MB/s", "Decompress MB/s"]
+    header = ["Codec", "Ratio", "Compress MB/s", "Decompress MB/s", "To new bytes"]
     return markdown_table(header, ([name, *result.cells()] for name, result in results.items()))
 
 
