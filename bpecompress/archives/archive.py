@@ -9,14 +9,12 @@ from bpecompress._frames.levels import DEFAULT_LEVEL
 from bpecompress._frames.recipe import DEFAULT_WINDOW, make_recipe
 from bpecompress.archives.comparison import Comparison
 from bpecompress.archives.extraction import Extraction
-from bpecompress.archives.members import FILE, HARD_LINK, Member
-from bpecompress.archives.names import Parts, Path, Paths, Selection, as_list, split
+from bpecompress.archives.members import FILE, Member
+from bpecompress.archives.names import Path, Paths, Selection, as_list, split
 from bpecompress.archives.problems import Problem, Watcher
 from bpecompress.archives.reader import MemberFile, Reader
+from bpecompress.archives.visiting import Origins
 from bpecompress.archives.writing import Source, Writer
-
-# A member and, if it is a hard link, the same for the earlier member that it names.
-_Chain = tuple[Member, "_Chain | None"]
 
 
 def create(
@@ -76,15 +74,13 @@ class Archive:
         """
         if not self._reader.is_seekable:
             raise io.UnsupportedOperation("an archive on a pipe cannot open a member")
-        if (parts := split(os.fsdecode(name))) not in self._by_name:
+        if (parts := split(os.fsdecode(name))) not in self._origins.by_name:
             raise KeyError(name)
-        member, linked = self._by_name[parts]
-        self._reader.check(member)
-        while linked:  # A false index could point any link on the way elsewhere.
-            member, linked = linked
-            self._reader.check(member)
-        if member.kind != FILE:
+        member = self._origins.by_name[parts]
+        if member is None or member.kind != FILE:
             raise ValueError(f"{name!r} is not a regular file")
+        self._reader.check(member)
+        self._reader.check(self._origins.last_named[parts])
         return io.BufferedReader(MemberFile(self._reader, member))
 
     def extract(
@@ -113,9 +109,8 @@ class Archive:
         return list(self._reader.members())
 
     @cached_property
-    def _by_name(self) -> dict[Parts, _Chain]:
-        chains: dict[Parts, _Chain] = {}
+    def _origins(self) -> Origins:
+        origins = Origins(self._reader)
         for member in self._members:
-            linked = chains.get(split(member.link)) if member.kind == HARD_LINK else None
-            chains[split(member.name)] = member, linked
-        return chains
+            origins.add(split(member.name), member)
+        return origins

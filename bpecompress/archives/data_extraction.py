@@ -1,7 +1,7 @@
 """Extraction by the rules of tarfile's `data` filter, for `shutil.unpack_archive`.
 
-The filter only refuses members here. Our own steps keep the writes inside the folder, since Python
-has no filter before 3.11.4, and `tarfile` writes through a hard link that is there already.
+We use the filter only to refuse members. Our own steps keep the writes inside the folder, since
+Python has no filter before 3.11.4, and `tarfile` writes through a hard link that is there already.
 """
 
 import stat

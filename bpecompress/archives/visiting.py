@@ -27,23 +27,36 @@ _NOT_ON_WINDOWS = re.compile(
 class Origins:
     """Says which member has the content for each name, among those that it was given so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         self.by_name: dict[Parts, Member | None] = {}
+        self.last_named: dict[Parts, Member] = {}  # The same, but a hard link is itself.
 
     def add(self, parts: Parts, member: Member) -> Member | None:
         """A hard link means the last member before it that had that name, and never a file."""
         origin: Member | None = member
         if member.kind == HARD_LINK:
-            origin = self.by_name.get(split(member.link))
-            origin = None if origin and origin.kind == FOLDER else origin
-        self.by_name[parts] = origin
+            origin = self._follow(split(member.link))
+        self.by_name[parts], self.last_named[parts] = origin, member
+        return origin
+
+    def _follow(self, link: Parts) -> Member | None:
+        origin = self.by_name.get(link)
+        if origin is None or origin.kind == FOLDER:
+            return None
+        if self.last_named[link] is not origin:
+            # Callers hold both ends of a chain to their headers. A false index could bend the rest.
+            try:
+                self._reader.check(self.last_named[link])
+            except (ArchiveError, CorruptDataError):
+                return None
         return origin
 
 
 class Visitor(ABC):
     def __init__(self, reader: Reader, selection: Selection, watcher: Watcher) -> None:
         self._reader, self._selection, self._watcher = reader, selection, watcher
-        self._origins = Origins()
+        self._origins = Origins(reader)
         # An origin is known by its offset. These say where each was put, and what each place has.
         self._places: dict[int, Parts] = {}
         self._held: dict[Parts, int] = {}

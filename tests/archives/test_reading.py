@@ -113,6 +113,20 @@ def test_an_index_cannot_pass_a_file_off_as_a_link_to_another():
         archive.open("b")
 
 
+def test_an_index_cannot_bend_a_chain_of_links():
+    tar = member("a", b"text") + member("x", b"evil")
+    tar += member("b", type=tarfile.LNKTYPE, linkname="a")
+    tar += member("c", type=tarfile.LNKTYPE, linkname="b")
+    rest = [*[""] * 8, *[0] * 8, *[0o644] * 4, *[0] * 12, 4, 4, 0, 0, *[512] * 4]
+    assert with_index(tar, *"axbc0011", "", "", "a", "b", *rest).open("c").read() == b"text"
+    false = with_index(tar, *"axbc0011", "", "", "x", "b", *rest)
+    with pytest.raises(ValueError, match="not a regular file"):
+        false.open("c")
+    with pytest.raises(ArchiveError, match="hard link"):
+        false.extract("out", ["c"])
+    assert os.listdir("out") == []
+
+
 def test_an_index_may_describe_headers_that_are_spelled_otherwise():
     tar = member("a", b"text", pax_headers={"comment": "hello"})
     archive = with_index(tar, "a", "0", "", "", "", 0, 0, 0o644, 0, 0, 0, 4, 1536)

@@ -164,6 +164,10 @@ def test_the_chat_template_of_a_folder_gives_way_only_to_a_loaded_one(tok, tmp_p
     (tmp_path / "old/tokenizer_config.json").write_text('{"chat_template": "loaded"}')
     Tokenizer.from_pretrained(tmp_path / "old").save(tmp_path)
     assert path.read_text() == "loaded"
+    named = [{"name": "tools", "template": "other"}, {"name": "default", "template": "listed"}]
+    (tmp_path / "old/tokenizer_config.json").write_text(json.dumps({"chat_template": named}))
+    Tokenizer.from_pretrained(tmp_path / "old").save(tmp_path)
+    assert path.read_text() == "listed"
 
 
 def test_an_older_file_of_roles_is_read_and_then_overruled(tok, tmp_path):

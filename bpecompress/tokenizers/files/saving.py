@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from bpecompress._files.atomic import saved_file
 from bpecompress._permissions import Permissions
@@ -37,7 +38,17 @@ def _companions(
     settings = config.read(loaded, "this tokenizer's ")
     files = {name: content for name, content in loaded.items() if name.endswith(".jinja")}
     # `transformers` takes the file before the config, so the folder's must not outlast ours.
-    if folders.CHAT_TEMPLATE in present and isinstance(text := settings.get("chat_template"), str):
+    if folders.CHAT_TEMPLATE in present and isinstance(text := _default_template(settings), str):
         files.setdefault(folders.CHAT_TEMPLATE, text.encode())
     present_settings = config.read(present, os.path.join(folder, ""))
     return files | {config.FILE_NAME: config.write(tokens, settings, present_settings)}
+
+
+def _default_template(settings: dict[str, Any]) -> object:
+    """A config has one chat template, or a list of named ones."""
+    match settings.get("chat_template"):
+        case list(named):
+            defaults = (t for t in named if isinstance(t, dict) and t.get("name") == "default")
+            return next(defaults, {}).get("template")
+        case single:
+            return single
