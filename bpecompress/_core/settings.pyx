@@ -18,8 +18,9 @@ cdef class ByteSettings:
 
 cdef class WideSettings:
     def __cinit__(self, **fields):
-        self.effort = {"patience": 1000, "parses": 0, "sampling": 1, "resumes": 1, **fields}
-        require_at_least(fields, {"step_permille": 1, "least_count": 1})
+        fields = {"patience": 1000, "parses": 0, "sampling": 1, "resumes": 1, **fields}
+        self.effort = fields
+        require_at_least(fields, {"step_permille": 1, "least_count": 1, "sampling": 1})
 
 
 cdef class RepeatSettings:

@@ -52,6 +52,7 @@ def _short_landmarks(window: Input, span: range, ordinary: list[Landmark]) -> It
     loose_ends = {end.frame_start: end for end in _short_ends(window, [*magics, span.stop])}
     first_of_frame = {mark.frame_start: mark for mark in reversed(ordinary)}
     taken = {mark.offset for mark in ordinary}
+    places = {(mark.frame_start, mark.offset, mark.raw_offset) for mark in ordinary}
     for start, header in magics.items():
         following = first_of_frame.get(start)
         if header and (end := _own_short_end(window, header)):
@@ -59,10 +60,10 @@ def _short_landmarks(window: Input, span: range, ordinary: list[Landmark]) -> It
         elif following is None and start in loose_ends:
             yield loose_ends[start]  # It refutes the header.
         elif header and taken.isdisjoint(range(start, header.payload_offset)):
-            if following is None or following.offset > header.end:
-                yield _landmark_of(header)._replace(is_confirmed=False)
-            elif (following.offset, following.raw_offset) == (header.end, header.raw_size):
+            if (start, header.end, header.raw_size) in places:
                 yield _landmark_of(header)
+            elif following is None or following.offset > header.end:
+                yield _landmark_of(header)._replace(is_confirmed=False)
 
 
 def _short_ends(window: Input, limits: list[int]) -> Iterator[Landmark]:

@@ -10,11 +10,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
 from bpecompress._core.coders.table_codes.table import SharedTable, usable_table
-from bpecompress._errors import CorruptDataError
+from bpecompress._errors import BPEError, CorruptDataError
 from bpecompress._files.atomic import atomic_file
 from bpecompress._files.file import File
 from bpecompress._files.streams import Window, is_seekable, random_access, write_all
 from bpecompress._frames.parity.restoration import Restoration
+from bpecompress._frames.torn_end import plan_mend
 from bpecompress._permissions import NEW_FILE, PRIVATE_FILE, inherited
 from bpecompress._recovery.damage import Damage, HoleAllowance
 from bpecompress._recovery.walk import recover_blocks
@@ -86,6 +87,9 @@ def write_recovered(
 ) -> Outcome:
     """In a new file, lost content is left as holes. Any other gets zeros."""
     restoration = Restoration(window)
+    if restoration.ranges and _is_intact(window, table):
+        # That parity lies in a payload, at the very offset that it had in a file of its own.
+        restoration = Restoration(window, up_to=-1)
     repaired = bool(restoration.ranges)
     restored = restoration.patched if repaired else window
     all_damage = []
@@ -108,6 +112,13 @@ def write_recovered(
         if is_new_file:
             target.truncate(size)  # A seek alone does not lengthen a file.
     return Outcome(size, all_damage, repaired, found_nothing)
+
+
+def _is_intact(window: Window, table: SharedTable | None) -> bool:
+    with suppress(BPEError):
+        mend = plan_mend(window, table)
+        return not (mend.dropped or mend.ending)
+    return False
 
 
 @contextmanager

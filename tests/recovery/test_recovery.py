@@ -167,3 +167,21 @@ def test_a_nested_file_stays_nested_when_both_header_and_end_marker_are_hit():
         damaged = bytearray(packed[: span.stop])
         damaged[at] ^= 0x55
         assert recovered(damaged)[0] in ([], [NESTED]), at
+
+
+def flushed(*parts):
+    with bpe.open(sink := io.BytesIO(), "wb") as file:
+        for part in parts:
+            file.write(part)
+            file.flush()
+    return sink.getvalue()
+
+
+@pytest.mark.parametrize("start", range(10, 30))
+def test_an_intact_file_may_hold_the_tail_of_another_at_its_own_offset(start):
+    noise = samples.noise(20_000)
+    for inner in bpe.compress(noise, parity=10), flushed(noise[:900], noise[900:1800]):
+        tail = inner[start:]
+        for packed, content in (bpe.compress(tail), tail), (flushed(tail, b"more"), tail + b"more"):
+            assert bpe.recover(io.BytesIO(packed), target := io.BytesIO()).complete
+            assert target.getvalue() == content

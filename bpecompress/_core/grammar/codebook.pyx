@@ -14,8 +14,7 @@ cdef enum:
     WORTH_CHOOSING = 4096  # For less content, choosing a loop takes longer than it can save.
     PROBES = 32  # At most this many symbols of each class are looked at to choose the loop.
     LONG_PERCENT = 7  # The share of long symbols at which both loops are equally fast.
-    # Half a slot crosses fewer cache lines, but a symbol that needs more costs a misprediction.
-    HALF_PERCENT = 4
+    HALF_PERCENT = 4  # The same for symbols over half a slot: see `halves_pay`.
 
 
 cdef size_t percent_longer(const WideTable* table, size_t size) noexcept nogil:
@@ -46,7 +45,9 @@ cdef bint read_codebook(
     cdef Slot* slots = NULL
     cdef Span* spans = NULL
     cdef size_t rank
-    if raw_size >= WORTH_CHOOSING and percent_longer(&table, SLOT_TEXT) > LONG_PERCENT:
+    cdef bint chooses = raw_size >= WORTH_CHOOSING
+    book.by_halves = chooses and percent_longer(&table, HALF_SLOT) < HALF_PERCENT
+    if chooses and not book.by_halves and percent_longer(&table, SLOT_TEXT) > LONG_PERCENT:
         spans = <Span*>take(scratch, table.rank_count * sizeof(Span))
         for rank in range(table.rank_count):
             spans[rank] = span_of(&table.spellings, table.symbols[rank])
@@ -55,7 +56,6 @@ cdef bint read_codebook(
         for rank in range(table.rank_count):
             fill_slot(&slots[rank], pool, span_of(&table.spellings, table.symbols[rank]))
     book.classes, book.slots, book.spans, book.pool = table.classes, slots, spans, pool
-    book.by_halves = raw_size >= WORTH_CHOOSING and percent_longer(&table, HALF_SLOT) < HALF_PERCENT
     book.literals = NULL
     if table.symbol_count == LITERALS:
         book.literals = <uint8_t*>take(scratch, table.rank_count)

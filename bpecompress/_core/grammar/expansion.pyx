@@ -62,7 +62,7 @@ cdef inline uint8_t* expand_slots(
     cdef const Slot* slot
     cdef const uint8_t* start
     cdef uint64_t sizes
-    cdef size_t i, done, size = 0
+    cdef size_t i, done, size
     while True:
         while codes_end - codes >= GROUP and <size_t>(out_end - out) >= GROUP * sizeof(Slot):
             prefetch(out + PREFETCH_DISTANCE)

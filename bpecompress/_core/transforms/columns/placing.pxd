@@ -101,7 +101,10 @@ cdef inline size_t count_like_rows(const uint64_t* templates, size_t most) noexc
 
 
 cdef inline void place_rows(Placer* placer, const uint32_t* counts) noexcept nogil:
-    """`counts` has the number of each column's values. This leaves `latest` at their last."""
+    """`counts` has the number of each column's values.
+
+    This leaves `latest` at the last value of each column but that of the templates.
+    """
     cdef size_t i, count, place = 0, row = 1, end = counts[<size_t>TEMPLATE_COLUMN] + 1
     assert_at_compile_time(MAX_BATCH_STEPS + MAX_COLUMNS <= 1 << 16)
     for i in range(placer.table.column_count):

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from bpecompress._core.base.cursor cimport load64, store32
+from bpecompress._core.base.cursor cimport load64, store32, store64
 from bpecompress._core.base.hints cimport leading_zeros, lowest_bit, rarely, usually
 from bpecompress._core.base.scratch cimport round_up
 from bpecompress._core.grammar.expansion cimport Span
@@ -109,7 +109,9 @@ cdef inline size_t print_by_stencil(
     cdef Py_ssize_t offset = (
         lowest_bit(nonzero | stencil.first_place) - pattern.texts[0] - is_negative
     )
-    fill_stencil(out, stencil.leads[is_negative], stencil.marks + offset, digits)
+    # The load leaves the array of marks, so C wants its address taken from the whole struct.
+    cdef const uint8_t* marks = <const uint8_t*>stencil + sizeof(stencil.leads)
+    fill_stencil(out, stencil.leads[is_negative], marks + offset, digits)
     return stencil.sizes[lowest_bit(nonzero >> MAX_DIGITS | 1 << MAX_DIGITS - 1)] - offset
 
 
@@ -154,6 +156,7 @@ cdef inline void print_chunk(
     cdef uint8_t* out = printer.out
     cdef const Pattern* pattern = patterns + values.words[0]
     cdef size_t i, size, is_negative
+    store64(digits - 8, EIGHT_ZEROS)  # A stencil loads these with the first number of 8 digits.
     write_digits(digits, magnitudes, values.count, width)
     if pattern.has_stencil and are_all_equal(values.words, values.count):
         print_in_one_stencil(printer, pattern[0], values, digits, width)
