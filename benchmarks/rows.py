@@ -2,6 +2,7 @@
 
 import argparse
 import io
+from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -49,7 +50,8 @@ def run(args: argparse.Namespace) -> None:
             for ours, peer, figure in MULTIPLES.values()
         ]
         if path.suffix in SEPARATORS:
-            parquet[path.name] = f"{path.stat().st_size / parquet_size(path):.2f}"
+            with suppress(ValueError):  # Arrow refuses comments and ragged rows.
+                parquet[path.name] = f"{path.stat().st_size / parquet_size(path):.2f}"
     figures["Geometric mean"] = list(map(geometric_mean, zip(*figures.values(), strict=True)))
     cells = {name: [f"{figure:.2f}" for figure in row] for name, row in figures.items()}
     split = len(RATIOS)
