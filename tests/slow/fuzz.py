@@ -6,6 +6,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["bpecompress"], enable_loader_override=False):
+    from bpecompress.reference.table_codes import shipped_table
     from tests.slow.fuzz_targets import TARGETS
 
 if len(sys.argv) == 1:
@@ -13,6 +14,8 @@ if len(sys.argv) == 1:
     sys.exit()
 name, seconds = sys.argv[1:]
 function, seeds = TARGETS[name]
+if name in ("short_frames", "table_codes"):
+    shipped_table(1)  # Reading it in instrumented Python could pass for an input that hangs.
 corpus = Path("corpus", name)
 corpus.mkdir(parents=True, exist_ok=True)
 for number, seed in enumerate(seeds):
