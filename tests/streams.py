@@ -1,6 +1,8 @@
-"""File objects that cannot seek, or that count what is read."""
+"""File objects that cannot seek, or that count what is read, and a file written by flushes."""
 
 import io
+
+import bpecompress as bpe
 
 
 class Pipe(io.RawIOBase):
@@ -21,3 +23,11 @@ class Counting(io.BytesIO):
         data = super().read(size)
         self.count += len(data)
         return data
+
+
+def flushed(*parts):
+    with bpe.open(sink := io.BytesIO(), "wb") as file:
+        for part in parts:
+            file.write(part)
+            file.flush()
+    return sink.getvalue()

@@ -10,14 +10,7 @@ import bpecompress as bpe
 from tests import samples
 from tests.damage import repaired
 from tests.handmade import block, frame, short_frame
-
-
-def flushed(*parts):
-    with bpe.open(sink := io.BytesIO(), "wb") as file:
-        for part in parts:
-            file.write(part)
-            file.flush()
-    return sink.getvalue()
+from tests.streams import flushed
 
 
 def appended(packed, content):

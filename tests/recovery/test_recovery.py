@@ -11,6 +11,7 @@ from bpecompress._files.streams import Window
 from bpecompress._recovery.walk import recover_blocks
 from tests import samples
 from tests.handmade import block, frame
+from tests.streams import flushed
 
 NESTED = frame(block(b"INNER" * 9), block(b"INNER" * 7))
 NESTED_SMALL = frame(block(b"INNER"))
@@ -167,14 +168,6 @@ def test_a_nested_file_stays_nested_when_both_header_and_end_marker_are_hit():
         damaged = bytearray(packed[: span.stop])
         damaged[at] ^= 0x55
         assert recovered(damaged)[0] in ([], [NESTED]), at
-
-
-def flushed(*parts):
-    with bpe.open(sink := io.BytesIO(), "wb") as file:
-        for part in parts:
-            file.write(part)
-            file.flush()
-    return sink.getvalue()
 
 
 @pytest.mark.parametrize("start", range(10, 30))
