@@ -41,7 +41,7 @@ FOR_STENCILS void fill_stencil(uint8_t *out, const uint8_t *lead, const uint8_t 
 
 #else /* No pattern gets a stencil on this target, so these are never reached. */
 #define nonzero_digits(digits) 0
-#define fill_stencil(out, lead, rest, digits) ((void)0)
+#define fill_stencil(out, lead, rest, digits) ((void)(rest))
 #endif
 
 #endif
