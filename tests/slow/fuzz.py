@@ -14,8 +14,7 @@ if len(sys.argv) == 1:
     sys.exit()
 name, seconds = sys.argv[1:]
 function, seeds = TARGETS[name]
-if name in ("short_frames", "table_codes"):
-    shipped_table(1)  # Reading it in instrumented Python could pass for an input that hangs.
+shipped_table(1)  # Reading it in instrumented Python could pass for an input that hangs.
 corpus = Path("corpus", name)
 corpus.mkdir(parents=True, exist_ok=True)
 for number, seed in enumerate(seeds):
