@@ -51,6 +51,8 @@ def open_in_turn(
 
     A log may be rotated during the wait. Lines written to the old file could then be lost with it.
     """
+    if sys.platform == "win32" and append:
+        return open(path, "a+b", 0)  # The `Sink` waits, and Windows lets no one lock a file twice.
     while True:
         with ExitStack() as stack:
             file = stack.enter_context(open(path, "a+b" if append else "wb", 0, opener=_keeping))
