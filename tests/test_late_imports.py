@@ -28,10 +28,11 @@ def run_without_imports(preparation, occasion, path, data):
     """`preparation` defines `work`. From then on, no further module can be imported."""
     path.with_suffix(".in").write_bytes(data)
     start = """
-        import atexit, io, os, signal, sys, bpecompress
+        import atexit, gc, io, os, signal, sys, bpecompress
         class Last:
             pass
-        last, path = Last(), sys.argv[1]  # The collector takes it before any file that is younger.
+        last, path = Last(), sys.argv[1]
+        gc.collect()  # In the oldest generation, `last` is finalized before any younger file.
         with open(sys.argv[2], "rb") as source:
             data = source.read()
     """
