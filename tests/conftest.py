@@ -1,5 +1,6 @@
 import _thread
 import os
+import signal
 import threading
 from pathlib import Path
 
@@ -15,6 +16,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+
+# `pytest &` starts with SIGINT ignored. Child processes would inherit that, and a test that stops
+# one with Ctrl-C would wait for ever.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These need GNU grep, bash, FIFOs or owners, which Windows lacks.
 POSIX_ONLY = ["archives", "cli/test_grep.py", "cli/test_tar.py", "test_docs.py"]

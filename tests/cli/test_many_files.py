@@ -91,7 +91,6 @@ def test_a_process_that_gets_two_signals_at_once_ends_quietly(tree):
         f"signal.pthread_sigmask(signal.SIG_BLOCK, {both}); [*map(signal.raise_signal, {both})];"
         f"signal.pthread_sigmask(signal.SIG_UNBLOCK, {both})"
     )
-    patch += "signal.signal(signal.SIGINT, signal.SIG_DFL)"
     failure, status = run_patched(patch, "-rq", "-T3", "tree").splitlines()
     assert failure.endswith("was killed") and status == "1"
     assert not list(tree.glob(".bpe-*"))

@@ -93,7 +93,6 @@ def test_ctrl_c_ends_a_long_call(threads):
         cwd=ROOT,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `pytest &` ignores it.
     ) as child:
         child.stdout.readline()
         time.sleep(0.3)
