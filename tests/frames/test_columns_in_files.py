@@ -125,6 +125,13 @@ def test_distinct_words_do_not_hide_a_table():
     assert has_columns(checked(distinct_words(PIECE)))
 
 
+def test_more_words_than_a_block_may_hold_keep_their_columns():
+    content = distinct_words(13 * PIECE)
+    packed = bpe.compress(content, block_size=16 * PIECE)
+    assert has_columns(packed) and len(packed) < 0.35 * len(content)
+    assert bpe.decompress(packed) == content
+
+
 @pytest.mark.memory
 @pytest.mark.parametrize("level", [6, pytest.param(9, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("make", [digits, distinct_words])

@@ -10,5 +10,5 @@ cdef list encode_uncut(Scratch* scratch, const ByteEffort* effort, const uint8_t
 cdef EncodedBlock in_columns(
     Scratch* scratch, const Effort* level, const uint8_t* raw, const Segment* segment
 )
-cdef bint is_within(EncodedBlock block, int64_t percent, list plain_blocks) except -1
+cdef bint is_within(list blocks, int64_t percent, list plain_blocks) except -1
 cdef list encode_segments(Scratch* scratch, const Effort* level, const uint8_t* raw, size_t size)

@@ -11,6 +11,8 @@ from bpecompress._core.select.columns cimport NO_CUTTER, gather_lines, win_beyon
 from bpecompress._core.select.segments cimport Segments, find_segments
 from bpecompress._core.select.streams cimport encode_streams
 from bpecompress._core.settings cimport ColumnEffort
+from bpecompress._core.transforms.columns.cutters cimport find_byte, line_end_of
+from bpecompress._core.transforms.columns.format cimport MAX_ENTRIES, most_entries
 from bpecompress._core.transforms.columns.model cimport Model, make_model
 from bpecompress._core.transforms.columns.splitting cimport split_into_columns
 from bpecompress._core.transforms.filter cimport NO_FILTER, split_by_filter
@@ -75,6 +77,28 @@ cdef EncodedBlock in_columns(
     return block
 
 
+cdef list in_columns_or_halves(
+    Scratch* scratch, const Effort* level, const uint8_t* raw, Segment segment
+):
+    """The limits grow with a block only up to a size, so a longer text that breaks them is halved.
+
+    Returns None if some part of it still does not fit.
+    """
+    block = in_columns(scratch, level, raw, &segment)
+    if block is not None:
+        return [block]
+    cdef const uint8_t* text = raw + segment.start
+    cdef size_t size = segment.end - segment.start
+    if most_entries(size) < MAX_ENTRIES:
+        return None
+    cdef size_t line_end = find_byte(text, size // 2, size * 3 // 4, line_end_of(text, size))
+    cdef Segment rest = segment
+    segment.end = rest.start = segment.start + line_end + 1
+    front = in_columns_or_halves(scratch, level, raw, segment)
+    back = front and in_columns_or_halves(scratch, level, raw, rest)
+    return back and front + back
+
+
 cdef list encode_filtered(
     Scratch* scratch, const Effort* level, const uint8_t* raw, const Segment* segment
 ):
@@ -99,9 +123,12 @@ cdef list encode_filtered(
     return blocks
 
 
-cdef bint is_within(EncodedBlock block, int64_t percent, list plain_blocks) except -1:
-    plain_size = sum([len(plain.payload) for plain in plain_blocks])
-    return 100 * len(block.payload) <= percent * plain_size
+cdef int64_t size_of_payloads(list blocks) except -1:
+    return sum([len(block.payload) for block in blocks])
+
+
+cdef bint is_within(list blocks, int64_t percent, list plain_blocks) except -1:
+    return 100 * size_of_payloads(blocks) <= percent * size_of_payloads(plain_blocks)
 
 
 cdef bint is_worth_columns(
@@ -119,7 +146,7 @@ cdef bint is_worth_columns(
     sample.start, sample.end = 0, gather_lines(lines, room, raw + segment.start, size)
     block = in_columns(scratch, level, lines, &sample)
     is_worth_it = block is not None and is_within(
-        block, effort.most_hoped_percent + 100 * TRIAL_ALLOWANCE // room,
+        [block], effort.most_hoped_percent + 100 * TRIAL_ALLOWANCE // room,
         encode_filtered(scratch, level, lines, &sample),
     )
     scratch.top = mark
@@ -130,22 +157,21 @@ cdef tuple try_columns(
     Scratch* scratch, const Effort* level, const uint8_t* raw, const Segment* segment
 ):
     """Returns whether they win, and the winner's blocks if those have been encoded."""
-    cdef EncodedBlock block = None
+    blocks = None
     if segment.best.columns.cutter != NO_CUTTER and is_worth_columns(scratch, level, raw, segment):
-        block = in_columns(scratch, level, raw, segment)
-    if block is None:
+        blocks = in_columns_or_halves(scratch, level, raw, segment[0])
+    if blocks is None:
         return False, None
-    cdef size_t coded_size = len(block.payload)
+    cdef size_t size = segment.end - segment.start, coded_size = size_of_payloads(blocks)
     cdef bint is_sure
     with nogil:
         is_sure = not level.trial and win_beyond_doubt(
-            &segment.best.columns, scratch, level.columns, raw + segment.start, block.raw_size,
-            coded_size,
+            &segment.best.columns, scratch, level.columns, raw + segment.start, size, coded_size
         )
-    blocks = None if is_sure else encode_filtered(scratch, level, raw, segment)
-    if is_sure or is_within(block, 100 - level.columns.least_saving_percent, blocks):
-        return True, [block]
-    return False, blocks
+    plain = None if is_sure else encode_filtered(scratch, level, raw, segment)
+    if is_sure or is_within(blocks, 100 - level.columns.least_saving_percent, plain):
+        return True, blocks
+    return False, plain
 
 
 cdef inline bint is_cut_for_columns(const Segment* before) noexcept nogil:

@@ -55,7 +55,7 @@ cdef list encode_with_tables(
     if not is_in_doubt:
         return [block]
     blocks = encode_content(scratch, level, raw, size)
-    return [block] if block is not None and is_within(block, 100, blocks) else blocks
+    return [block] if block is not None and is_within([block], 100, blocks) else blocks
 
 
 cdef EncodedBlock with_far_copies(

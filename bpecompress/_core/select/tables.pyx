@@ -90,7 +90,7 @@ cdef tuple weigh_transforms(
             if segments.count > 1:
                 return plain, True
             columns = in_columns(scratch, &effort, raw, &segment)
-    wins = columns and is_within(columns, 100 - effort.columns.least_saving_percent, [plain])
+    wins = columns and is_within([columns], 100 - effort.columns.least_saving_percent, [plain])
     return columns if wins else plain, False
 
 
