@@ -89,6 +89,8 @@ def test_the_annotations_of_a_public_name_can_be_evaluated(name):
     members = vars(public).values() if inspect.isclass(public) else [public]
     typing.get_type_hints(public)
     for function in filter(inspect.isfunction, members):
+        if function.__name__ == "__annotate__":  # Python 3.14 adds it to a class.
+            continue
         parameters = set(inspect.signature(function).parameters) - {"self"}
         assert set(typing.get_type_hints(function)) == parameters | {"return"}
 

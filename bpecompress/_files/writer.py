@@ -1,6 +1,5 @@
 """Writes content to a file, and never takes back what was flushed."""
 
-import io
 from contextlib import suppress
 from enum import Enum, auto
 
@@ -10,7 +9,7 @@ from bpecompress._files.rotation import RestartingWriter
 from bpecompress._files.sink import Sink
 from bpecompress._frames.recipe import Recipe
 
-_INBOX_CAPACITY = 4 * io.DEFAULT_BUFFER_SIZE  # More saves no time.
+_INBOX_CAPACITY = 32 << 10  # More saves no time.
 _CLOSED = "I/O operation on closed file"
 
 

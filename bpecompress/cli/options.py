@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from functools import partial
 from typing import NoReturn
 
 from bpecompress import __version__
@@ -40,25 +39,28 @@ def size(text: str) -> int:
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, program: str, usage: str, description: str, epilog: str) -> None:
-        # argparse makes a formatter to check each argument. Without a width, that imports `shutil`.
-        formatter = partial(argparse.HelpFormatter, width=80)
         super().__init__(
-            program, usage, description, epilog, formatter_class=formatter, allow_abbrev=False
+            program,
+            usage,
+            description,
+            epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+            add_help=False,
         )
-
-    def format_help(self) -> str:
-        self.formatter_class = argparse.RawDescriptionHelpFormatter  # It fits the terminal.
-        return super().format_help()
+        # A parser checks each argument with a formatter, whose imports are slow. A group does not.
+        self.add = self.add_argument_group("options").add_argument
+        self.add("-h", "--help", action="help", help="show this help message and exit")
 
     def error(self, message: str) -> NoReturn:
         say(self.prog, f"{message} (see {self.prog} --help)")
         raise SystemExit(2)
 
     def flag(self, *names: str, help: str, dest: str | None = None) -> None:
-        self.add_argument(*names, action="store_true", help=help, dest=dest)
+        self.add(*names, action="store_true", help=help, dest=dest)
 
     def add_shared_options(self) -> None:
-        add = self.add_argument
+        add = self.add
         add(
             "--parity", type=float, default=0.0, metavar="PERCENT", help="add this much, for repair"
         )

@@ -58,9 +58,9 @@ def _range(text: str) -> slice:
 def _parser() -> Parser:
     parser = Parser("bpe", "bpe [options] [FILE ...]", _DESCRIPTION, _EPILOG)
     flag = parser.flag
-    parser.add_argument("files", nargs="*", help=argparse.SUPPRESS)
+    parser.add("files", nargs="*", help=argparse.SUPPRESS)
     flag("-d", "--decompress", "--uncompress", help="decompress")
-    parser.add_argument(
+    parser.add(
         "-z",
         "--compress",
         dest="decompress",
@@ -72,29 +72,29 @@ def _parser() -> Parser:
     flag("-l", "--list", help="show sizes, ratio, blocks and content checksum")
     flag("--recover", help="decompress what is intact, leaving holes for what is lost")
     flag("--repair", help="restore a damaged file in place, from its parity")
-    parser.add_argument(
+    parser.add(
         "--range",
         type=_range,
         metavar="START:END",
         help="with -dc: only these bytes; -N counts from the end",
     )
     flag("--train", help="learn a table from the files, for short ones like them; needs -o")
-    parser.add_argument(
+    parser.add(
         "--table", dest="table_path", metavar="TABLE", help="write or read with this trained table"
     )
     flag("-c", "--stdout", "--to-stdout", help="write to standard output")
-    parser.add_argument("-o", "--output", metavar="OUT", help="write to this file")
-    parser.add_argument("--output-dir", metavar="DIR", help="write here, mirroring any folder")
+    parser.add("-o", "--output", metavar="OUT", help="write to this file")
+    parser.add("--output-dir", metavar="DIR", help="write here, mirroring any folder")
     flag("-r", "--recursive", help="take the files in folders; links are not followed")
     flag("-f", "--force", help="replace an output that exists; with -dc, pass a plain file through")
     flag("--no-sparse", help="with -d: write runs of zeros, and leave no holes")
     flag("-n", "--no-name", help="ignored: no name or time is ever stored")
     flag("-k", "--keep", help="keep the source (the default); overrides --rm")
     flag("--rm", dest="remove", help="remove the source once the output is verified and on disk")
-    parser.add_argument(
+    parser.add(
         "--format", choices=["bpe", "gage"], default="bpe", help="gage: the 1994 format, as .gage"
     )
-    parser.add_argument("--byteorder", choices=["big", "little"], help="of gage (default: big)")
+    parser.add("--byteorder", choices=["big", "little"], help="of gage (default: big)")
     flag("--json", help="report -t or -l as JSON")
     flag("-q", "--quiet", help="report only errors, and count what -r leaves out")
     flag("-v", "--verbose", help="report every file")

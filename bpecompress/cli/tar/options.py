@@ -41,7 +41,7 @@ class Options(CompressionOptions):
 
 def _parser() -> Parser:
     parser = Parser("bpetar", _USAGE, _DESCRIPTION, _EPILOG)
-    add = parser.add_argument
+    add = parser.add
     add("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     for action, names, help in [
         ("create", ["-c", "--create"], "archive the files and folders named"),
