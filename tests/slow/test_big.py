@@ -15,14 +15,21 @@ from tests.processes import command, run_python
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("here")]
 
 
-@pytest.mark.parametrize(("level", "megabytes"), [(3, 100), (6, 2 * 150)])
-def test_a_5_gb_stream_takes_little_memory(here, level, megabytes):
-    script = """
+@pytest.mark.parametrize(
+    ("options", "megabytes"),
+    [
+        ("level=3", 100),
+        ("level=6, window=0", 2 * 150),
+        ("level=6", 2 * 190 + 151),  # The manual's figures for two threads, a window and its index.
+    ],
+)
+def test_a_5_gb_stream_takes_little_memory(here, options, megabytes):
+    script = f"""
         import sys, bpecompress as bpe
         from tests import samples
         from tests.processes import peak_megabytes
         text = samples.prose(999_992)
-        with bpe.open(sys.argv[1], "wb", level=int(sys.argv[2]), threads=2) as file:
+        with bpe.open(sys.argv[1], "wb", {options}, threads=2) as file:
             for number in range(5000):
                 file.write(number.to_bytes(8) + text)
         with bpe.open(sys.argv[1], threads=2) as file:
@@ -33,7 +40,7 @@ def test_a_5_gb_stream_takes_little_memory(here, level, megabytes):
             assert file.read(8) == (4999).to_bytes(8)
         print(peak_megabytes())
     """
-    print(peak := float(run_python(script, str(here / "big.bpe"), str(level))), "MB")
+    print(peak := float(run_python(script, str(here / "big.bpe"))), "MB")
     assert peak < megabytes
     os.unlink("big.bpe")
 
